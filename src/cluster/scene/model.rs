@@ -1,0 +1,150 @@
+//! What the stage draws: a small, bounded picture of the cluster at one moment.
+
+use crate::manifest::time::Time;
+
+/// A group or Service lists at most this many pods or endpoints; its counts cover them all.
+pub const MAX_LISTED: usize = 120;
+
+#[derive(Clone, PartialEq, Default)]
+pub struct Scene {
+    pub services: Vec<ServiceView>,
+    pub workloads: Vec<WorkloadView>,
+    /// Objects of kinds that are stored but not simulated, as `kind/name`.
+    pub not_simulated: Vec<String>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct ServiceView {
+    pub namespace: String,
+    pub name: String,
+    /// ClusterIP, NodePort, Headless, LoadBalancer or ExternalName.
+    pub kind: String,
+    pub selector: String,
+    /// Such as `80 → 8080`.
+    pub ports: String,
+    /// In the order that their pods were made.
+    pub endpoints: Vec<EndpointView>,
+    pub total: u32,
+    pub ready: u32,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct EndpointView {
+    pub pod: String,
+    pub ip: String,
+    pub is_ready: bool,
+    pub is_serving: bool,
+    pub is_terminating: bool,
+}
+
+/// A Deployment, a ReplicaSet with no Deployment, or a namespace's pods with no owner.
+#[derive(Clone, PartialEq)]
+pub struct WorkloadView {
+    /// Deployment, ReplicaSet or Pod.
+    pub kind: &'static str,
+    pub namespace: String,
+    /// Empty for pods with no owner.
+    pub name: String,
+    /// Oldest first. An empty old ReplicaSet is listed too.
+    pub groups: Vec<GroupView>,
+    pub rollout: Option<RolloutView>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct RolloutView {
+    /// RollingUpdate or Recreate.
+    pub strategy: &'static str,
+    pub replicas: u32,
+    /// The fewest available pods that a rollout leaves.
+    pub floor: u32,
+    /// The most pods that a rollout makes, terminating ones aside.
+    pub ceiling: u32,
+    /// As written, such as `25%`; empty for Recreate.
+    pub max_unavailable: String,
+    pub max_surge: String,
+    pub state: RolloutState,
+    /// What the controller is waiting for, in a sentence.
+    pub waiting_for: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RolloutState {
+    Complete,
+    /// The newest revision is in place, but too few of its pods are available.
+    Degraded,
+    Rolling,
+    Paused,
+    DeadlineExceeded,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct GroupView {
+    /// The ReplicaSet's name; empty for pods with no owner.
+    pub name: String,
+    /// 0 outside a Deployment.
+    pub revision: u32,
+    /// Counts a workload's ReplicaSets from 0 and never changes, though an undo renumbers the revision.
+    pub colour: u32,
+    pub is_newest: bool,
+    pub images: String,
+    pub desired: u32,
+    /// Pods that are not terminating.
+    pub current: u32,
+    pub ready: u32,
+    pub available: u32,
+    pub terminating: u32,
+    /// Oldest first.
+    pub pods: Vec<PodView>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct PodView {
+    pub name: String,
+    /// The first container's image.
+    pub image: String,
+    /// Empty until the pod is scheduled.
+    pub node: String,
+    pub stage: PodStage,
+    /// The reason behind the stage, as kubectl words it, such as `ImagePullBackOff`.
+    pub status: String,
+    /// The pod's Ready condition, which can stay true while it terminates.
+    pub is_ready: bool,
+    pub restarts: u32,
+    /// The first container's probes that are running now.
+    pub probes: Vec<ProbeView>,
+    pub countdown: Option<Countdown>,
+    /// What `lab fault` has done to it: unready, hang or crash.
+    pub fault: Option<&'static str>,
+    /// What the simulation assumes about the pod, in sentences.
+    pub assumptions: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PodStage {
+    Pending,
+    Creating,
+    /// A container cannot be made: its image or its configuration is missing.
+    Blocked,
+    NotReady,
+    Ready,
+    Crashing,
+    Completed,
+    Terminating,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct ProbeView {
+    /// Startup, Readiness or Liveness.
+    pub kind: &'static str,
+    /// The last five results at most, oldest first; true is a pass.
+    pub results: Vec<bool>,
+}
+
+/// A wait of known length.
+#[derive(Clone, PartialEq)]
+pub struct Countdown {
+    /// preStop, grace, back-off or minReady.
+    pub label: &'static str,
+    pub from: Time,
+    pub until: Time,
+}

@@ -1,0 +1,5 @@
+//! A deterministic simulation of Kubernetes rollouts. Each module uses only those declared above it.
+
+pub mod manifest;
+
+pub mod shell;

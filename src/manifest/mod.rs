@@ -1,0 +1,5 @@
+//! Text to documents and back. Knows nothing of the cluster.
+
+pub mod json;
+pub mod order;
+pub mod time;
