@@ -2,4 +2,6 @@
 
 pub mod manifest;
 
+pub mod api;
+
 pub mod shell;

@@ -2,4 +2,5 @@
 
 pub mod json;
 pub mod order;
+pub mod text;
 pub mod time;

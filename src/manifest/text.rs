@@ -1,0 +1,25 @@
+//! Text as Go programs show it, and near misses in it.
+
+use std::fmt::Write;
+
+/// Spaces other than the plain one, and characters that take no room.
+pub fn is_invisible(character: char) -> bool {
+    let is_format = matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}');
+    character != ' ' && (is_format || character.is_whitespace() || character.is_control())
+}
+
+/// Go's `%q`.
+pub fn quote(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for character in text.chars() {
+        let code = u32::from(character);
+        let _ = match character {
+            '"' | '\\' => write!(quoted, "\\{character}"),
+            '\x07'..='\r' => write!(quoted, "\\{}", char::from(b"abtnvfr"[code as usize - 7])),
+            _ if !is_invisible(character) => quoted.write_char(character),
+            _ if character.is_ascii() => write!(quoted, "\\x{code:02x}"),
+            _ => write!(quoted, "\\u{code:04x}"),
+        };
+    }
+    quoted + "\""
+}
