@@ -108,3 +108,29 @@ pub fn omit_empty(value: Value) -> Value {
     };
     if is_empty { Value::Null } else { value }
 }
+
+/// One line, escaped as Go escapes it.
+pub fn compact(value: &Value) -> String {
+    escape_as_go(&value.to_string())
+}
+
+/// Indented by four, as `kubectl -o json` prints it, with no final newline.
+pub fn pretty(value: &Value) -> String {
+    let mut doubled = String::new();
+    for line in format!("{value:#}").split_inclusive('\n') {
+        doubled += &line[..line.len() - line.trim_ascii_start().len()];
+        doubled += line;
+    }
+    escape_as_go(&doubled)
+}
+
+fn escape_as_go(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        match character {
+            '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => escaped += &format!("\\u{:04x}", u32::from(character)),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}

@@ -1,6 +1,8 @@
 //! Text to documents and back. Knows nothing of the cluster.
 
 pub mod json;
+pub mod jsonpath;
 pub mod order;
 pub mod text;
 pub mod time;
+pub mod yaml;

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use serde_json::Value;
+
 /// Spaces other than the plain one, and characters that take no room.
 pub fn is_invisible(character: char) -> bool {
     let is_format = matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}');
@@ -22,4 +24,18 @@ pub fn quote(text: &str) -> String {
         };
     }
     quoted + "\""
+}
+
+/// Go's `%v`: `map[app:web ports:[80 443]]`.
+pub fn go_value(value: &Value) -> String {
+    let joined = |parts: &mut dyn Iterator<Item = String>| parts.collect::<Vec<_>>().join(" ");
+    match value {
+        Value::Null => "<nil>".to_owned(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => format!("[{}]", joined(&mut items.iter().map(go_value))),
+        Value::Object(map) => {
+            format!("map[{}]", joined(&mut map.iter().map(|(key, value)| format!("{key}:{}", go_value(value)))))
+        }
+        _ => value.to_string(),
+    }
 }

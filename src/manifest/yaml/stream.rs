@@ -1,0 +1,108 @@
+//! Bytes to text, and text to documents.
+
+use serde_json::Value;
+
+use super::parse::parse;
+use super::{Document, Mark, Stream, SyntaxError};
+
+pub const MAX_INPUT_BYTES: usize = 4 << 20;
+/// How many nodes and bytes aliases may add to what the text itself could hold.
+const MAX_ALIAS_GROWTH: usize = 1 << 20;
+
+/// UTF-16 if a byte order mark says so, and otherwise UTF-8.
+pub fn decode_text(bytes: &[u8]) -> String {
+    let (units, unit): (&[u8], fn([u8; 2]) -> u16) = match bytes {
+        [0xff, 0xfe, rest @ ..] => (rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => (rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => return String::from_utf8_lossy(rest).into_owned(),
+    };
+    String::from_utf16_lossy(&units.as_chunks().0.iter().copied().map(unit).collect::<Vec<u16>>())
+}
+
+pub fn read(bytes: &[u8]) -> Stream {
+    read_text(&decode_text(bytes))
+}
+
+pub fn read_text(text: &str) -> Stream {
+    let mut documents = Vec::new();
+    let error = read_into(text, &mut documents).err();
+    Stream { documents, error }
+}
+
+fn read_into(text: &str, documents: &mut Vec<Document>) -> Result<(), SyntaxError> {
+    if text.len() > MAX_INPUT_BYTES {
+        return Err(SyntaxError { message: "the input is over Rollout Lab's limit of 4 MiB".to_owned(), offset: 0 });
+    }
+    let mut budget = 2 * text.len() + MAX_ALIAS_GROWTH;
+    let mut start = text.len() - text.trim_start_matches('\u{feff}').len();
+    let json_error = read_json(text, &mut start, documents, &mut budget).err();
+    let count_in_json = documents.len();
+    while start < text.len() {
+        let (end, next) = next_separator(text, start)?;
+        match (parse(text, start..end, &mut budget), &json_error) {
+            (Ok(document), _) if document.value.is_null() => {}
+            (Ok(document), _) => documents.push(document),
+            (Err(_), Some((message, offset))) if documents.len() == count_in_json => {
+                return Err(SyntaxError { message: message.clone(), offset: *offset });
+            }
+            (Err(error), _) => return Err(error),
+        }
+        start = next;
+    }
+    Ok(())
+}
+
+/// Reads JSON objects for as long as there are some, and moves `start` past them. What is left may still be YAML.
+fn read_json(
+    text: &str,
+    start: &mut usize,
+    documents: &mut Vec<Document>,
+    budget: &mut usize,
+) -> Result<(), (String, usize)> {
+    while text[*start..].trim_ascii_start().starts_with('{') {
+        let rest = &text[*start..];
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Value>();
+        let Some(value) = values.next() else { break };
+        let value = value.map_err(|error| json_error(&error, rest, *start))?;
+        let range = *start..*start + values.byte_offset();
+        *start = range.end;
+        let marks = parse(text, range.clone(), budget).map(|document| document.marks);
+        documents.push(Document { value, marks: marks.unwrap_or(Mark { range, ..Mark::default() }) });
+    }
+    if !documents.is_empty() && text[*start..].trim_ascii().is_empty() {
+        *start = text.len();
+    }
+    Ok(())
+}
+
+fn json_error(error: &serde_json::Error, source: &str, start: usize) -> (String, usize) {
+    let line_start: usize = source.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let offset = line_start + error.column().saturating_sub(1);
+    let problem = error.to_string();
+    let context = match problem.split(" at line").next().unwrap_or_default() {
+        _ if error.is_eof() => return ("unexpected EOF".to_owned(), start + offset),
+        "key must be a string" | "trailing comma" => "looking for beginning of object key string",
+        "expected `,` or `}`" => "after object key:value pair",
+        "expected `,` or `]`" => "after array element",
+        "expected `:`" => "after object key",
+        "expected value" => "looking for beginning of value",
+        other => return (format!("json: offset {}: {other}", start + offset + 1), start + offset),
+    };
+    let character = source.get(offset..).and_then(|rest| rest.chars().next()).unwrap_or(' ');
+    (format!("json: offset {}: invalid character '{character}' {context}", start + offset + 1), start + offset)
+}
+
+/// The end of the document at `start`, and the start of the next. Like kubectl, this looks at lines, not at syntax.
+fn next_separator(text: &str, start: usize) -> Result<(usize, usize), SyntaxError> {
+    let mut offset = start;
+    for line in text[start..].split_inclusive('\n') {
+        match line.strip_prefix("---").map(str::trim) {
+            Some(rest) if !rest.is_empty() && !rest.starts_with('#') => {
+                return Err(SyntaxError { message: format!("invalid Yaml document separator: {rest}"), offset });
+            }
+            Some(_) if offset > start => return Ok((offset, offset + line.len())),
+            _ => offset += line.len(),
+        }
+    }
+    Ok((offset, offset))
+}
