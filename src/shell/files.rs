@@ -4,17 +4,27 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Files;
+use super::limits::{MAX_BYTES, MAX_STORED_BYTES};
+
+/// What a file takes besides its contents, which bounds their number.
+const ENTRY_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Default)]
 pub struct MemoryFiles {
     contents: BTreeMap<String, Rc<Vec<u8>>>,
     revision: u64,
+    size: usize,
 }
 
 impl MemoryFiles {
     /// Grows with every change.
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    /// The path of every file, sorted.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.contents.keys().map(String::as_str).filter(|path| !path.ends_with('/'))
     }
 }
 
@@ -31,13 +41,29 @@ pub fn normal_path(path: &str) -> String {
     parts.join("/")
 }
 
+/// A path that ends in a slash stands for an empty folder. Other folders exist through their files.
+fn key(path: &str) -> String {
+    normal_path(path) + if path.ends_with('/') { "/" } else { "" }
+}
+
 impl Files for MemoryFiles {
     fn read(&self, path: &str) -> Option<Vec<u8>> {
         self.contents.get(&normal_path(path)).map(|bytes| bytes.to_vec())
     }
 
     fn write(&mut self, path: &str, bytes: &[u8], append: bool) -> Result<(), &'static str> {
-        let file = self.contents.entry(normal_path(path)).or_default();
+        let key = key(path);
+        let old_size = self.contents.get(&key).map(|file| file.len());
+        let new_size = bytes.len() + old_size.filter(|_| append).unwrap_or(0);
+        let size = self.size + ENTRY_BYTES + new_size - old_size.map_or(0, |size| ENTRY_BYTES + size);
+        if new_size > MAX_BYTES {
+            return Err("File too large");
+        }
+        if size > MAX_STORED_BYTES {
+            return Err("No space left on device");
+        }
+        self.size = size;
+        let file = self.contents.entry(key).or_default();
         if append {
             Rc::make_mut(file).extend_from_slice(bytes);
         } else {
@@ -48,9 +74,10 @@ impl Files for MemoryFiles {
     }
 
     fn remove(&mut self, path: &str) -> bool {
-        let was_there = self.contents.remove(&normal_path(path)).is_some();
-        self.revision += u64::from(was_there);
-        was_there
+        let Some(file) = self.contents.remove(&key(path)) else { return false };
+        self.size -= ENTRY_BYTES + file.len();
+        self.revision += 1;
+        true
     }
 
     fn list(&self, folder: &str) -> Option<Vec<String>> {
@@ -59,6 +86,8 @@ impl Files for MemoryFiles {
         let inside = self.contents.keys().filter_map(|path| path.strip_prefix(&prefix)?.split('/').next());
         let mut names: Vec<String> = inside.map(str::to_owned).collect();
         names.dedup();
-        (prefix.is_empty() || !names.is_empty()).then_some(names)
+        let exists = prefix.is_empty() || !names.is_empty();
+        names.retain(|name| !name.is_empty());
+        exists.then_some(names)
     }
 }

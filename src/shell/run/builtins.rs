@@ -1,0 +1,350 @@
+//! Finds the command that a name stands for, and runs those that act on the shell itself.
+
+use super::process::{Frame, Id, Process, Task};
+use super::{Halt, Runner, Step};
+use crate::manifest::time::{HOUR, MINUTE, SECOND, Time};
+use crate::shell::limits::not_simulated;
+use crate::shell::scope::Scope;
+use crate::shell::syntax::{clean, name_length};
+use crate::shell::utilities::{Call, Started, program_name, read_file};
+use crate::shell::{Io, Stream, normal_path};
+
+pub const BUILTINS: &str = ". alias ash bash break cd continue env eval exec exit export kill local nohup printenv pwd \
+    read return set sh shift sleep source timeout trap unset wait watch";
+
+/// A builtin's status, or none if it left frames that will give one. An error is a message for status 1.
+type Outcome = Result<Option<i32>, Halt>;
+
+impl Runner<'_> {
+    pub(super) fn invoke(&mut self, argv: &[String]) -> Step {
+        let Some((path, arguments)) = argv.split_first() else { return self.finish(0) };
+        let name = program_name(path);
+        if BUILTINS.split(' ').any(|builtin| builtin == name) {
+            return match self.builtin(name, arguments) {
+                Ok(status) => status.map_or(Ok(()), |status| self.finish(status)),
+                Err(Halt::Fatal(message)) => {
+                    self.warn(&format!("{name}: {message}"));
+                    self.finish(1)
+                }
+                Err(halt) => Err(halt),
+            };
+        }
+        let mut printed = Io::default();
+        if let Some(started) = Call::start(name, arguments, self.host, &self.process.scope, &mut printed) {
+            self.forward(printed)?;
+            return match started {
+                Started::Done(status) => self.finish(status),
+                Started::Reading(call) => self.start_task(Task::Filter(call)),
+                Started::Following(path, offset) => self.start_task(Task::Follow { path, offset }),
+            };
+        }
+        if let Some(program) = self.host.start(&[&[name.to_owned()], arguments].concat()) {
+            return self.start_task(Task::Program(program, None));
+        }
+        if path.contains('/') && self.host.files().read(&self.process.scope.path(path)).is_some() {
+            return self.invoke(&[&["sh".to_owned()], argv].concat());
+        }
+        let cause = match self.host.is_container() {
+            true => "not found",
+            false if path.contains('/') => "No such file or directory",
+            false => "command not found",
+        };
+        self.complain(&format!("{path}: {cause}"));
+        self.finish(127)
+    }
+
+    fn builtin(&mut self, name: &str, arguments: &[String]) -> Outcome {
+        let first = arguments.first().map(String::as_str);
+        let number = |default: i64| {
+            first.map_or(Ok(default), |text| text.parse().map_err(|_| format!("{text}: numeric argument required")))
+        };
+        let status = i64::from(self.process.scope.status);
+        match name {
+            "exit" => return Err(Halt::Exit(number(status)? as u8 as i32)),
+            "return" => return self.leave_function(number(status)? as u8 as i32),
+            "break" | "continue" => {
+                if let Some(depth) = self.loops().take(number(1)?.max(1) as usize).last() {
+                    self.unwind(depth + usize::from(name == "continue"));
+                }
+            }
+            "shift" => {
+                let (count, arguments) = (number(1)?, &mut self.process.scope.arguments);
+                let Some(rest) = arguments.get(count as usize..) else { return Ok(Some(1)) };
+                *arguments = rest.to_vec();
+            }
+            "export" | "local" | "unset" => self.declare(name, arguments)?,
+            "set" => {
+                let rest = set_options(&mut self.process.scope.options, arguments)?;
+                if !rest.is_empty() {
+                    self.process.scope.arguments = rest.to_vec();
+                }
+            }
+            "trap" => self.set_trap(arguments),
+            "cd" => self.change_folder(first.unwrap_or("/"))?,
+            "pwd" => self.write(Stream::Out, format!("/{}\n", self.process.scope.folder).as_bytes())?,
+            "kill" => return self.kill(arguments),
+            "printenv" => return self.print_environment(arguments),
+            _ => return self.start_builtin(name, arguments).map(|()| None),
+        }
+        Ok(Some(0))
+    }
+
+    /// The builtins that run other commands, or wait.
+    fn start_builtin(&mut self, name: &str, arguments: &[String]) -> Step {
+        let first = arguments.first().map(String::as_str);
+        let now = self.host.now();
+        match name {
+            "sh" | "ash" | "bash" => self.start_shell(arguments)?,
+            "eval" => self.process.push_script(&arguments.join(" ")),
+            "." | "source" => {
+                let script = self.script_file(first.unwrap_or_default())?;
+                self.process.push_script(&script);
+            }
+            "alias" => {
+                let (alias, text) =
+                    first.and_then(|text| text.split_once('=')).ok_or_else(|| not_simulated("listing"))?;
+                let escape = if text.split(' ').next() == Some(alias) { "env " } else { "" };
+                self.process.push_script(&format!("{alias}() {{ {escape}{text} \"$@\"; }}"));
+            }
+            "exec" => {
+                // Dropping the frames without unwinding them keeps the redirections.
+                let kept = if arguments.is_empty() { self.process.frames.len().saturating_sub(2) } else { 0 };
+                self.process.frames.truncate(kept);
+                self.process.traps.retain(|_| arguments.is_empty());
+                self.process.frames.push(Frame::Invoke(arguments.to_vec()));
+            }
+            "env" | "nohup" => self.run_with_environment(arguments)?,
+            "sleep" => {
+                let mut lengths = arguments.iter().map(|text| duration(text));
+                let first = lengths.next().ok_or_else(|| "missing operand".to_owned())??;
+                let length = lengths.try_fold(first, |sum, next| next.map(|next| Some(sum? + next?)))?;
+                self.start_task(Task::Sleep(length.map(|length| now + length)))?;
+            }
+            "timeout" => {
+                let length = duration(first.unwrap_or_default())?.filter(|length| *length > 0);
+                let child = self.spawn_joined(length.map(|length| now + length))?;
+                child.frames.push(Frame::Invoke(arguments[1..].to_vec()));
+            }
+            "wait" => {
+                for job in arguments.iter().rev() {
+                    let id = self.job_id(job)?;
+                    self.start_task(Task::Wait(Some(id)))?;
+                }
+                if arguments.is_empty() {
+                    self.start_task(Task::Wait(None))?;
+                }
+            }
+            "read" => {
+                let names = Call::parse("r", arguments)?.operands;
+                self.start_task(Task::Read { names: if names.is_empty() { vec!["REPLY".into()] } else { names } })?;
+            }
+            _ => {
+                let call = Call::parse("+n:dt", arguments)?;
+                let interval = call.value('n').unwrap_or("2");
+                let pause = duration(interval)?.unwrap_or(HOUR).max(100);
+                let script = "while :; do echo \"Every $1s: $2\"; eval \"$2\"; echo; sleep $3; done";
+                let child = self.spawn_joined(None)?;
+                child.scope.arguments =
+                    vec![interval.into(), call.operands.join(" "), format!("{}.{:03}", pause / SECOND, pause % SECOND)];
+                child.push_script(script);
+            }
+        }
+        Ok(())
+    }
+
+    fn script_file(&mut self, name: &str) -> Result<String, String> {
+        let bytes = read_file(self.host.files(), &self.process.scope.path(name));
+        Ok(clean(&String::from_utf8_lossy(&bytes.map_err(|cause| format!("{name}: {cause}"))?)))
+    }
+
+    fn start_shell(&mut self, arguments: &[String]) -> Step {
+        let (options, script, operands) = shell_script(arguments)?;
+        let frame = match (script, operands.first()) {
+            (Some(script), _) => Frame::Script { text: script.into(), position: 0 },
+            (None, Some(file)) => Frame::Script { text: self.script_file(file)?.as_str().into(), position: 0 },
+            (None, None) => Frame::Prompt(String::new()),
+        };
+        // With nothing left to do the process becomes the new shell, so that a container's is process 1.
+        let process: &mut Process =
+            if self.process.frames.is_empty() { &mut self.process } else { self.spawn_joined(None)? };
+        let Scope { mut variables, folder, .. } = std::mem::take(&mut process.scope);
+        variables.retain(|variable| variable.is_exported);
+        let arguments = operands.get(1..).unwrap_or_default().to_vec();
+        process.scope = Scope { variables, folder, options, arguments, ..Scope::default() };
+        process.is_tested = false;
+        process.frames.push(frame);
+        Ok(())
+    }
+
+    fn leave_function(&mut self, status: i32) -> Outcome {
+        let is_call = |frame: &Frame| matches!(frame, Frame::Restore { arguments: Some(_), .. });
+        let depth = self.process.frames.iter().rposition(is_call).ok_or(Halt::Exit(status))?;
+        self.unwind(depth);
+        Ok(Some(status))
+    }
+
+    fn declare(&mut self, builtin: &str, arguments: &[String]) -> Result<(), String> {
+        for argument in Call::parse("", arguments)?.operands {
+            let (name, value) =
+                argument.split_once('=').map_or((argument.as_str(), None), |(name, value)| (name, Some(value)));
+            if name.is_empty() || name_length(name) < name.len() {
+                return Err(format!("`{argument}': not a valid identifier"));
+            }
+            if builtin == "local" {
+                self.process.keep(name, true);
+            }
+            let variable = self.process.scope.entry(name);
+            variable.is_exported = builtin == "export";
+            variable.value = variable.value.take().filter(|_| builtin == "export");
+            if let Some(value) = value {
+                self.process.scope.set(name, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn run_with_environment(&mut self, arguments: &[String]) -> Step {
+        let operands = Call::parse("+", arguments)?.operands;
+        let (assignments, command) = operands.split_at(operands.iter().take_while(|text| text.contains('=')).count());
+        self.process.push_restore(None);
+        for (name, value) in assignments.iter().filter_map(|text| text.split_once('=')) {
+            self.process.keep(name, false);
+            self.process.scope.set(name, value)?.is_exported = true;
+        }
+        self.process.frames.push(Frame::Invoke(if command.is_empty() {
+            vec!["printenv".into()]
+        } else {
+            command.to_vec()
+        }));
+        Ok(())
+    }
+
+    fn print_environment(&mut self, names: &[String]) -> Outcome {
+        let exported = self.process.scope.variables.iter().filter(|variable| variable.is_exported);
+        let pairs = exported.filter_map(|variable| Some((&*variable.name, variable.value.as_deref()?)));
+        let (mut printed, mut status) = (Io::default(), 0);
+        for wanted in names {
+            match pairs.clone().find(|(name, _)| name == wanted) {
+                Some((_, value)) => printed.println(value),
+                None => status = 1,
+            }
+        }
+        pairs.filter(|_| names.is_empty()).for_each(|(name, value)| printed.println(&format!("{name}={value}")));
+        self.forward(printed)?;
+        Ok(Some(status))
+    }
+
+    fn set_trap(&mut self, arguments: &[String]) {
+        let Some((handler, signals)) = arguments.split_first() else { return };
+        for signal in signals {
+            let signal = signal.to_ascii_uppercase();
+            let signal = match signal.strip_prefix("SIG").unwrap_or(&signal) {
+                "0" => "EXIT",
+                "15" => "TERM",
+                name => name,
+            };
+            self.process.traps.retain(|trap| trap.0 != signal);
+            if handler != "-" {
+                self.process.traps.push((signal.into(), handler.clone()));
+            }
+        }
+    }
+
+    fn change_folder(&mut self, name: &str) -> Result<(), String> {
+        let path = self.process.scope.path(name);
+        if !self.host.is_container() && !normal_path(&path).is_empty() {
+            return Err(not_simulated("leaving the terminal's one folder"));
+        }
+        self.host.files().list(&path).ok_or_else(|| format!("can't cd to {name}: No such file or directory"))?;
+        self.process.scope.folder = normal_path(&path).trim_start_matches("..").into();
+        Ok(())
+    }
+
+    /// A process id, or `%N` for the Nth background job that is still running.
+    fn job_id(&self, text: &str) -> Result<Id, String> {
+        let mut running = self.process.children.iter().filter(|child| child.status.is_none()).map(|child| child.id);
+        let id = match text.strip_prefix('%') {
+            Some("" | "%" | "+") => running.next_back(),
+            Some(number) => number.parse::<usize>().ok().and_then(|number| running.nth(number.checked_sub(1)?)),
+            None => text.parse::<usize>().ok().map(|id| id as Id),
+        };
+        id.ok_or_else(|| format!("{text}: no such job"))
+    }
+
+    fn kill(&mut self, arguments: &[String]) -> Outcome {
+        let only_asks = arguments.first().is_some_and(|signal| signal == "-0");
+        let ids: Result<Vec<Id>, _> =
+            arguments.iter().filter(|text| !text.starts_with('-')).map(|text| self.job_id(text)).collect();
+        for id in ids? {
+            let Some(child) = self.process.children.iter_mut().find(|child| child.id == id) else {
+                return Err(not_simulated("a signal to anything but this shell's background jobs").into());
+            };
+            if child.status.is_some() {
+                return Err(format!("({id}) - No such process").into());
+            }
+            if !only_asks {
+                child.status = Some(143);
+                self.kill_tree(id);
+            }
+        }
+        Ok(Some(0))
+    }
+}
+
+/// Applies arguments such as `-eu`, `+x` and `-o pipefail`, and gives those that follow them.
+fn set_options<'a>(options: &mut String, mut arguments: &'a [String]) -> Result<&'a [String], String> {
+    while let Some((flags, rest)) = arguments.split_first().filter(|(flags, _)| flags.starts_with(['-', '+'])) {
+        arguments = rest;
+        if flags == "--" {
+            break;
+        }
+        for mut letter in flags[1..].chars() {
+            if let ('o', [name, rest @ ..]) = (letter, arguments) {
+                let long = ["errexit", "nounset", "xtrace", "pipefail"].iter().position(|long| long == name);
+                letter = char::from(b"euxp"[long.ok_or_else(|| not_simulated(&format!("the option {name}")))?]);
+                arguments = rest;
+            } else if !"euxcils".contains(letter) {
+                return Err(not_simulated(&format!("the option {flags}")));
+            }
+            options.retain(|option| option != letter);
+            options.extend(flags.starts_with('-').then_some(letter));
+        }
+    }
+    Ok(arguments)
+}
+
+/// From the arguments of `sh`: its options, the script of `-c`, and the operands that follow.
+pub fn shell_script(arguments: &[String]) -> Result<(String, Option<&str>, &[String]), String> {
+    let mut options = String::new();
+    let operands = set_options(&mut options, arguments)?;
+    if !options.contains('c') {
+        return Ok((options, None, operands));
+    }
+    let (script, operands) = operands.split_first().ok_or("-c requires an argument")?;
+    Ok((options, Some(script), operands))
+}
+
+/// `1.5`, `2m` and the like. `infinity`, like anything over a century, has no end.
+fn duration(text: &str) -> Result<Option<Time>, String> {
+    const CENTURY_SECONDS: u64 = 100 * 365 * 24 * 3600;
+    let number = text.strip_suffix(['s', 'm', 'h', 'd']).unwrap_or(text);
+    let unit = match &text[number.len()..] {
+        "m" => MINUTE,
+        "h" => HOUR,
+        "d" => 24 * HOUR,
+        _ => SECOND,
+    };
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let digits = [whole, fraction].concat();
+    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return if matches!(text, "inf" | "infinity") {
+            Ok(None)
+        } else {
+            Err(format!("invalid time interval '{text}'"))
+        };
+    }
+    let thousandths = [whole, &[fraction, "000"].concat()[..3]].concat().parse::<u64>().ok();
+    Ok(thousandths
+        .filter(|count| count / 1000 < CENTURY_SECONDS / (unit / SECOND))
+        .map(|count| count * (unit / SECOND)))
+}

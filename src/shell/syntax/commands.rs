@@ -1,0 +1,420 @@
+//! The grammar of commands.
+
+use std::rc::Rc;
+
+use super::words::{Context, PendingDocument, text_word};
+use super::{Code, Expansion, Op, Piece, Redirection, SyntaxError, Word, bare, name_length};
+use crate::shell::limits::{MAX_NESTING, not_simulated};
+
+pub type Parsed<T> = Result<T, SyntaxError>;
+
+const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
+
+pub struct Parser<'a> {
+    pub(super) text: &'a str,
+    pub position: usize,
+    pub(super) depth: usize,
+    pub(super) documents: Vec<PendingDocument>,
+    /// The delimiter of a here-document that the text ended in.
+    pub open_document: Option<String>,
+    pub ends_in_backslash: bool,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(text: &'a str, position: usize) -> Self {
+        Parser { text, position, depth: 0, documents: Vec::new(), open_document: None, ends_in_backslash: false }
+    }
+
+    /// The next line's commands, with any lines that complete them.
+    pub fn statement(&mut self) -> Parsed<Option<Code>> {
+        self.skip_lines()?;
+        if self.rest().is_empty() {
+            return Ok(None);
+        }
+        let mut ops = Vec::new();
+        while self.item(&mut ops)? && !self.is_at_line_end() {}
+        if !self.is_at_line_end() {
+            return Err(self.unexpected());
+        }
+        self.eat("\n");
+        self.read_documents()?;
+        Ok(Some(Rc::new(ops)))
+    }
+
+    pub(super) fn rest(&self) -> &'a str {
+        &self.text[self.position..]
+    }
+
+    pub(super) fn eat(&mut self, text: &str) -> bool {
+        let is_next = self.rest().starts_with(text);
+        self.position += if is_next { text.len() } else { 0 };
+        is_next
+    }
+
+    fn skip_blanks(&mut self) {
+        while self.eat(" ") || self.eat("\t") || self.eat_continuation() {}
+        if self.rest().starts_with('#') {
+            self.position += self.rest().find('\n').unwrap_or(self.rest().len());
+        }
+    }
+
+    fn skip_lines(&mut self) -> Parsed<()> {
+        while self.eat_token("\n") {
+            self.read_documents()?;
+        }
+        Ok(())
+    }
+
+    fn is_at_line_end(&mut self) -> bool {
+        matches!(self.peek(), "" | "\n")
+    }
+
+    /// The next operator, or the next word as far as it could be a keyword.
+    fn peek(&mut self) -> &'a str {
+        self.skip_blanks();
+        let rest = self.rest();
+        let operators = ["&&", "||", ";;", "|&", "&>>", "&>", "<<<", "<<-", "<<", ">>", ">&", ">|", "<&"];
+        let end = rest.bytes().position(|byte| b" \t\n;&|()<>".contains(&byte)).unwrap_or(rest.len());
+        match end {
+            0 if !rest.is_empty() => operators.into_iter().find(|known| rest.starts_with(known)).unwrap_or(&rest[..1]),
+            _ => &rest[..end],
+        }
+    }
+
+    fn eat_token(&mut self, token: &str) -> bool {
+        self.peek() == token && self.eat(token)
+    }
+
+    pub(super) fn expect(&mut self, token: &str) -> Parsed<()> {
+        if self.eat_token(token) { Ok(()) } else { Err(self.unexpected()) }
+    }
+
+    fn unexpected(&mut self) -> SyntaxError {
+        match self.peek() {
+            "" => SyntaxError { message: "syntax error: unexpected end of file".into(), is_incomplete: true },
+            "\n" => invalid("syntax error near unexpected token `newline'".into()),
+            token => invalid(format!("syntax error near unexpected token `{token}'")),
+        }
+    }
+
+    pub(super) fn descend(&mut self) -> Parsed<()> {
+        self.depth += 1;
+        if self.depth > MAX_NESTING { Err(invalid(format!("nested more than {MAX_NESTING} deep"))) } else { Ok(()) }
+    }
+
+    /// Commands up to whatever closes them. There may be none.
+    pub(super) fn list(&mut self) -> Parsed<Code> {
+        self.descend()?;
+        let mut ops = Vec::new();
+        loop {
+            self.skip_lines()?;
+            let next = self.peek();
+            if matches!(next, "" | ")" | ";;")
+                || CLOSERS.contains(&next)
+                || !(self.item(&mut ops)? || self.is_at_line_end())
+            {
+                self.depth -= 1;
+                return Ok(Rc::new(ops));
+            }
+        }
+    }
+
+    fn body(&mut self) -> Parsed<Code> {
+        let code = self.list()?;
+        if code.is_empty() { Err(self.unexpected()) } else { Ok(code) }
+    }
+
+    fn body_until(&mut self, closer: &str) -> Parsed<Code> {
+        let code = self.body()?;
+        self.expect(closer)?;
+        Ok(code)
+    }
+
+    /// Pipelines joined by `&&` and `||`. True if `;` or `&` follows.
+    fn item(&mut self, ops: &mut Vec<Op>) -> Parsed<bool> {
+        let mut chain = Vec::new();
+        let mut joint = "";
+        loop {
+            let pipeline = self.pipeline()?;
+            let next = self.peek();
+            let continues = matches!(next, "&&" | "||");
+            let step = if continues { vec![Op::Test(Rc::new(pipeline))] } else { pipeline };
+            match joint {
+                "" => chain = step,
+                "&&" => chain.push(Op::Branch(Rc::new(step), Code::default())),
+                _ => chain.push(Op::Branch(Code::default(), Rc::new(step))),
+            }
+            if !continues {
+                break;
+            }
+            joint = next;
+            self.eat(joint);
+            self.skip_lines()?;
+        }
+        if self.eat_token("&") {
+            ops.push(Op::Background(Rc::new(chain)));
+            return Ok(true);
+        }
+        ops.append(&mut chain);
+        Ok(self.eat_token(";"))
+    }
+
+    fn pipeline(&mut self) -> Parsed<Vec<Op>> {
+        let is_negated = self.eat_token("!");
+        let mut stages = Vec::new();
+        let mut stage = vec![self.command()?];
+        while let pipe @ ("|" | "|&") = self.peek() {
+            self.eat(pipe);
+            self.skip_lines()?;
+            if pipe == "|&" {
+                stage.insert(0, Op::Redirect { descriptor: 2, kind: Redirection::Duplicate });
+                stage.insert(0, literal("1"));
+            }
+            stages.push(Rc::new(stage));
+            stage = vec![self.command()?];
+        }
+        if !stages.is_empty() {
+            stages.push(Rc::new(stage));
+            stage = vec![Op::Pipeline(stages)];
+        }
+        Ok(if is_negated { vec![Op::Test(Rc::new(stage)), Op::Not] } else { stage })
+    }
+
+    fn command(&mut self) -> Parsed<Op> {
+        let keyword = self.peek();
+        if self.rest().starts_with("((") {
+            return Err(unsupported("(( ))"));
+        }
+        if CLOSERS.contains(&keyword) {
+            return Err(self.unexpected());
+        }
+        let start = self.position;
+        self.eat(keyword);
+        let mut compound = match keyword {
+            "(" => vec![Op::Pipeline(vec![self.body_until(")")?])],
+            "{" => vec![Op::Command(self.body_until("}")?)],
+            "if" => self.conditional()?,
+            "while" | "until" => self.while_loop(keyword == "until")?,
+            "for" => self.for_loop()?,
+            "case" => self.case()?,
+            "[[" => self.double_brackets()?,
+            "function" => {
+                let name = self.peek();
+                self.eat(name);
+                return self.function(name);
+            }
+            _ if !keyword.is_empty() && !keyword.contains(['=', '$', '"', '\'', '<', '>']) && self.peek() == "(" => {
+                return self.function(keyword);
+            }
+            _ => {
+                self.position = start;
+                return self.simple_command();
+            }
+        };
+        let mut ops = Vec::new();
+        while self.redirection(&mut ops)? {}
+        ops.append(&mut compound);
+        Ok(Op::Command(Rc::new(ops)))
+    }
+
+    fn function(&mut self, name: &str) -> Parsed<Op> {
+        if self.eat_token("(") {
+            self.expect(")")?;
+        }
+        self.skip_lines()?;
+        self.descend()?;
+        let body = Rc::new(vec![self.command()?]);
+        self.depth -= 1;
+        Ok(Op::Define(name.into(), body))
+    }
+
+    fn conditional(&mut self) -> Parsed<Vec<Op>> {
+        self.descend()?;
+        let condition = self.body_until("then")?;
+        let then = self.body()?;
+        let otherwise = if self.eat_token("elif") {
+            Rc::new(self.conditional()?)
+        } else if self.eat_token("else") {
+            self.body_until("fi")?
+        } else {
+            self.expect("fi")?;
+            Rc::new(vec![Op::Not])
+        };
+        self.depth -= 1;
+        Ok(vec![Op::Test(condition), Op::Branch(then, otherwise)])
+    }
+
+    fn while_loop(&mut self, is_until: bool) -> Parsed<Vec<Op>> {
+        let condition = self.body_until("do")?;
+        let (body, leave) = (self.body_until("done")?, Rc::new(vec![Op::Leave]));
+        let branch = if is_until { Op::Branch(leave, body) } else { Op::Branch(body, leave) };
+        Ok(vec![Op::Loop(None, Rc::new(vec![Op::Test(condition), branch]))])
+    }
+
+    fn for_loop(&mut self) -> Parsed<Vec<Op>> {
+        let name = self.peek();
+        if name == "(" {
+            return Err(unsupported("for (( ))"));
+        }
+        if name.is_empty() || name_length(name) < name.len() {
+            return Err(self.unexpected());
+        }
+        self.eat(name);
+        self.skip_lines()?;
+        self.expect("in")?;
+        let mut ops = Vec::new();
+        while let Some(word) = self.next_word()? {
+            ops.push(Op::Expand(word, Expansion::Fields));
+        }
+        self.eat_token(";");
+        self.skip_lines()?;
+        self.expect("do")?;
+        ops.push(Op::Loop(Some(name.into()), self.body_until("done")?));
+        Ok(ops)
+    }
+
+    fn case(&mut self) -> Parsed<Vec<Op>> {
+        let mut ops = vec![Op::Expand(self.required_word()?, Expansion::Text)];
+        self.skip_lines()?;
+        self.expect("in")?;
+        self.skip_lines()?;
+        while !self.eat_token("esac") {
+            self.eat_token("(");
+            ops.push(Op::Expand(self.required_word()?, Expansion::Pattern));
+            while self.eat_token("|") {
+                ops.push(Op::Expand(self.required_word()?, Expansion::Pattern));
+            }
+            self.expect(")")?;
+            ops.push(Op::Arm(self.list()?));
+            if self.peek() != "esac" {
+                self.expect(";;")?;
+            }
+            self.skip_lines()?;
+        }
+        ops.extend([literal("*"), Op::Arm(Rc::new(vec![Op::Execute]))]);
+        Ok(ops)
+    }
+
+    /// `[[ ]]` is `test` without splitting, and with patterns to the right of a comparison.
+    fn double_brackets(&mut self) -> Parsed<Vec<Op>> {
+        let mut ops = vec![literal("[[")];
+        let mut expansion = Expansion::Text;
+        while !self.eat_token("]]") {
+            let token = self.peek();
+            ops.push(match token {
+                "=~" | "(" | "<" | ">" => return Err(unsupported(&format!("{token} in [[ ]]"))),
+                "&&" | "||" if self.eat(token) => literal(if token == "&&" { "-a" } else { "-o" }),
+                _ => Op::Expand(self.required_word()?, expansion),
+            });
+            expansion = if matches!(token, "=" | "==" | "!=") { Expansion::Pattern } else { Expansion::Text };
+        }
+        ops.push(Op::Execute);
+        Ok(ops)
+    }
+
+    /// Words expand first, then redirections apply, then assignments: so `echo $(cat f) >f` keeps its text.
+    fn simple_command(&mut self) -> Parsed<Op> {
+        let (mut ops, mut redirections, mut assignments) = (Vec::new(), Vec::new(), Vec::new());
+        let mut declares = false;
+        loop {
+            if self.redirection(&mut redirections)? {
+                continue;
+            }
+            let name = &self.rest()[..name_length(self.rest())];
+            let after = &self.rest()[name.len()..];
+            let assigns = !name.is_empty() && after.starts_with('=');
+            if assigns && after.starts_with("=(") {
+                return Err(unsupported("an array"));
+            }
+            if ops.is_empty() && !name.is_empty() && (assigns || after.starts_with("+=")) {
+                self.eat(name);
+                let appends = self.eat("+");
+                self.eat("=");
+                let mut value = self.word(Context::Bare)?;
+                if appends {
+                    let piece = Piece::Variable { name: name.into(), operator: "-", argument: Word::new() };
+                    value.insert(0, super::Part { piece, is_quoted: true });
+                }
+                assignments.push((name, value));
+                continue;
+            }
+            let Some(word) = self.next_word()? else { break };
+            declares |= ops.is_empty() && matches!(bare(&word), Some("export" | "local"));
+            ops.push(Op::Expand(word, if declares && assigns { Expansion::Text } else { Expansion::Fields }));
+        }
+        let is_temporary = !ops.is_empty();
+        ops.append(&mut redirections);
+        for (name, value) in assignments {
+            ops.extend([Op::Expand(value, Expansion::Text), Op::Assign { name: name.into(), is_temporary }]);
+        }
+        if ops.is_empty() {
+            return Err(self.unexpected());
+        }
+        ops.push(Op::Execute);
+        Ok(Op::Command(Rc::new(ops)))
+    }
+
+    fn redirection(&mut self, ops: &mut Vec<Op>) -> Parsed<bool> {
+        self.skip_blanks();
+        let descriptor = match self.rest().as_bytes() {
+            [digit @ b'0'..=b'9', b'<' | b'>', ..] => Some(digit - b'0'),
+            _ => None,
+        };
+        self.position += usize::from(descriptor.is_some());
+        let operator = self.peek();
+        let (default, kind) = match operator {
+            "<" => (0, Redirection::Read),
+            "<<" | "<<-" | "<<<" => (0, Redirection::Document),
+            ">" | ">|" | "&>" => (1, Redirection::Write),
+            ">>" | "&>>" => (1, Redirection::Append),
+            ">&" => (1, Redirection::Duplicate),
+            "<&" => return Err(unsupported(operator)),
+            _ => return Ok(false),
+        };
+        self.eat(operator);
+        let descriptor = descriptor.unwrap_or(default);
+        if descriptor > 2 || (descriptor == 0) != (default == 0) {
+            return Err(unsupported(&format!("{descriptor}{operator}")));
+        }
+        if self.rest().starts_with('(') {
+            return Err(unsupported("process substitution"));
+        }
+        let mut target = self.required_word()?;
+        match operator {
+            "<<" | "<<-" => target = self.defer_document(&target, operator == "<<-"),
+            "<<<" => target.append(&mut text_word("\n", true)),
+            _ => {}
+        }
+        ops.extend([Op::Expand(target, Expansion::Text), Op::Redirect { descriptor, kind }]);
+        if operator.starts_with('&') {
+            ops.extend([literal("1"), Op::Redirect { descriptor: 2, kind: Redirection::Duplicate }]);
+        }
+        Ok(true)
+    }
+
+    fn next_word(&mut self) -> Parsed<Option<Word>> {
+        self.skip_blanks();
+        let word = self.word(Context::Bare)?;
+        Ok((!word.is_empty()).then_some(word))
+    }
+
+    fn required_word(&mut self) -> Parsed<Word> {
+        match self.next_word()? {
+            Some(word) => Ok(word),
+            None if self.rest().is_empty() => Err(invalid("syntax error near unexpected token `newline'".into())),
+            None => Err(self.unexpected()),
+        }
+    }
+}
+
+fn literal(text: &str) -> Op {
+    Op::Expand(text_word(text, true), Expansion::Text)
+}
+
+pub fn invalid(message: String) -> SyntaxError {
+    SyntaxError { message, is_incomplete: false }
+}
+
+pub fn unsupported(what: &str) -> SyntaxError {
+    invalid(not_simulated(what))
+}

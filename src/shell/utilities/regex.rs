@@ -1,0 +1,89 @@
+//! POSIX regular expressions, respelt for regex-lite.
+
+use regex_lite::{Regex, RegexBuilder};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Basic,
+    Extended,
+    Fixed,
+}
+
+pub fn compile(translated: &str, ignores_case: bool) -> Result<Regex, String> {
+    let regex = RegexBuilder::new(translated).case_insensitive(ignores_case).size_limit(1 << 18).build();
+    regex.map_err(|error| format!("invalid regular expression: {error}"))
+}
+
+pub fn translate(pattern: &str, dialect: Dialect) -> String {
+    let mut result = String::new();
+    let mut characters = pattern.chars();
+    while let Some(mut character) = characters.next() {
+        let is_escaped = character == '\\' && dialect != Dialect::Fixed;
+        if is_escaped {
+            character = characters.next().unwrap_or('\\');
+        }
+        let rest = characters.as_str();
+        let is_at_start =
+            result.is_empty() || result.ends_with(['(', '|', '^']) && !result[..result.len() - 1].ends_with('\\');
+        let is_basic = dialect == Dialect::Basic;
+        let is_special = match character {
+            _ if dialect == Dialect::Fixed => false,
+            '{' if !rest.starts_with(|next: char| next.is_ascii_digit()) => false,
+            '*' | '+' | '?' if is_at_start => false,
+            '(' | ')' | '{' | '}' | '|' | '+' | '?' => is_escaped == is_basic,
+            '^' => !is_escaped && (!is_basic || is_at_start),
+            '$' => !is_escaped && (!is_basic || rest.is_empty() || rest.starts_with("\\|") || rest.starts_with("\\)")),
+            _ => !is_escaped,
+        };
+        if is_special && character == '[' {
+            characters = copy_class(rest, &mut result).chars();
+            continue;
+        }
+        let keeps_escape = is_escaped && "wWsSbBnt<>123456789".contains(character);
+        if keeps_escape || !is_special && "\\.+*?()|[]{}^$".contains(character) {
+            result.push('\\');
+        }
+        result.push(character);
+    }
+    result
+}
+
+/// Copies a bracket expression, in which POSIX has no escapes, and gives what follows it.
+fn copy_class<'a>(class: &'a str, result: &mut String) -> &'a str {
+    result.push('[');
+    let mut characters = class.chars();
+    let first = usize::from(class.starts_with('^'));
+    while let Some(character) = characters.next() {
+        let rest = characters.as_str();
+        match (character, rest.split_once(":]")) {
+            (']', _) if class.len() - rest.len() > first + 1 => {
+                result.push(']');
+                return rest;
+            }
+            ('[', Some((name, after))) if name.starts_with(':') => {
+                *result += &format!("[{name}:]");
+                characters = after.chars();
+            }
+            ('\\', _) if rest.starts_with(['n', 't']) => result.push('\\'),
+            ('\\' | '[' | ']' | '&' | '~', _) => result.extend(['\\', character]),
+            _ => result.push(character),
+        }
+    }
+    ""
+}
+
+/// Splits at the first delimiter that no backslash guards. A guarded one loses its backslash.
+pub fn split_delimited(text: &str, delimiter: char) -> Option<(String, &str)> {
+    let mut before = String::new();
+    let mut characters = text.chars();
+    loop {
+        match characters.next()? {
+            character if character == delimiter => return Some((before, characters.as_str())),
+            '\\' => {
+                let guarded = characters.next()?;
+                before.extend((guarded != delimiter).then_some('\\').into_iter().chain([guarded]));
+            }
+            character => before.push(character),
+        }
+    }
+}
