@@ -197,7 +197,9 @@ impl Expander<'_> {
     }
 
     fn variable(&mut self, name: &str, operator: &str, argument: &[Part]) -> Result<String, Stop> {
-        let found = self.look_up(name);
+        // Remembered too, since a later part of the word may assign to it.
+        let found = self.once(&mut |this| Ok(this.look_up(name).map(|value| value + "=").unwrap_or_default()))?;
+        let found = found.strip_suffix('=').map(str::to_owned);
         let is_set = found.as_ref().is_some_and(|value| !(value.is_empty() && operator.starts_with(':')));
         let value = found.unwrap_or_default();
         Ok(match operator.trim_start_matches(':') {

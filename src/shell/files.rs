@@ -22,6 +22,10 @@ impl MemoryFiles {
         self.revision
     }
 
+    pub fn contains(&self, path: &str) -> bool {
+        self.contents.contains_key(&key(path))
+    }
+
     /// The path of every file, sorted.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.contents.keys().map(String::as_str).filter(|path| !path.ends_with('/'))

@@ -1,6 +1,6 @@
 //! Finds the command that a name stands for, and runs those that act on the shell itself.
 
-use super::process::{Frame, Id, Process, Task};
+use super::process::{Frame, Id, Process, Program, Task};
 use super::{Halt, Runner, Step};
 use crate::manifest::time::{HOUR, MINUTE, SECOND, Time};
 use crate::shell::limits::not_simulated;
@@ -23,7 +23,14 @@ impl Runner<'_> {
             return match self.builtin(name, arguments) {
                 Ok(status) => status.map_or(Ok(()), |status| self.finish(status)),
                 Err(Halt::Fatal(message)) => {
-                    self.warn(&format!("{name}: {message}"));
+                    let is_program =
+                        "ash bash env nohup printenv sh sleep timeout watch".split(' ').any(|program| program == name);
+                    let message = format!("{name}: {message}");
+                    if is_program {
+                        self.warn(&message)
+                    } else {
+                        self.complain(&message)
+                    }
                     self.finish(1)
                 }
                 Err(halt) => Err(halt),
@@ -38,8 +45,8 @@ impl Runner<'_> {
                 Started::Following(path, offset) => self.start_task(Task::Follow { path, offset }),
             };
         }
-        if let Some(program) = self.host.start(&[&[name.to_owned()], arguments].concat()) {
-            return self.start_task(Task::Program(program, None));
+        if let Some(id) = self.host.start(&[&[name.to_owned()], arguments].concat()) {
+            return self.start_task(Task::Program(Program { id, until: None, postponements: 0 }));
         }
         if path.contains('/') && self.host.files().read(&self.process.scope.path(path)).is_some() {
             return self.invoke(&[&["sh".to_owned()], argv].concat());

@@ -21,7 +21,7 @@ impl Process {
                         self.scope.arguments = arguments;
                     }
                 }
-                Some(Frame::Task { task: Task::Program(program, _), .. }) => host.cancel(program),
+                Some(Frame::Task { task: Task::Program(program), .. }) => host.cancel(program.id),
                 _ => {}
             }
         }

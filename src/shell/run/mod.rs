@@ -197,7 +197,7 @@ impl Shell {
     /// Whether a command is waiting for the shell's own input. `reads` tells that of the host's programs.
     pub fn wants_input(&self, reads: &dyn Fn(ProgramId) -> bool) -> bool {
         self.processes.iter().filter(|process| process.streams.input == ROOT).any(|process| match process.task() {
-            Some(Task::Program(program, _)) => reads(*program),
+            Some(Task::Program(program)) => reads(program.id),
             Some(task) => matches!(task, Task::Filter(_) | Task::Read { .. }),
             None => matches!(process.frames.last(), Some(Frame::Prompt(_))),
         })

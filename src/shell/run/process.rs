@@ -96,8 +96,7 @@ pub struct Loop {
 #[derive(Clone)]
 pub enum Task {
     Sleep(Option<Time>),
-    /// A host's program, and the time until which it last asked to wait.
-    Program(ProgramId, Option<Time>),
+    Program(Program),
     Filter(Call),
     Follow {
         path: String,
@@ -108,6 +107,15 @@ pub enum Task {
     },
     /// `wait`, for one child or all.
     Wait(Option<Id>),
+}
+
+/// One of the host's programs.
+#[derive(Clone)]
+pub struct Program {
+    pub id: ProgramId,
+    /// The time until which it last asked to wait, and how often that has changed.
+    pub until: Option<Time>,
+    pub postponements: usize,
 }
 
 #[derive(Clone)]

@@ -1,11 +1,12 @@
 //! Commands that may have to wait: for the clock, for input, or for the host.
 
-use super::process::{Frame, Sink, Task};
+use super::process::{Frame, Program, Sink, Task};
 use super::streams::{BROKEN_PIPE, whole_lines};
 use super::{Halt, Runner, Step};
 use crate::manifest::time::{SECOND, Time};
+use crate::shell::limits::PATIENT_ROUNDS;
 use crate::shell::utilities::{Call, Reads, read_file};
-use crate::shell::{Io, Poll, ProgramId, Stream};
+use crate::shell::{Io, Poll, Stream};
 
 /// A task's status once it is done; until then, the time it waits for.
 enum Progress {
@@ -29,8 +30,8 @@ impl Runner<'_> {
         let progress = match &mut task {
             Task::Sleep(Some(until)) if *until <= self.host.now() => Progress::Done(0),
             Task::Sleep(until) => until.map_or(Progress::Endless(None), Progress::Until),
-            Task::Program(program, until) => self.poll_program(*program, until, &mut printed),
-            Task::Filter(call) => self.poll_filter(call, &mut printed),
+            Task::Program(program) => self.poll_program(program, &mut printed),
+            Task::Filter(call) => self.poll_filter(call, &mut printed)?,
             Task::Follow { path, offset } => self.follow(path, offset, started, &mut printed),
             Task::Read { names } => self.read_line(names)?,
             Task::Wait(id) => {
@@ -50,22 +51,25 @@ impl Runner<'_> {
             Progress::Until(time) => self.wait(Some(time)),
             Progress::Idle => self.wait(None),
             Progress::Endless(until) => {
-                // A real watch would hang on until its next line found the pipe closed.
-                if let Sink::Pipe(pipe) = self.process.streams.out {
-                    self.pipe(pipe).ok_or(Halt::Exit(BROKEN_PIPE))?;
-                }
+                self.check_reader()?;
                 let limit = self.check_patience(started)?;
                 self.wait(until.into_iter().chain(limit).min())
             }
         }
     }
 
-    fn poll_program(&mut self, program: ProgramId, last_until: &mut Option<Time>, io: &mut Io) -> Progress {
+    /// Ends a watch that nobody reads any more. A real one would hang on until its next line found the pipe closed.
+    fn check_reader(&mut self) -> Step {
+        let Sink::Pipe(pipe) = self.process.streams.out else { return Ok(()) };
+        self.pipe(pipe).map(drop).ok_or(Halt::Exit(BROKEN_PIPE))
+    }
+
+    fn poll_program(&mut self, program: &mut Program, io: &mut Io) -> Progress {
         let input = self.process.streams.input;
         if let Some(pipe) = self.pipe(input) {
             (io.input, io.is_input_open) = (pipe.take_all(), pipe.writer.is_some());
         }
-        let poll = self.host.poll(program, io);
+        let poll = self.host.poll(program.id, io);
         if let Some(pipe) = self.pipe(input) {
             pipe.bytes = std::mem::take(&mut io.input);
         }
@@ -75,14 +79,18 @@ impl Runner<'_> {
         };
         self.shell.wake.watching |= watching;
         // A time-out stays where it is. A program that keeps naming a later time may go on for ever.
-        match (until, std::mem::replace(last_until, until)) {
-            (Some(until), last) if last.is_none_or(|last| last == until) => Progress::Until(until),
-            (None, _) if !watching && io.is_input_open => Progress::Idle,
+        program.postponements += usize::from(std::mem::replace(&mut program.until, until) != until);
+        match until {
+            Some(until) if program.postponements <= PATIENT_ROUNDS => Progress::Until(until),
+            None if !watching && io.is_input_open => Progress::Idle,
             _ => Progress::Endless(until),
         }
     }
 
-    fn poll_filter(&mut self, call: &mut Call, printed: &mut Io) -> Progress {
+    fn poll_filter(&mut self, call: &mut Call, printed: &mut Io) -> Result<Progress, Halt> {
+        if call.reads == Reads::Lines {
+            self.check_reader()?;
+        }
         let (chunk, is_last) = self.read(&|bytes, is_closed| match call.reads {
             Reads::Bytes => bytes.len(),
             Reads::Lines => whole_lines(bytes, is_closed),
@@ -90,13 +98,13 @@ impl Runner<'_> {
             _ => 0,
         });
         if chunk.is_empty() && !is_last {
-            return Progress::Idle;
+            return Ok(Progress::Idle);
         }
         let status = call.feed(&chunk, is_last, self.host, &self.process.scope, printed);
-        for argv in call.commands.drain(..).rev() {
-            self.process.frames.push(Frame::Invoke(argv));
+        if !call.script.is_empty() {
+            self.spawn_joined(None)?.push_script(&call.script);
         }
-        status.map_or(Progress::Idle, Progress::Done)
+        Ok(status.map_or(Progress::Idle, Progress::Done))
     }
 
     /// `tail -f` looks once a second.

@@ -100,6 +100,11 @@ pub fn name_length(text: &str) -> usize {
     text.bytes().enumerate().take_while(is_name).count()
 }
 
+/// The word that stands for exactly this text.
+pub fn quote(text: &str) -> String {
+    format!("'{}'", text.replace("'", "'\\''"))
+}
+
 /// Drops what editors add to a saved script: a byte order mark and carriage returns.
 pub fn clean(script: &str) -> String {
     script.trim_start_matches('\u{feff}').replace("\r\n", "\n")
@@ -113,7 +118,7 @@ pub fn is_incomplete(script: &str) -> bool {
         match parser.statement() {
             Ok(Some(_)) => {}
             Ok(None) => return parser.open_document.is_some() || parser.ends_in_backslash,
-            Err(error) => return error.is_incomplete,
+            Err(error) => return error.is_incomplete || parser.open_document.is_some(),
         }
     }
 }

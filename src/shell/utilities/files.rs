@@ -1,7 +1,7 @@
 //! Utilities that act on files, and how each words a failure.
 
 use super::{Outcome, Run};
-use crate::shell::{Files, Host, Io};
+use crate::shell::{Files, Host, Io, MAX_BYTES};
 
 const MISSING: &str = "No such file or directory";
 const IS_FOLDER: &str = "Is a directory";
@@ -14,6 +14,7 @@ grep|2|%|%
 sed|2|can't read %|%
 sort|2|cannot read: %|%
 ls|2|cannot access '%'|%
+chmod|1|cannot access '%'|%
 touch|1|cannot touch '%'|%
 mkdir|1|cannot create directory '%'|can't create directory '%'
 rm|1|cannot remove '%'|can't remove '%'
@@ -31,6 +32,7 @@ pub fn report(name: &str, file: &str, cause: &str, host: &dyn Host, io: &mut Io)
 pub fn read_file(files: &dyn Files, path: &str) -> Result<Vec<u8>, &'static str> {
     match files.read(path) {
         _ if path == "/dev/null" => Ok(Vec::new()),
+        Some(bytes) if bytes.len() > MAX_BYTES => Err("File too large"),
         Some(bytes) => Ok(bytes),
         None if !path.is_empty() && files.list(path).is_some() => Err(IS_FOLDER),
         None => Err(MISSING),
@@ -56,6 +58,12 @@ fn each_operand(run: &mut Run, act: Action) -> Outcome {
 
 pub fn touch(run: &mut Run) -> Outcome {
     each_operand(run, &mut |files, path| if files.list(path).is_some() { Ok(()) } else { files.write(path, b"", true) })
+}
+
+/// Files have no modes here, and any script may be run. What is left is to tell when one is missing.
+pub fn chmod(run: &mut Run) -> Outcome {
+    run.call.operands.drain(..run.call.operands.len().min(1));
+    each_operand(run, &mut |files, path| if read_file(files, path) == Err(MISSING) { Err(MISSING) } else { Ok(()) })
 }
 
 pub fn mkdir(run: &mut Run) -> Outcome {

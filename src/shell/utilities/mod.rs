@@ -43,7 +43,7 @@ const fn utility(name: &'static str, flags: &'static str, reads: Reads, run: fn(
     Utility { name, flags, reads, run }
 }
 
-static UTILITIES: [Utility; 31] = [
+static UTILITIES: [Utility; 32] = [
     utility(":", "*", Reads::Nothing, |_| Ok(0)),
     utility("true", "*", Reads::Nothing, |_| Ok(0)),
     utility("false", "*", Reads::Nothing, |_| Ok(1)),
@@ -56,6 +56,7 @@ static UTILITIES: [Utility; 31] = [
     utility("date", "uRI", Reads::Nothing, date::date),
     utility("ls", "1aA", Reads::Nothing, files::ls),
     utility("touch", "", Reads::Nothing, files::touch),
+    utility("chmod", "*", Reads::Nothing, files::chmod),
     utility("mkdir", "p", Reads::Nothing, files::mkdir),
     utility("rm", "frR", Reads::Nothing, files::rm),
     utility("cp", "f", Reads::Nothing, files::copy),
@@ -99,7 +100,7 @@ pub struct Call {
     pub reads: Reads,
     memory: Memory,
     /// Commands for the shell to run afterwards.
-    pub commands: Vec<Vec<String>>,
+    pub script: String,
 }
 
 #[derive(Clone, Default)]
@@ -184,6 +185,9 @@ impl Call {
         if reads != Reads::Nothing && !matches!(name, "tr" | "tee" | "xargs") && call.operands != ["-"] {
             call.files = std::mem::take(&mut call.operands);
         }
+        if call.files.iter().any(|file| file == "-") {
+            return Err(not_simulated("- among other files"));
+        }
         Ok(call)
     }
 
@@ -203,7 +207,7 @@ impl Call {
         let index = names().position(|known| known == name)?;
         let mut call = match Call::prepare(index, arguments) {
             Ok(call) => call,
-            Err(message) => return Some(Started::Done(report(name, &message, io))),
+            Err(message) => return Some(Started::Done(report(name, &message, host, io))),
         };
         if !call.files.is_empty() {
             return Some(call.read_files(host, scope, io));
@@ -227,7 +231,7 @@ impl Call {
     ) -> Option<i32> {
         match self.run(input, is_last, "", host, scope, io) {
             Ok(status) => (is_last || self.memory.needs_no_more).then_some(status),
-            Err(message) => Some(report(UTILITIES[self.index].name, &message, io)),
+            Err(message) => Some(report(UTILITIES[self.index].name, &message, host, io)),
         }
     }
 
@@ -273,7 +277,7 @@ impl Call {
                 if total > MAX_BYTES { Err(TOO_LARGE.into()) } else { self.run(&joined, true, file, host, scope, io) };
             match outcome {
                 Ok(status) => best = Some(status.min(best.unwrap_or(status))),
-                Err(message) => return Started::Done(report(name, &message, io)),
+                Err(message) => return Started::Done(report(name, &message, host, io)),
             }
             joined.clear();
         }
@@ -308,8 +312,10 @@ fn count(text: &str) -> Result<usize, String> {
     Ok(number.min(1 << 30) as usize)
 }
 
-fn report(name: &str, message: &str, io: &mut Io) -> i32 {
-    io.eprintln(&format!("{name}: {message}"));
+fn report(name: &str, message: &str, host: &dyn Host, io: &mut Io) -> i32 {
+    let is_builtin = matches!(name, "test" | "[" | "[[" | "printf");
+    let prefix = if is_builtin { format!("{}: ", super::name(host)) } else { String::new() };
+    io.eprintln(&format!("{prefix}{name}: {message}"));
     if matches!(name, "grep" | "egrep" | "test" | "[" | "[[") { 2 } else { 1 }
 }
 

@@ -6,7 +6,8 @@ use base64::engine::general_purpose::STANDARD;
 use super::{Outcome, Run, count};
 use crate::manifest::order;
 use crate::shell::escapes::{Escapes, unescape};
-use crate::shell::limits::{MAX_FRAMES, not_simulated};
+use crate::shell::limits::{MAX_BYTES, TOO_LARGE, not_simulated};
+use crate::shell::syntax::quote;
 
 pub fn cat(run: &mut Run) -> Outcome {
     run.write(run.input);
@@ -221,26 +222,26 @@ pub fn base64(run: &mut Run) -> Outcome {
 }
 
 pub fn xargs(run: &mut Run) -> Outcome {
-    let command = if run.call.operands.is_empty() { vec!["echo".into()] } else { run.call.operands.clone() };
-    let text = run.text();
-    let mut commands: Vec<Vec<String>> = Vec::new();
-    let most = MAX_FRAMES / 2;
-    if let Some(mark) = run.call.value('I') {
-        for line in text.split('\n').map(str::trim_ascii_start).filter(|line| !line.is_empty()).take(most + 1) {
-            commands.push(command.iter().map(|word| word.replace(mark, line)).collect());
-        }
-    } else {
-        let words: Vec<String> =
-            text.split_ascii_whitespace().map(|word| word.trim_matches(['"', '\'']).into()).collect();
-        let groups = words.chunks(run.call.number('n')?.unwrap_or(usize::MAX).max(1));
-        commands.extend(groups.take(most + 1).map(|group| [&command, group].concat()));
-        if commands.is_empty() && !run.call.has('r') {
-            commands.push(command);
+    let quoted: Vec<String> = run.call.operands.iter().map(|word| quote(word)).collect();
+    let command = if quoted.is_empty() { "echo".into() } else { quoted.join(" ") };
+    let (text, mark) = (run.text(), run.call.value('I'));
+    let items = text.split(|character| character == '\n' || mark.is_none() && matches!(character, ' ' | '\t'));
+    let items = items.map(str::trim_ascii_start).filter(|item| !item.is_empty());
+    let mut items: Vec<String> = items.map(|item| quote(item.trim_matches(['"', '\'']))).collect();
+    if items.is_empty() && mark.is_none() && !run.call.has('r') {
+        items.push(String::new());
+    }
+    let mut script = "xargs_status=0\n".to_owned();
+    for group in items.chunks(if mark.is_some() { 1 } else { run.call.number('n')?.unwrap_or(usize::MAX).max(1) }) {
+        script += &match mark {
+            Some(mark) => command.replace(mark, &format!("'{}'", group[0])),
+            None => format!("{command} {}", group.join(" ")),
+        };
+        script += " || xargs_status=123\n";
+        if script.len() > MAX_BYTES {
+            return Err(TOO_LARGE.into());
         }
     }
-    if commands.len() > most {
-        return Err(format!("more than {most} commands"));
-    }
-    run.call.commands = commands;
+    run.call.script = script + "exit $xargs_status";
     Ok(0)
 }
