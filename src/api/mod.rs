@@ -1,22 +1,21 @@
 //! What the API server knows without looking at the cluster: kinds, defaults and validation.
 
+mod admit;
+pub mod conform;
+mod decode;
 mod error;
+mod field;
 mod kind;
 pub mod kinds;
 pub mod names;
 mod quantity;
+mod rules;
 mod selector;
 
+pub use admit::{FieldValidation, admit, inspect};
+pub use decode::{Manifest, decode, header_error, list_items, recognise};
 pub use error::{ApiError, Cause, bracketed};
 pub use kind::Kind;
 pub use quantity::Quantity;
+pub use rules::pod::default_pod;
 pub use selector::{Labels, Selector, labels_json, labels_of};
-
-/// What a write does about fields that the schema does not have.
-#[derive(Clone, Copy, PartialEq, Default)]
-pub enum FieldValidation {
-    Strict,
-    #[default]
-    Warn,
-    Ignore,
-}

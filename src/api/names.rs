@@ -141,6 +141,38 @@ pub fn path_segment(text: &str) -> Vec<String> {
     ])
 }
 
+pub fn variable_name(text: &str) -> Vec<String> {
+    let is_allowed = |character| matches!(character, ' '..='~') && character != '=';
+    let rule = "a valid environment variable name must consist only of printable ASCII characters other than '='";
+    broken(&[(!text.chars().all(is_allowed), rule)])
+}
+
+pub fn header_name(text: &str) -> Vec<String> {
+    let rule =
+        ["a valid HTTP header must consist of alphanumeric characters or '-'", "", "'X-Header-Name'", "[-A-Za-z0-9]+"];
+    complaints("", 0, !text.is_empty() && is_word(&format!("a{text}a"), "-", true), rule)
+}
+
+pub fn percent(text: &str) -> Vec<String> {
+    let rule =
+        ["a valid percent string must be a numeric string followed by an ending '%'", "", "'1%',  or '93%'", "[0-9]+%"];
+    let is_number = |number: &str| !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit());
+    complaints("", 0, text.strip_suffix('%').is_some_and(is_number), rule)
+}
+
+pub fn ip_address(text: &str) -> Vec<String> {
+    let is_address = text.parse::<std::net::IpAddr>().is_ok();
+    broken(&[(!is_address, "must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)")])
+}
+
+/// A path that stays inside its volume.
+pub fn relative_path(text: &str) -> Vec<String> {
+    broken(&[
+        (text.starts_with('/'), "must be a relative path"),
+        (text.split('/').any(|part| part == ".."), "must not contain '..'"),
+    ])
+}
+
 fn broken(rules: &[(bool, &str)]) -> Vec<String> {
     rules.iter().filter(|(is_broken, _)| *is_broken).map(|(_, complaint)| (*complaint).to_owned()).collect()
 }

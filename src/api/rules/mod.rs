@@ -1,0 +1,92 @@
+//! Defaults and validation, a file for each kind or family of kinds.
+
+mod autoscaler;
+mod config;
+mod deployment;
+mod job;
+pub mod metadata;
+mod network;
+pub mod pod;
+mod replica_set;
+mod service;
+mod stateful_set;
+mod stored;
+
+use serde_json::Value;
+
+use super::Kind;
+use super::field::Field;
+use super::names::{self, NameRule};
+use crate::manifest::json::Json;
+
+/// Both functions are also given the object that is being replaced, if there is one.
+pub struct Rules {
+    pub name: NameRule,
+    pub default: fn(&mut Value, Option<&Value>),
+    pub validate: fn(&Field, Option<&Value>),
+}
+
+const METADATA_ONLY: Rules = Rules { name: names::subdomain, default: |_, _| {}, validate: |_, _| {} };
+
+pub fn of(kind: &Kind) -> &'static Rules {
+    match kind.kind {
+        "ConfigMap" => &config::CONFIG_MAP,
+        "CronJob" => &job::CRON_JOB,
+        "DaemonSet" => &deployment::DAEMON_SET,
+        "Deployment" => &deployment::DEPLOYMENT,
+        "Endpoints" => &network::ENDPOINTS,
+        "HorizontalPodAutoscaler" => &autoscaler::AUTOSCALER,
+        "Ingress" => &network::INGRESS,
+        "Job" => &job::JOB,
+        "Namespace" => &stored::NAMESPACE,
+        "NetworkPolicy" => &network::NETWORK_POLICY,
+        "Node" => &stored::NODE,
+        "PersistentVolumeClaim" => &stateful_set::CLAIM,
+        "Pod" => &pod::POD,
+        "PodDisruptionBudget" => &autoscaler::DISRUPTION_BUDGET,
+        "ReplicaSet" => &replica_set::REPLICA_SET,
+        "ReplicationController" => &replica_set::REPLICATION_CONTROLLER,
+        "Role" | "ClusterRole" => &stored::ROLE,
+        "RoleBinding" | "ClusterRoleBinding" => &stored::ROLE_BINDING,
+        "Secret" => &config::SECRET,
+        "Service" => &service::SERVICE,
+        "StatefulSet" => &stateful_set::STATEFUL_SET,
+        _ => &METADATA_ONLY,
+    }
+}
+
+/// Sets each `path=value` that is not yet set, unless the object itself is absent. A value is JSON, or else text.
+fn fill(object: &mut Value, defaults: &str) {
+    for (path, default) in defaults.split(' ').filter_map(|pair| pair.split_once('=')) {
+        if object.is_object() && object.at(path).is_null() {
+            *object.slot(path) = serde_json::from_str(default).unwrap_or_else(|_| default.into());
+        }
+    }
+}
+
+/// Runs `change` on what a path leads to, if that is there. Lists on the way and at the end stand for their items.
+fn for_each(value: &mut Value, path: &str, change: &dyn Fn(&mut Value)) {
+    if let Some(items) = value.as_array_mut() {
+        return items.iter_mut().for_each(|item| for_each(item, path, change));
+    }
+    let (keys, rest) = path.split_once('.').unwrap_or((path, ""));
+    if keys.is_empty() {
+        return change(value);
+    }
+    for key in keys.split('|') {
+        if let Some(child) = value.get_mut(key) {
+            for_each(child, rest, change);
+        }
+    }
+}
+
+/// Applies lines of `path defaults`. In a path, `a|b` is either key.
+fn fill_each(value: &mut Value, table: &str) {
+    for (path, defaults) in table.lines().filter_map(|line| line.trim_ascii().split_once(' ')) {
+        for_each(value, path, &|object| fill(object, defaults));
+    }
+}
+
+fn old_spec(old: Option<&Value>) -> Option<&Value> {
+    old.map(|old| &old["spec"])
+}

@@ -1,0 +1,174 @@
+//! Containers, with their ports, variables, mounts and resources.
+
+use super::{MAX_ID, probe, volume};
+use crate::api::field::{Field, Seen};
+use crate::api::{Quantity, names};
+use crate::manifest::json::Json;
+use crate::manifest::text::quote;
+
+const VARIABLE_FIELDS: [&str; 9] = [
+    "metadata.name",
+    "metadata.namespace",
+    "metadata.uid",
+    "spec.nodeName",
+    "spec.serviceAccountName",
+    "status.hostIP",
+    "status.hostIPs",
+    "status.podIP",
+    "status.podIPs",
+];
+
+pub fn validate_all(spec: &Field, volumes: &Seen) {
+    spec.require("containers");
+    let (mut container_names, mut host_ports) = (Seen::default(), Seen::default());
+    for key in ["containers", "initContainers"] {
+        for container in spec.at(key).items() {
+            container.required_name("name", names::dns_label);
+            container.require("image");
+            ports(&container.at("ports"), &mut host_ports, spec.get("hostNetwork").is_true());
+            variables(&container);
+            volume::mounts(&container.at("volumeMounts"), volumes);
+            container.choice("imagePullPolicy");
+            resources(&container.at("resources"));
+            security(&container.at("securityContext"));
+            if container_names.repeats(container.text("name")) {
+                container.duplicate("name");
+            }
+            if key == "containers" || container.text("restartPolicy") == "Always" {
+                probe::validate_all(&container, spec.int("terminationGracePeriodSeconds"));
+            } else {
+                let why = "may not be set for init containers without restartPolicy=Always";
+                container.forbid("lifecycle livenessProbe readinessProbe startupProbe", why);
+            }
+            if key == "containers" {
+                container.forbid("restartPolicy", "may not be set for non-init containers");
+            } else {
+                container.one_of("restartPolicy", &["Always"]);
+            }
+        }
+    }
+}
+
+fn ports(ports: &Field, host_ports: &mut Seen, uses_host_network: bool) {
+    let mut port_names = Seen::default();
+    for port in ports.items() {
+        port.name("name", names::port_name);
+        port.unique("name", &mut port_names);
+        match port.int("containerPort") {
+            0 => port.missing("containerPort", ""),
+            _ => port.port("containerPort"),
+        }
+        port.port("hostPort");
+        port.choice("protocol");
+        if port.has("hostPort") {
+            let binding = format!("{}/{}/{}", port.text("protocol"), port.text("hostIP"), port.int("hostPort"));
+            if host_ports.repeats(&binding) {
+                port.fault("hostPort", "Duplicate value", &quote(&binding));
+            }
+            if uses_host_network && port.int("hostPort") != port.int("containerPort") {
+                port.invalid("hostPort", "must match `containerPort` when `hostNetwork` is true");
+            }
+        }
+    }
+}
+
+fn variables(container: &Field) {
+    let mut seen = Seen::default();
+    for variable in container.at("env").items() {
+        variable.required_name("name", names::variable_name);
+        if seen.repeats(variable.text("name")) {
+            let name = quote(variable.text("name"));
+            variable.warn("", &format!("hides previous definition of {name}, which may be dropped when using apply"));
+        }
+        if variable.has("valueFrom") {
+            value_source(&variable.at("valueFrom"), variable.has("value"));
+        }
+    }
+    let sources = container.at("envFrom");
+    for source in sources.items() {
+        source.name("prefix", names::variable_name);
+        let present = ["configMapRef", "secretRef"].into_iter().filter(|key| source.has(key));
+        match present.inspect(|key| source.at(key).required_name("name", names::subdomain)).count() {
+            0 => sources.invalid_as("", "\"\"", "must specify one of: `configMapRef` or `secretRef`"),
+            1 => {}
+            _ => sources.invalid_as("", "\"\"", "may not have more than one field specified at a time"),
+        }
+    }
+}
+
+fn value_source(source: &Field, has_value: bool) {
+    if source.has("fieldRef") {
+        volume::field_reference(&source.at("fieldRef"), &VARIABLE_FIELDS);
+    }
+    if source.has("resourceFieldRef") {
+        volume::resource_reference(&source.at("resourceFieldRef"));
+    }
+    for key in ["configMapKeyRef", "secretKeyRef"].into_iter().filter(|key| source.has(key)) {
+        let reference = source.at(key);
+        reference.name_as("name", reference.text("name"), names::subdomain);
+        reference.required_name("key", names::config_key);
+    }
+    let why = match source.value.entries().count() {
+        0 => "must specify one of: `fieldRef`, `resourceFieldRef`, `configMapKeyRef` or `secretKeyRef`",
+        _ if has_value => "may not be specified when `value` is not empty",
+        1 => return,
+        _ => "may not have more than one field specified at a time",
+    };
+    source.invalid_as("", "\"\"", why);
+}
+
+fn milli(text: &str) -> i128 {
+    Quantity::parse(text).unwrap_or_default().milli()
+}
+
+fn resources(resources: &Field) {
+    for key in ["limits", "requests"] {
+        for (name, amount) in resources.at(key).entries() {
+            resource(name, &amount);
+        }
+    }
+    for (name, request) in resources.get("requests").entries() {
+        let (limit, shown) = (resources.get("limits")[name].as_str(), quote(request.text()));
+        // An extended resource cannot be overcommitted.
+        let must_equal = name.contains('/') && !name.contains("kubernetes.io/");
+        match limit {
+            Some(limit) if must_equal && milli(request.text()) != milli(limit) => {
+                resources.invalid_as("requests", &shown, &format!("must be equal to {name} limit of {limit}"));
+            }
+            Some(limit) if milli(request.text()) > milli(limit) => {
+                resources.invalid_as(
+                    "requests",
+                    &shown,
+                    &format!("must be less than or equal to {name} limit of {limit}"),
+                );
+            }
+            None if must_equal => resources.missing("limits", "Limit must be set for non overcommitable resources"),
+            _ => {}
+        }
+    }
+}
+
+fn resource(name: &str, amount: &Field) {
+    let is_bytes = name == "memory" || name == "ephemeral-storage";
+    amount.name_as("", name, names::qualified_name);
+    if !(is_bytes || name == "cpu" || name.starts_with("hugepages-") || name.contains('/')) {
+        if name != "storage" {
+            amount.invalid_as("", &quote(name), "must be a standard resource type or fully qualified");
+        }
+        amount.invalid_as("", &quote(name), "must be a standard resource for containers");
+    }
+    if amount.text("").starts_with('-') {
+        amount.invalid("", "must be greater than or equal to 0");
+    }
+    if is_bytes && milli(amount.text("")) % 1000 != 0 {
+        amount.warn("", &format!("fractional byte value {} is invalid, must be an integer", amount.value));
+    }
+}
+
+fn security(context: &Field) {
+    context.between("runAsUser", 0, MAX_ID);
+    context.between("runAsGroup", 0, MAX_ID);
+    if context.get("privileged").is_true() && context.get("allowPrivilegeEscalation") == false {
+        context.invalid("", "cannot set `allowPrivilegeEscalation` to false and `privileged` to true");
+    }
+}

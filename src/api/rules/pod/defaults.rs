@@ -1,0 +1,73 @@
+//! What the server adds to a pod's spec.
+
+use serde_json::Value;
+
+use crate::api::rules::{fill, fill_each, for_each};
+use crate::manifest::json::Json;
+
+const CONTAINERS: &str = "containers|initContainers";
+
+const SPEC_DEFAULTS: &str = "dnsPolicy=ClusterFirst restartPolicy=Always schedulerName=default-scheduler \
+    securityContext={} terminationGracePeriodSeconds=30";
+
+const CONTAINER_DEFAULTS: &str = "ports protocol=TCP
+    env.valueFrom.fieldRef apiVersion=v1
+    livenessProbe|readinessProbe|startupProbe timeoutSeconds=1 periodSeconds=10 successThreshold=1 failureThreshold=3
+    livenessProbe|readinessProbe|startupProbe.httpGet path=/ scheme=HTTP
+    lifecycle.postStart|preStop.httpGet path=/ scheme=HTTP";
+
+const VOLUME_DEFAULTS: &str = "configMap|secret|downwardAPI|projected defaultMode=420
+    hostPath type=
+    downwardAPI.items.fieldRef apiVersion=v1
+    projected.sources.downwardAPI.items.fieldRef apiVersion=v1
+    projected.sources.serviceAccountToken expirationSeconds=3600
+    ephemeral.volumeClaimTemplate.spec volumeMode=Filesystem";
+
+/// The defaults of pods and templates alike.
+pub fn default_spec(spec: &mut Value) {
+    fill(spec, SPEC_DEFAULTS);
+    if let Some(account) = spec.get("serviceAccountName").or(spec.get("serviceAccount")).cloned() {
+        spec.put("serviceAccount", account.clone());
+        spec.put("serviceAccountName", account);
+    }
+    for_each(spec, CONTAINERS, &|container| {
+        fill(container, pull_policy(container["image"].text()));
+        fill(container, "terminationMessagePath=/dev/termination-log terminationMessagePolicy=File");
+        fill_each(container, CONTAINER_DEFAULTS);
+    });
+    for_each(spec, "volumes", &|volume| {
+        if volume.entries().all(|(key, _)| key == "name") {
+            fill(volume, "emptyDir={}");
+        }
+        fill_each(volume, VOLUME_DEFAULTS);
+    });
+}
+
+/// `latest`, written or implied, is always pulled.
+fn pull_policy(image: &str) -> &'static str {
+    let (name, has_digest) = image.split_once('@').map_or((image, false), |(name, _)| (name, true));
+    let tag = name.rsplit('/').next().and_then(|last| last.split_once(':')).map(|(_, tag)| tag);
+    if tag == Some("latest") || (tag.is_none() && !has_digest) {
+        "imagePullPolicy=Always"
+    } else {
+        "imagePullPolicy=IfNotPresent"
+    }
+}
+
+/// The defaults that a pod's spec gets and a template's does not.
+pub fn default_pod(spec: &mut Value) {
+    fill(spec, "enableServiceLinks=true");
+    let uses_host_network = spec["hostNetwork"].is_true();
+    for_each(spec, CONTAINERS, &|container| {
+        for (resource, limit) in container.at("resources.limits").clone().entries() {
+            if container.at("resources.requests").get(resource).is_none() {
+                container.slot("resources.requests").put(resource, limit.clone());
+            }
+        }
+        for_each(container, "ports", &|port| {
+            if uses_host_network && port["hostPort"].is_null() {
+                port.put("hostPort", port["containerPort"].clone());
+            }
+        });
+    });
+}

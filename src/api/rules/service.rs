@@ -1,0 +1,171 @@
+//! Services. The cluster allocates their addresses and node ports.
+
+use serde_json::Value;
+
+use super::{Rules, fill, for_each, metadata, old_spec};
+use crate::api::field::{Field, Seen, shown};
+use crate::api::names;
+use crate::manifest::json::Json;
+
+pub const SERVICE: Rules = Rules { name: names::service_name, default, validate };
+
+fn has_cluster_ip(spec: &Value) -> bool {
+    spec["type"] != "ExternalName"
+}
+
+fn has_node_ports(spec: &Value) -> bool {
+    matches!(spec["type"].text(), "NodePort" | "LoadBalancer")
+}
+
+fn is_reached_from_outside(spec: &Value) -> bool {
+    has_node_ports(spec) || (spec["type"] == "ClusterIP" && !spec["externalIPs"].is_null())
+}
+
+fn default(document: &mut Value, old: Option<&Value>) {
+    let spec = document.slot("spec");
+    fill(spec, "type=ClusterIP sessionAffinity=None");
+    for_each(spec, "ports", &|port| {
+        fill(port, "protocol=TCP");
+        if port["targetPort"].int() == 0 && port["targetPort"].text().is_empty() {
+            port.put("targetPort", port["port"].clone());
+        }
+    });
+    match spec["sessionAffinity"].text() {
+        "ClientIP" => fill(spec, "sessionAffinityConfig.clientIP.timeoutSeconds=10800"),
+        _ => spec.put("sessionAffinityConfig", Value::Null),
+    }
+    if let Some(old) = old_spec(old) {
+        keep_allocations(spec, old);
+        drop_what_the_old_type_needed(spec, old);
+    }
+    if is_reached_from_outside(spec) {
+        fill(spec, "externalTrafficPolicy=Cluster");
+    }
+    if spec["type"] == "LoadBalancer" {
+        fill(spec, "allocateLoadBalancerNodePorts=true");
+    }
+    if let Some(address) = spec.get("clusterIP").or(spec["clusterIPs"].get(0)).cloned() {
+        spec.put("clusterIPs", vec![address.clone()].into());
+        spec.put("clusterIP", address);
+    }
+    if spec["clusterIP"] == "None" && spec["selector"].is_null() {
+        fill(spec, r#"ipFamilies=["IPv4","IPv6"] ipFamilyPolicy=RequireDualStack"#);
+    }
+    if has_cluster_ip(spec) {
+        fill(spec, r#"internalTrafficPolicy=Cluster ipFamilies=["IPv4"] ipFamilyPolicy=SingleStack"#);
+    }
+}
+
+/// An update need not repeat what the cluster allocated.
+fn keep_allocations(spec: &mut Value, old: &Value) {
+    if has_cluster_ip(spec) && spec["clusterIP"].is_null() {
+        spec.put("clusterIP", old["clusterIP"].clone());
+    }
+    if has_node_ports(spec) {
+        let taken: Vec<i64> = spec["ports"].items().iter().map(|port| port["nodePort"].int()).collect();
+        for_each(spec, "ports", &|port| {
+            let earlier = old["ports"].items().iter().find(|earlier| earlier["name"] == port["name"]);
+            if let Some(earlier) =
+                earlier.filter(|earlier| port["nodePort"].is_null() && !taken.contains(&earlier["nodePort"].int()))
+            {
+                port.put("nodePort", earlier["nodePort"].clone());
+            }
+        });
+    }
+}
+
+fn drop_what_the_old_type_needed(spec: &mut Value, old: &Value) {
+    let unneeded = [
+        (!has_cluster_ip(spec), "clusterIP clusterIPs ipFamilies ipFamilyPolicy internalTrafficPolicy"),
+        (!is_reached_from_outside(spec), "externalTrafficPolicy"),
+        (spec["type"] != "LoadBalancer", "allocateLoadBalancerNodePorts healthCheckNodePort loadBalancerClass"),
+    ];
+    for key in unneeded.iter().filter(|(is_unneeded, _)| *is_unneeded).flat_map(|(_, keys)| keys.split(' ')) {
+        if spec[key] == old[key] {
+            spec.put(key, Value::Null);
+        }
+    }
+    if has_node_ports(old) && !has_node_ports(spec) {
+        for_each(spec, "ports", &|port| {
+            if old["ports"].items().iter().any(|earlier| earlier["nodePort"] == port["nodePort"]) {
+                port.put("nodePort", Value::Null);
+            }
+        });
+    }
+}
+
+fn validate(root: &Field, old: Option<&Value>) {
+    let spec = root.at("spec");
+    let (is_headless, service_type) = (spec.text("clusterIP") == "None", spec.text("type"));
+    if old_spec(old).is_some_and(|old| {
+        has_cluster_ip(old) && has_cluster_ip(spec.value) && old["clusterIP"] != *spec.get("clusterIP")
+    }) {
+        spec.invalid_as("clusterIPs[0]", &shown(spec.get("clusterIPs")), "may not change once set");
+    }
+    if !is_headless && has_cluster_ip(spec.value) {
+        spec.require("ports");
+    }
+    if is_headless && has_node_ports(spec.value) {
+        spec.invalid_as("clusterIPs[0]", "\"None\"", &format!("may not be set to 'None' for {service_type} services"));
+    }
+    if !has_cluster_ip(spec.value) {
+        spec.forbid("clusterIPs", "may not be set for ExternalName services");
+        if spec.require("externalName") {
+            spec.name_as("externalName", spec.text("externalName").trim_end_matches('.'), names::subdomain);
+        }
+    }
+    validate_ports(&spec);
+    metadata::labels(&spec.at("selector"));
+    spec.choice("sessionAffinity");
+    if !is_headless {
+        spec.at("clusterIPs").items().for_each(|address| address.name("", names::ip_address));
+    }
+    spec.at("externalIPs").items().for_each(|address| address.name("", names::ip_address));
+    spec.choice("type");
+    validate_port_numbers(&spec);
+    if service_type != "LoadBalancer" {
+        spec.renamed("loadBalancerSourceRanges", "LoadBalancerSourceRanges")
+            .forbid("", "may only be used when `type` is 'LoadBalancer'");
+        spec.forbid("allocateLoadBalancerNodePorts", "may only be used when `type` is 'LoadBalancer'");
+    }
+    if spec.has("externalTrafficPolicy") && !is_reached_from_outside(spec.value) {
+        spec.invalid("externalTrafficPolicy", "may only be set for externally-accessible services");
+    }
+    if spec.has("externalName") && has_cluster_ip(spec.value) {
+        root.warn("", "spec.externalName is ignored when spec.type is not \"ExternalName\"");
+    }
+}
+
+fn validate_ports(spec: &Field) {
+    let mut seen = Seen::default();
+    for port in spec.at("ports").items() {
+        if spec.get("ports").items().len() > 1 {
+            port.require("name");
+        }
+        port.name("name", names::dns_label);
+        port.unique("name", &mut seen);
+        port.port("port");
+        port.choice("protocol");
+        // A target that was copied from a missing port is not the user's mistake.
+        if port.get("targetPort") != 0 {
+            port.port("targetPort");
+        }
+    }
+}
+
+fn validate_port_numbers(spec: &Field) {
+    let mut seen = Seen::default();
+    for port in spec.at("ports").items() {
+        if spec.text("type") == "ClusterIP" {
+            port.forbid("nodePort", "may not be used when `type` is 'ClusterIP'");
+        }
+        let key = format!(
+            r#"{{"Name":"","Protocol":{},"AppProtocol":null,"Port":{},"TargetPort":0,"NodePort":0}}"#,
+            port.get("protocol"),
+            port.get("port")
+        );
+        if seen.repeats(&key) {
+            port.fault("", "Duplicate value", &key);
+        }
+    }
+}

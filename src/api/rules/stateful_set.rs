@@ -1,0 +1,82 @@
+//! StatefulSets and the claims that they make.
+
+use serde_json::Value;
+
+use super::deployment::strategy_in_go;
+use super::replica_set::{default_workload, selector_and_template};
+use super::{METADATA_ONLY, Rules, fill, fill_each, old_spec};
+use crate::api::field::Field;
+use crate::api::names;
+use crate::manifest::json::Json;
+
+pub const STATEFUL_SET: Rules = Rules { name: names::dns_label, default: default_set, validate: validate_set };
+
+pub const CLAIM: Rules = Rules {
+    default: |document, _| fill(document, "spec.volumeMode=Filesystem"),
+    validate: |root, _| validate_claim(&root.at("spec")),
+    ..METADATA_ONLY
+};
+
+const MUTABLE: [&str; 7] = [
+    "replicas",
+    "ordinals",
+    "template",
+    "updateStrategy",
+    "revisionHistoryLimit",
+    "persistentVolumeClaimRetentionPolicy",
+    "minReadySeconds",
+];
+
+fn default_set(document: &mut Value, _: Option<&Value>) {
+    default_workload(
+        document,
+        "replicas=1 revisionHistoryLimit=10 podManagementPolicy=OrderedReady persistentVolumeClaimRetentionPolicy={}",
+    );
+    if document.at("spec.updateStrategy.type").is_null() {
+        fill(document.slot("spec.updateStrategy"), "type=RollingUpdate rollingUpdate={}");
+    }
+    fill_each(
+        document.slot("spec"),
+        "updateStrategy.rollingUpdate partition=0
+         persistentVolumeClaimRetentionPolicy whenDeleted=Retain whenScaled=Retain
+         volumeClaimTemplates apiVersion=v1 kind=PersistentVolumeClaim spec.volumeMode=Filesystem status.phase=Pending",
+    );
+}
+
+fn validate_set(root: &Field, old: Option<&Value>) {
+    let spec = root.at("spec");
+    if !spec.is_a_choice("podManagementPolicy") {
+        spec.invalid("podManagementPolicy", "must be 'OrderedReady' or 'Parallel'");
+    }
+    let strategy = spec.at("updateStrategy");
+    if !strategy.is_a_choice("type") {
+        strategy.invalid_as("", &strategy_in_go(&strategy), "must be 'RollingUpdate' or 'OnDelete'");
+    } else if strategy.text("type") == "OnDelete" && strategy.has("rollingUpdate") {
+        strategy.invalid("rollingUpdate", "only allowed for updateStrategy 'RollingUpdate'");
+    }
+    spec.not_negative("updateStrategy.rollingUpdate.partition replicas minReadySeconds ordinals.start");
+    spec.at("volumeClaimTemplates").items().for_each(|claim| validate_claim(&claim.at("spec")));
+    selector_and_template(&spec, "statefulset", "StatefulSet");
+    if let Some(old) = old_spec(old)
+        && spec
+            .value
+            .entries()
+            .chain(old.entries())
+            .any(|(key, _)| !MUTABLE.contains(&key.as_str()) && old[key] != spec.value[key])
+    {
+        let (others, last) = (MUTABLE[..6].join("', '"), MUTABLE[6]);
+        spec.forbidden(
+            "",
+            &format!("updates to statefulset spec for fields other than '{others}' and '{last}' are forbidden"),
+        );
+    }
+}
+
+fn validate_claim(spec: &Field) {
+    if !spec.has("accessModes") {
+        spec.missing("accessModes", "at least 1 access mode is required");
+    }
+    if !spec.has("resources.requests.storage") {
+        spec.missing("resources[storage]", "");
+    }
+}

@@ -1,0 +1,46 @@
+//! The difference between two texts, as `diff -u` shows it.
+
+use similar::DiffOp;
+use similar::algorithms::{Capture, Compact, Replace, myers};
+
+const CONTEXT_LINES: usize = 3;
+
+/// The hunks, without the file names above them. Empty if the texts are the same.
+pub fn unified(old: &str, new: &str) -> String {
+    let (old, new): (Vec<&str>, Vec<&str>) =
+        (old.split_terminator('\n').collect(), new.split_terminator('\n').collect());
+    let mut changes = Compact::new(Replace::new(Capture::new()), &old, &new);
+    let Ok(()) = myers::diff(&mut changes, &old, 0..old.len(), &new, 0..new.len());
+    let mut out = String::new();
+    for hunk in similar::group_diff_ops(changes.into_inner().into_inner().into_ops(), CONTEXT_LINES) {
+        let span = |range: &dyn Fn(&DiffOp) -> std::ops::Range<usize>| match (
+            range(&hunk[0]).start,
+            hunk.iter().map(|change| range(change).len()).sum(),
+        ) {
+            (start, 0) => format!("{start},0"),
+            (start, 1) => format!("{}", start + 1),
+            (start, length) => format!("{},{length}", start + 1),
+        };
+        out += &format!("@@ -{} +{} @@\n", span(&DiffOp::old_range), span(&DiffOp::new_range));
+        for change in &hunk {
+            let sides = [("-", &old[change.old_range()]), ("+", &new[change.new_range()])];
+            let same = [(" ", sides[0].1)];
+            for (sign, lines) in if matches!(change, DiffOp::Equal { .. }) { &same[..] } else { &sides[..] } {
+                out.extend(lines.iter().flat_map(|line| [sign, *line, "\n"]));
+            }
+        }
+    }
+    out
+}
+
+#[cfg(test)]
+mod tests {
+    use super::unified;
+
+    #[test]
+    fn shows_changes_with_their_context() {
+        assert_eq!(unified("a\n", "a\n"), "");
+        assert_eq!(unified("", "a\nb\n"), "@@ -0,0 +1,2 @@\n+a\n+b\n");
+        assert_eq!(unified("a\nb\nc\nd\ne\nf\n", "a\nb\nc\nd\nE\nf\n"), "@@ -2,5 +2,5 @@\n b\n c\n d\n-e\n+E\n f\n");
+    }
+}
