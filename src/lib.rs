@@ -5,3 +5,5 @@ pub mod manifest;
 pub mod api;
 
 pub mod shell;
+
+pub mod cluster;

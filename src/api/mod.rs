@@ -7,6 +7,7 @@ mod error;
 mod field;
 mod kind;
 pub mod kinds;
+pub mod model;
 pub mod names;
 mod quantity;
 mod rules;

@@ -26,6 +26,8 @@ pub struct ServiceView {
     pub endpoints: Vec<EndpointView>,
     pub total: u32,
     pub ready: u32,
+    /// The places in `Scene::workloads` of those whose pods or template it selects.
+    pub workloads: Vec<usize>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -102,6 +104,8 @@ pub struct PodView {
     pub name: String,
     /// The first container's image.
     pub image: String,
+    /// Names, with init containers last.
+    pub containers: Vec<String>,
     /// Empty until the pod is scheduled.
     pub node: String,
     pub stage: PodStage,

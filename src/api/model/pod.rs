@@ -1,0 +1,292 @@
+use std::fmt;
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::{count, seconds, strings};
+use crate::api::{Quantity, Selector};
+use crate::manifest::json::Json;
+use crate::manifest::time::Time;
+
+/// Shared by all the pods of a template.
+#[derive(Default)]
+pub struct PodSpec {
+    /// Init containers come first.
+    pub containers: Vec<Rc<ContainerSpec>>,
+    pub restart_policy: RestartPolicy,
+    pub grace: Time,
+    pub active_deadline: Option<Time>,
+    pub node_selector: Selector,
+    /// What the scheduler sets aside.
+    pub requests: Resources,
+    /// The whole spec, for what is seldom read.
+    pub written: Value,
+}
+
+#[derive(Clone, Copy, PartialEq, Default)]
+pub enum RestartPolicy {
+    #[default]
+    Always,
+    OnFailure,
+    Never,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Resources {
+    pub cpu_milli: u64,
+    pub memory: u64,
+}
+
+pub struct ContainerSpec {
+    pub name: Rc<str>,
+    pub image: Rc<str>,
+    pub pull_policy: PullPolicy,
+    pub role: Role,
+    /// `command` followed by `args`.
+    pub argv: Vec<String>,
+    pub ports: Vec<(String, u16)>,
+    /// In the order of `ProbeKind::ALL`.
+    pub probes: [Option<Probe>; 3],
+    pub post_start: Option<Handler>,
+    pub pre_stop: Option<Handler>,
+    pub mounts: Vec<Mount>,
+    pub requests: Resources,
+    pub memory_limit: Option<u64>,
+    /// The whole container, for what is seldom read.
+    pub written: Value,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Init,
+    /// An init container with `restartPolicy: Always`.
+    Sidecar,
+    App,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum PullPolicy {
+    Always,
+    IfNotPresent,
+    Never,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ProbeKind {
+    Startup,
+    Readiness,
+    Liveness,
+}
+
+pub struct Probe {
+    pub handler: Handler,
+    pub initial_delay: Time,
+    pub period: Time,
+    pub timeout: Time,
+    pub success_threshold: u32,
+    pub failure_threshold: u32,
+    pub grace: Option<Time>,
+}
+
+/// What a probe or a lifecycle hook does.
+pub enum Handler {
+    Http { port: Port, path: String, is_tls: bool },
+    Tcp(Port),
+    Grpc(Port),
+    Exec(Vec<String>),
+    Sleep(Time),
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Port {
+    Number(u16),
+    Name(String),
+}
+
+pub struct Mount {
+    /// With no slash at either end.
+    pub path: String,
+    /// The volume's place in `spec.volumes`.
+    pub volume: usize,
+    pub sub_path: String,
+    pub is_read_only: bool,
+}
+
+impl PodSpec {
+    pub fn read(spec: &Value) -> PodSpec {
+        let init = spec["initContainers"].items().iter().map(|container| {
+            let is_sidecar = container["restartPolicy"].text() == "Always";
+            (container, if is_sidecar { Role::Sidecar } else { Role::Init })
+        });
+        let apps = spec["containers"].items().iter().map(|container| (container, Role::App));
+        let containers: Vec<_> =
+            init.chain(apps).map(|(container, role)| Rc::new(ContainerSpec::read(container, role, spec))).collect();
+        PodSpec {
+            restart_policy: match spec["restartPolicy"].text() {
+                "Never" => RestartPolicy::Never,
+                "OnFailure" => RestartPolicy::OnFailure,
+                _ => RestartPolicy::Always,
+            },
+            grace: seconds(&spec["terminationGracePeriodSeconds"]),
+            active_deadline: spec.get("activeDeadlineSeconds").map(seconds),
+            node_selector: Selector::from_map(&spec["nodeSelector"]),
+            requests: Resources {
+                cpu_milli: peak_request(&containers, |requests| requests.cpu_milli),
+                memory: peak_request(&containers, |requests| requests.memory),
+            },
+            containers,
+            written: spec.clone(),
+        }
+    }
+
+    pub fn first_app(&self) -> usize {
+        self.containers.iter().position(|container| container.role == Role::App).unwrap_or_default()
+    }
+
+    pub fn port_number(&self, port: &Port) -> Option<u16> {
+        self.containers.iter().filter(|container| container.role != Role::Init).find_map(|one| one.port_number(port))
+    }
+
+    pub fn volumes(&self) -> &[Value] {
+        self.written["volumes"].items()
+    }
+}
+
+/// Init containers run one at a time, beside the sidecars that came before them.
+fn peak_request(containers: &[Rc<ContainerSpec>], amount: fn(&Resources) -> u64) -> u64 {
+    let (mut lasting, mut peak) = (0_u64, 0);
+    for container in containers {
+        let with_this = lasting.saturating_add(amount(&container.requests));
+        peak = peak.max(with_this);
+        if container.role != Role::Init {
+            lasting = with_this;
+        }
+    }
+    peak
+}
+
+impl Resources {
+    pub fn read(amounts: &Value) -> Resources {
+        let milli = |name: &str| Quantity::parse(amounts[name].text()).map_or(0, Quantity::milli);
+        let bounded = |amount: i128| amount.clamp(0, 1 << 56) as u64;
+        Resources { cpu_milli: bounded(milli("cpu")), memory: bounded(milli("memory") / 1000) }
+    }
+}
+
+impl ContainerSpec {
+    fn read(container: &Value, role: Role, pod: &Value) -> ContainerSpec {
+        let port = |port: &Value| (port["name"].text().to_owned(), count(&port["containerPort"]) as u16);
+        let mount = |mount: &Value| {
+            Some(Mount {
+                path: mount["mountPath"].text().trim_matches('/').to_owned(),
+                volume: pod["volumes"].items().iter().position(|volume| volume["name"] == mount["name"])?,
+                sub_path: mount["subPath"].text().to_owned(),
+                is_read_only: mount["readOnly"].is_true(),
+            })
+        };
+        ContainerSpec {
+            name: container["name"].text().into(),
+            image: container["image"].text().into(),
+            pull_policy: match container["imagePullPolicy"].text() {
+                "Always" => PullPolicy::Always,
+                "Never" => PullPolicy::Never,
+                _ => PullPolicy::IfNotPresent,
+            },
+            role,
+            argv: [strings(&container["command"]), strings(&container["args"])].concat(),
+            ports: container["ports"].items().iter().map(port).collect(),
+            probes: ["startupProbe", "readinessProbe", "livenessProbe"].map(|field| Probe::read(&container[field])),
+            post_start: Handler::read(container.at("lifecycle.postStart")),
+            pre_stop: Handler::read(container.at("lifecycle.preStop")),
+            mounts: container["volumeMounts"].items().iter().filter_map(mount).collect(),
+            requests: Resources::read(container.at("resources.requests")),
+            memory_limit: Some(Resources::read(container.at("resources.limits")).memory).filter(|&bytes| bytes > 0),
+            written: container.clone(),
+        }
+    }
+
+    pub fn probe(&self, kind: ProbeKind) -> Option<&Probe> {
+        self.probes[kind as usize].as_ref()
+    }
+
+    pub fn port_number(&self, port: &Port) -> Option<u16> {
+        match port {
+            Port::Number(number) => Some(*number),
+            Port::Name(name) => self.ports.iter().find(|declared| declared.0 == *name).map(|declared| declared.1),
+        }
+    }
+
+    /// The ports that the container declares or probes.
+    pub fn mentioned_ports(&self) -> impl Iterator<Item = u16> {
+        let probed = self.probes.iter().flatten().filter_map(|probe| self.port_number(probe.handler.port()?));
+        self.ports.iter().map(|declared| declared.1).chain(probed)
+    }
+}
+
+impl ProbeKind {
+    pub const ALL: [ProbeKind; 3] = [ProbeKind::Startup, ProbeKind::Readiness, ProbeKind::Liveness];
+
+    pub fn title(self) -> &'static str {
+        ["Startup", "Readiness", "Liveness"][self as usize]
+    }
+
+    pub fn word(self) -> &'static str {
+        ["startup", "readiness", "liveness"][self as usize]
+    }
+}
+
+impl Probe {
+    fn read(probe: &Value) -> Option<Probe> {
+        Some(Probe {
+            handler: Handler::read(probe)?,
+            initial_delay: seconds(&probe["initialDelaySeconds"]),
+            period: seconds(&probe["periodSeconds"]),
+            timeout: seconds(&probe["timeoutSeconds"]),
+            success_threshold: count(&probe["successThreshold"]),
+            failure_threshold: count(&probe["failureThreshold"]),
+            grace: probe.get("terminationGracePeriodSeconds").map(seconds),
+        })
+    }
+}
+
+impl Handler {
+    fn read(holder: &Value) -> Option<Handler> {
+        holder.entries().find_map(|(name, action)| {
+            let port = || Port::read(&action["port"]);
+            Some(match name.as_str() {
+                "httpGet" => Handler::Http {
+                    port: port(),
+                    path: format!("/{}", action["path"].text().trim_start_matches('/')),
+                    is_tls: action["scheme"].text() == "HTTPS",
+                },
+                "tcpSocket" => Handler::Tcp(port()),
+                "grpc" => Handler::Grpc(port()),
+                "exec" => Handler::Exec(strings(&action["command"])),
+                "sleep" => Handler::Sleep(seconds(&action["seconds"])),
+                _ => return None,
+            })
+        })
+    }
+
+    pub fn port(&self) -> Option<&Port> {
+        match self {
+            Handler::Http { port, .. } | Handler::Tcp(port) | Handler::Grpc(port) => Some(port),
+            Handler::Exec(_) | Handler::Sleep(_) => None,
+        }
+    }
+}
+
+impl Port {
+    pub fn read(port: &Value) -> Port {
+        port.as_str().map_or(Port::Number(count(port) as u16), |name| Port::Name(name.to_owned()))
+    }
+}
+
+impl fmt::Display for Port {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Port::Number(number) => number.fmt(out),
+            Port::Name(name) => out.write_str(name),
+        }
+    }
+}

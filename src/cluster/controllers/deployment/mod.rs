@@ -1,0 +1,108 @@
+//! The Deployment controller. Each pass makes one move, records the status, and lets the next pass look again.
+
+mod recreate;
+mod revisions;
+mod rolling;
+mod scaling;
+mod status;
+
+use std::rc::Rc;
+
+pub use revisions::{REVISION, Revision, fingerprint};
+pub use status::{DeploymentProgress, Progress};
+
+use self::status::Status;
+use crate::api::kinds;
+use crate::api::model::DeploymentSpec;
+use crate::cluster::Cluster;
+use crate::cluster::pods::refuse_too_many;
+use crate::cluster::reasons::Waiting;
+use crate::cluster::server::Behaviour;
+use crate::cluster::store::Id;
+use crate::manifest::time::Time;
+
+pub const BEHAVIOUR: Behaviour = Behaviour {
+    admit: |_, document, _| refuse_too_many(kinds::DEPLOYMENT, document),
+    written: Cluster::deployment_written,
+    removed: Cluster::deployment_removed,
+    render: status::render,
+    reconcile: Cluster::sync_deployment,
+};
+
+#[derive(Clone, Default)]
+pub struct Deployment {
+    pub spec: Rc<DeploymentSpec>,
+    pub fingerprint: u64,
+    pub status: Status,
+    pub waiting: Option<Waiting>,
+    /// The ReplicaSet that has had this version of the Deployment's annotations copied to it.
+    annotated: Option<Id>,
+    sets_made: u32,
+    /// When the controller is already due to check the progress deadline.
+    deadline_check: Time,
+}
+
+/// One pass over one Deployment.
+struct Pass {
+    id: Id,
+    spec: Rc<DeploymentSpec>,
+    /// The ReplicaSet with the Deployment's template, if there is one yet.
+    new: Option<Id>,
+    /// Oldest first.
+    old: Vec<Id>,
+}
+
+impl Pass {
+    fn all(&self) -> impl Iterator<Item = Id> {
+        self.old.iter().copied().chain(self.new)
+    }
+}
+
+impl Cluster {
+    fn deployment_written(&mut self, id: Id) {
+        let written = self.store[id].spec();
+        let (spec, fingerprint) = (Rc::new(DeploymentSpec::read(written)), fingerprint(&written["template"]));
+        if !self.deployments.has(id) {
+            self.store.file_selector(id, &spec.selector, true);
+            self.deployments.insert(id, Deployment::default());
+            self.claim_soon(id);
+        }
+        let deployment = &mut self.deployments[id];
+        (deployment.spec, deployment.fingerprint, deployment.annotated) = (spec, fingerprint, None);
+        self.wake(id);
+    }
+
+    fn deployment_removed(&mut self, id: Id) {
+        if let Some(deployment) = self.deployments.remove(id) {
+            self.store.file_selector(id, &deployment.spec.selector, false);
+        }
+    }
+
+    fn sync_deployment(&mut self, id: Id) {
+        self.claim(id, kinds::REPLICA_SET);
+        let deployment = &self.deployments[id];
+        let mut old = self.sets_of(id);
+        let new = old.iter().position(|&set| self.replica_sets[set].revision.fingerprint == deployment.fingerprint);
+        let mut pass = Pass { id, spec: deployment.spec.clone(), new: new.map(|place| old.remove(place)), old };
+        let before = deployment.status.clone();
+        let mut is_rolling_out = false;
+        if self.store[id].deletion.is_none() {
+            self.note_pause(&pass);
+            self.update_revision(&pass);
+            is_rolling_out = !pass.spec.is_paused && !self.is_scaling(&pass);
+            match pass.spec.limits {
+                _ if !is_rolling_out => self.scale(&pass),
+                Some(_) => self.roll(&mut pass),
+                None => self.recreate(&mut pass),
+            }
+            if pass.spec.is_paused || before.is_complete(&pass.spec, self.store[id].generation) {
+                self.trim_history(&mut pass);
+            }
+        }
+        self.update_status(&pass, &before, is_rolling_out);
+    }
+
+    fn total_replicas(&self, pass: &Pass) -> u32 {
+        pass.all().map(|set| self.replica_sets[set].replicas).sum()
+    }
+}

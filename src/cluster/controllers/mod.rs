@@ -1,0 +1,12 @@
+//! The controllers. Each is level-triggered: woken by a change, it reads running counts and makes one move.
+
+mod deployment;
+mod garbage;
+mod namespace;
+mod ownership;
+mod replica_set;
+mod scale_down;
+
+pub use deployment::{BEHAVIOUR as DEPLOYMENT, Deployment, DeploymentProgress, Progress, REVISION};
+pub use namespace::{BEHAVIOUR as NAMESPACE, CONFIGURATION};
+pub use replica_set::{BEHAVIOUR as REPLICA_SET, Counted, ReplicaSet};

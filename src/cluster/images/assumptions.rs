@@ -1,0 +1,106 @@
+//! Deciding what a container runs, and saying what the simulation had to assume or leave out.
+
+use super::Profile;
+use crate::api::model::{ContainerSpec, Handler, PodSpec, Role};
+use crate::cluster::Cluster;
+use crate::cluster::network::CLIENTS;
+use crate::cluster::pods::TOKEN_VOLUME;
+use crate::manifest::json::{Json, omit_empty};
+use crate::shell::Shell;
+
+/// Fields that change what a real cluster does, and nothing here.
+const IGNORED_IN_POD: &str = "affinity topologySpreadConstraints priorityClassName runtimeClassName readinessGates \
+    schedulingGates hostNetwork hostAliases dnsConfig imagePullSecrets shareProcessNamespace resourceClaims resources \
+    securityContext.runAsNonRoot";
+const IGNORED_IN_CONTAINER: &str = "workingDir restartPolicyRules lifecycle.stopSignal securityContext.runAsNonRoot securityContext.readOnlyRootFilesystem";
+const SIMULATED_VOLUMES: [&str; 6] = ["name", "emptyDir", "configMap", "secret", "downwardAPI", "projected"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Launch {
+    /// The shell runs the command.
+    Command,
+    /// The image does as its profile says.
+    Profile,
+    UnknownImage,
+    UnknownCommand,
+    Reconfigured,
+}
+
+pub fn can_run(argv: &[String]) -> bool {
+    Shell::understands(argv, &|name| CLIENTS.contains(&name))
+}
+
+impl Profile {
+    pub fn argv<'a>(&'a self, container: &'a ContainerSpec) -> &'a [String] {
+        if container.argv.is_empty() { &self.command } else { &container.argv }
+    }
+
+    pub fn launch(&self, container: &ContainerSpec) -> Launch {
+        let argv = self.argv(container);
+        let is_replaced =
+            |path: &String| container.mounts.iter().any(|mount| mount.path.starts_with(path.trim_matches('/')));
+        if !argv.is_empty() {
+            if can_run(argv) { Launch::Command } else { Launch::UnknownCommand }
+        } else if !self.is_known {
+            Launch::UnknownImage
+        } else if self.configuration_paths.iter().any(is_replaced) {
+            Launch::Reconfigured
+        } else {
+            Launch::Profile
+        }
+    }
+}
+
+impl Cluster {
+    pub(in crate::cluster) fn assumptions(&self, pod: &PodSpec) -> Vec<String> {
+        let mut sentences = Vec::new();
+        let mut ignored = ignored_fields(&pod.written, IGNORED_IN_POD);
+        for container in &pod.containers {
+            let Ok(profile) = self.profile_of(&container.image) else { continue };
+            let name = &container.name;
+            let result = match container.role {
+                Role::Init => "it is assumed to exit 0",
+                _ => {
+                    "it is assumed healthy: it stays up, listens on 80, 8080 and the ports that its pod names, and passes its probes"
+                }
+            };
+            sentences.extend(match profile.launch(container) {
+                Launch::Command | Launch::Profile => None,
+                Launch::UnknownImage => Some(format!("No profile describes {}, so {result}.", container.image)),
+                Launch::UnknownCommand => Some(format!("The command of {name} is not run, so {result}.")),
+                Launch::Reconfigured => Some(format!("The configuration of {name} is replaced, so {result}.")),
+            });
+            let is_not_run = |handler: &Handler| matches!(handler, Handler::Exec(argv) if !can_run(argv));
+            if container.probes.iter().flatten().any(|probe| is_not_run(&probe.handler)) {
+                sentences.push(format!("A probe command of {name} is not run. It follows the app's health."));
+            }
+            if container.post_start.iter().chain(&container.pre_stop).any(is_not_run) {
+                sentences.push(format!("A hook command of {name} is not run. It is assumed to succeed at once."));
+            }
+            ignored.extend(ignored_fields(&container.written, IGNORED_IN_CONTAINER));
+            ignored.extend(container.written["ports"].items().iter().flat_map(|port| ignored_fields(port, "hostPort")));
+        }
+        for volume in pod.volumes().iter().filter(|volume| !volume["name"].text().starts_with(TOKEN_VOLUME)) {
+            if let Some((kind, _)) = volume.entries().find(|entry| !SIMULATED_VOLUMES.contains(&entry.0.as_str())) {
+                sentences.push(format!(
+                    "Volume {} ({kind}) is an empty folder that lasts as long as the pod.",
+                    volume["name"].text()
+                ));
+            }
+        }
+        let mut distinct: Vec<&str> = Vec::new();
+        for field in ignored {
+            if !distinct.contains(&field) {
+                distinct.push(field);
+            }
+        }
+        if !distinct.is_empty() {
+            sentences.push(format!("Not simulated, so ignored: {}.", distinct.join(", ")));
+        }
+        sentences
+    }
+}
+
+fn ignored_fields(holder: &serde_json::Value, fields: &'static str) -> Vec<&'static str> {
+    fields.split(' ').filter(|field| !omit_empty(holder.at(field).clone()).is_null()).collect()
+}

@@ -1,0 +1,95 @@
+//! A container's file system: its own files, its mounted volumes, and the few files that the kubelet provides.
+
+use super::configuration::is_projected;
+use super::container::ContainerId;
+use super::process::ContainerHost;
+use crate::api::model::Mount;
+use crate::cluster::Cluster;
+use crate::cluster::nodes::CONTROL_PLANE;
+use crate::manifest::order;
+use crate::shell::{Files, MemoryFiles, normal_path};
+
+const READ_ONLY: &str = "Read-only file system";
+
+impl Cluster {
+    pub(in crate::cluster) fn read_file(&self, id: ContainerId, path: &str) -> Option<Vec<u8>> {
+        match self.mount_at(id, path) {
+            Some((mount, inside)) => self.pods[id.pod].volumes[mount.volume].read(&inside),
+            None => self.container(id).run.as_ref()?.files.read(path).or_else(|| self.provided_files(id).read(path)),
+        }
+    }
+
+    /// The deepest mount that holds a path, and the path within its volume.
+    fn mount_at(&self, id: ContainerId, path: &str) -> Option<(&Mount, String)> {
+        let folder = format!("{}/", normal_path(path));
+        let holding =
+            self.mounts(id).filter_map(|mount| Some((mount, folder.strip_prefix(&mount.path)?.strip_prefix('/')?)));
+        let (mount, rest) = holding.min_by_key(|found| found.1.len())?;
+        let ending = if path.ends_with('/') { "/" } else { "" };
+        Some((mount, normal_path(&format!("{}/{rest}", mount.sub_path)) + ending))
+    }
+
+    fn mounts(&self, id: ContainerId) -> impl Iterator<Item = &Mount> {
+        let mounted = self.pods[id.pod].volumes.len();
+        self.container_spec(id).mounts.iter().filter(move |mount| mount.volume < mounted)
+    }
+
+    fn provided_files(&self, id: ContainerId) -> MemoryFiles {
+        let (namespace, host) = (self.store[id.pod].name.namespace(), self.hostname(id.pod));
+        let ip = self.pods[id.pod].ip.map_or(String::new(), |ip| ip.to_string());
+        let search = format!("{namespace}.svc.cluster.local svc.cluster.local cluster.local");
+        let provided = [
+            ("tmp/", String::new()),
+            ("etc/hostname", format!("{host}\n")),
+            ("etc/hosts", format!("# Kubernetes-managed hosts file.\n127.0.0.1\tlocalhost\n{ip}\t{host}\n")),
+            ("etc/resolv.conf", format!("search {search}\nnameserver {CONTROL_PLANE}\noptions ndots:5\n")),
+            ("var/run/secrets/kubernetes.io/serviceaccount/namespace", namespace.to_owned()),
+        ];
+        let mut files = MemoryFiles::default();
+        provided.iter().for_each(|(path, text)| _ = files.write(path, text.as_bytes(), false));
+        files
+    }
+
+    fn writable_files(&mut self, id: ContainerId, path: &str) -> Option<(&mut MemoryFiles, String)> {
+        let Some((mount, inside)) = self.mount_at(id, path) else {
+            return Some((&mut self.run_mut(id).files, path.to_owned()));
+        };
+        let (volume, written) = (mount.volume, &self.pods[id.pod].spec.volumes()[mount.volume]);
+        (!mount.is_read_only && !is_projected(written)).then(|| (&mut self.pods[id.pod].volumes[volume], inside))
+    }
+}
+
+impl Files for ContainerHost<'_> {
+    fn read(&self, path: &str) -> Option<Vec<u8>> {
+        self.cluster.read_file(self.place?, path)
+    }
+
+    fn write(&mut self, path: &str, bytes: &[u8], append: bool) -> Result<(), &'static str> {
+        let (files, path) = self.place.and_then(|place| self.cluster.writable_files(place, path)).ok_or(READ_ONLY)?;
+        self.has_written = true;
+        files.write(&path, bytes, append)
+    }
+
+    fn remove(&mut self, path: &str) -> bool {
+        let found = self.place.and_then(|place| self.cluster.writable_files(place, path));
+        let was_removed = found.is_some_and(|(files, path)| files.remove(&path));
+        self.has_written |= was_removed;
+        was_removed
+    }
+
+    fn list(&self, folder: &str) -> Option<Vec<String>> {
+        let (cluster, id) = (&*self.cluster, self.place?);
+        if let Some((mount, inside)) = cluster.mount_at(id, folder) {
+            let volume = &cluster.pods[id.pod].volumes[mount.volume];
+            let is_mount_point = normal_path(folder) == mount.path && volume.read(&inside).is_none();
+            return volume.list(&inside).or(is_mount_point.then(Vec::new));
+        }
+        let mut provided = cluster.provided_files(id);
+        cluster.mounts(id).for_each(|mount| _ = provided.write(&mount.path, b"", false));
+        let lists = [provided.list(folder), cluster.container(id).run.as_ref()?.files.list(folder)];
+        let mut names = lists.into_iter().flatten().reduce(|first, second| [first, second].concat())?;
+        order::sort(&mut names, &String::cmp);
+        names.dedup();
+        Some(names)
+    }
+}

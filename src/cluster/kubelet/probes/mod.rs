@@ -1,0 +1,241 @@
+//! When probes run, and what their results add up to.
+//!
+//! A probe whose result cannot change until something happens in its pod falls asleep: it keeps its place on the
+//! clock but sets no timer, and its events are counted when someone looks. Whatever could change it wakes it.
+
+mod handlers;
+
+use std::rc::Rc;
+
+use self::handlers::Attempt;
+use super::container::ContainerId;
+use crate::api::kinds;
+use crate::api::model::ProbeKind;
+use crate::cluster::clock::{Timer, next_tick};
+use crate::cluster::events::{Note, Repeat};
+use crate::cluster::reasons::Reason;
+use crate::cluster::store::Id;
+use crate::cluster::{Cluster, delays};
+use crate::manifest::time::Time;
+
+/// How many results the stage shows.
+const SHOWN: u32 = 5;
+
+#[derive(Clone, Default)]
+pub struct Prober {
+    /// The run that it probes.
+    run: Option<u32>,
+    state: State,
+    /// It runs a whole number of periods after this.
+    anchor: Time,
+    /// `None` until a threshold is reached.
+    pub verdict: Option<bool>,
+    /// The latest result is the lowest bit; 1 is a pass.
+    results: u8,
+    count: u32,
+    /// How many results in a row have been like the latest.
+    streak: u32,
+}
+
+#[derive(Clone, Default)]
+enum State {
+    #[default]
+    Off,
+    Due(Time),
+    /// It fails with this message at its time-out, unless its process ends first.
+    Running {
+        since: Time,
+        until: Time,
+        message: Rc<str>,
+        process: Option<Id>,
+    },
+    Asleep {
+        is_repeating: bool,
+    },
+}
+
+pub enum Outcome {
+    Passed,
+    Failed(Rc<str>),
+    /// The probe could not be made, which counts for nothing.
+    Errored(Rc<str>),
+}
+
+impl Prober {
+    /// Oldest first, or `None` if it is not probing.
+    pub fn shown(&self) -> Option<Vec<bool>> {
+        let results = (0..self.count.min(SHOWN)).rev().map(|age| self.results >> age & 1 == 1);
+        (!matches!(self.state, State::Off) || self.verdict == Some(false)).then(|| results.collect())
+    }
+}
+
+impl Cluster {
+    /// Runs even the probes that could be skipped. It is slower, and nothing that can be seen changes.
+    pub fn run_every_probe(&mut self) {
+        self.kubelets.runs_every_probe = true;
+        self.wake_all_probes();
+    }
+
+    fn prober(&mut self, id: ContainerId, kind: ProbeKind) -> &mut Prober {
+        &mut self.container_mut(id).probers[kind as usize]
+    }
+
+    /// Turns each probe on or off to suit the container's state.
+    pub(super) fn align_probes(&mut self, id: ContainerId) {
+        let (pod, container) = (&self.pods[id.pod], self.container(id));
+        let (spec, run) = (self.container_spec(id).clone(), container.live().map(|run| run.number));
+        let (anchor, is_ending) = (pod.started.unwrap_or_default(), pod.worker.is_ending);
+        let mut is_started = true;
+        for kind in ProbeKind::ALL.into_iter().filter(|&kind| spec.probe(kind).is_some()) {
+            if self.prober(id, kind).run != run {
+                self.halt_probe(id, kind);
+                *self.prober(id, kind) = Prober { run, anchor, ..Prober::default() };
+            }
+            let prober = self.prober(id, kind);
+            let is_wanted = match kind {
+                ProbeKind::Startup => !is_ending && prober.verdict.is_none(),
+                ProbeKind::Readiness => is_started,
+                ProbeKind::Liveness => is_started && !is_ending && prober.verdict != Some(false),
+            };
+            is_started &= kind != ProbeKind::Startup || prober.verdict == Some(true);
+            if !is_wanted || run.is_none() {
+                self.halt_probe(id, kind);
+            } else if matches!(prober.state, State::Off) {
+                self.arm_probe(id, kind);
+            }
+        }
+    }
+
+    /// Each status report that finds a container unready has it probed at once, and its period counts from there.
+    pub(super) fn prompt_readiness(&mut self, id: ContainerId) {
+        let (now, prober) = (self.now(), self.prober(id, ProbeKind::Readiness));
+        if prober.verdict != Some(true) && matches!(prober.state, State::Due(_) | State::Asleep { .. }) {
+            prober.anchor = now + delays::PROMPTED_PROBE;
+            self.arm_probe(id, ProbeKind::Readiness);
+        }
+    }
+
+    fn halt_probe(&mut self, id: ContainerId, kind: ProbeKind) {
+        match std::mem::take(&mut self.prober(id, kind).state) {
+            State::Asleep { is_repeating: true } => self.stop_repeat(id.pod, repeat_key(id, kind)),
+            State::Running { process: Some(process), .. } => self.end_process(id, process),
+            _ => {}
+        }
+    }
+
+    fn next_probe_time(&self, id: ContainerId, kind: ProbeKind, after: Time) -> Option<Time> {
+        let (container, probe) = (self.container(id), self.container_spec(id).probe(kind)?);
+        let earliest = container.run.as_ref()?.started + probe.initial_delay;
+        Some(next_tick(container.probers[kind as usize].anchor, probe.period, after.max(earliest.saturating_sub(1))))
+    }
+
+    fn arm_probe(&mut self, id: ContainerId, kind: ProbeKind) {
+        self.arm_probe_after(id, kind, self.now());
+    }
+
+    fn arm_probe_after(&mut self, id: ContainerId, kind: ProbeKind, after: Time) {
+        self.halt_probe(id, kind);
+        if let Some(time) = self.next_probe_time(id, kind, after).map(|time| time.max(self.now())) {
+            self.prober(id, kind).state = State::Due(time);
+            self.clock.at(time, Timer::Probe(id, kind));
+        }
+    }
+
+    /// Something happened in the pod that may change what its probes find.
+    pub(super) fn wake_probes(&mut self, pod: Id) {
+        for id in self.containers_of(pod) {
+            for kind in ProbeKind::ALL {
+                let prober = self.prober(id, kind);
+                if matches!(prober.state, State::Asleep { .. }) {
+                    self.arm_probe(id, kind);
+                }
+            }
+        }
+    }
+
+    pub(in crate::cluster) fn wake_all_probes(&mut self) {
+        self.store.all(kinds::POD, None).into_iter().for_each(|pod| self.wake_probes(pod));
+    }
+
+    pub(in crate::cluster) fn probe_if_due(&mut self, id: ContainerId, kind: ProbeKind) {
+        let now = self.now();
+        match self.pods.get(id.pod).map(|pod| &pod.containers[id.index as usize].probers[kind as usize].state) {
+            Some(State::Due(time)) if *time == now => match self.attempt_probe(id, kind) {
+                Attempt::Done { outcome, is_steady } => self.conclude_probe(id, kind, outcome, is_steady),
+                Attempt::Slow { timeout, message, process } => {
+                    self.prober(id, kind).state = State::Running { since: now, until: now + timeout, message, process };
+                    self.clock.after(timeout, Timer::Probe(id, kind));
+                    process.into_iter().for_each(|process| self.run_process(process));
+                }
+            },
+            Some(State::Running { until, message, .. }) if *until == now => {
+                self.conclude_probe(id, kind, Outcome::Failed(message.clone()), false);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn conclude_probe(&mut self, id: ContainerId, kind: ProbeKind, outcome: Outcome, is_steady: bool) {
+        let (now, spec) = (self.now(), self.container_spec(id).clone());
+        let Some(probe) = spec.probe(kind) else { return };
+        let note = self.unhealthy_note(id, kind, &outcome);
+        note.iter().for_each(|note| self.record(id.pod, note.clone()));
+        let may_sleep = is_steady && !self.kubelets.runs_every_probe && !self.is_watched(kinds::EVENT);
+        let prober = self.prober(id, kind);
+        let began = if let State::Running { since, .. } = prober.state { since } else { now };
+        if matches!(outcome, Outcome::Errored(_)) {
+            return self.arm_probe_after(id, kind, began);
+        }
+        let has_passed = note.is_none();
+        prober.streak = if prober.count > 0 && (prober.results & 1 == 1) == has_passed { prober.streak + 1 } else { 1 };
+        prober.results = prober.results << 1 | u8::from(has_passed);
+        prober.count += 1;
+        let (streak, threshold) =
+            (prober.streak, if has_passed { probe.success_threshold } else { probe.failure_threshold });
+        let is_news = streak >= threshold && prober.verdict.replace(has_passed) != Some(has_passed);
+        self.changes += u64::from(streak <= SHOWN);
+        if may_sleep && !is_news && streak >= threshold.max(SHOWN) {
+            self.halt_probe(id, kind);
+            self.prober(id, kind).state = State::Asleep { is_repeating: !has_passed };
+            if let Some((note, next)) = note.zip(self.next_probe_time(id, kind, now)) {
+                self.start_repeat(id.pod, Repeat { key: repeat_key(id, kind), note, next, period: probe.period });
+            }
+            return;
+        }
+        self.arm_probe_after(id, kind, began);
+        if is_news {
+            if let Outcome::Failed(message) = outcome {
+                self.kubelet_decides(id.pod, Reason::ProbeFailed { kind, times: threshold, message });
+            }
+            self.act_on_verdict(id, kind, has_passed);
+        }
+    }
+
+    fn act_on_verdict(&mut self, id: ContainerId, kind: ProbeKind, has_passed: bool) {
+        if kind == ProbeKind::Readiness {
+            // Readiness reaches the API server without waiting for a sync.
+            if std::mem::replace(&mut self.container_mut(id).reported.is_ready, has_passed) != has_passed {
+                self.update_conditions(id.pod);
+                self.pod_changed(id.pod);
+            }
+        } else if kind == ProbeKind::Startup || !has_passed {
+            self.halt_probe(id, kind);
+            self.sync_soon(id.pod);
+        }
+    }
+
+    fn unhealthy_note(&self, id: ContainerId, kind: ProbeKind, outcome: &Outcome) -> Option<Note> {
+        let message = match outcome {
+            Outcome::Passed => return None,
+            Outcome::Failed(message) => format!("{} probe failed: {message}", kind.title()),
+            Outcome::Errored(message) => {
+                format!("{} probe errored and resulted in unknown state: {message}", kind.title())
+            }
+        };
+        Some(self.about_container(id, Note::warning("Unhealthy", "{}", message.into())))
+    }
+}
+
+fn repeat_key(id: ContainerId, kind: ProbeKind) -> u64 {
+    id.key() * 4 + kind as u64
+}

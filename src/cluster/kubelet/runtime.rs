@@ -1,0 +1,201 @@
+//! The container runtime: a run from its launch to its exit, with its lifecycle hooks.
+
+use std::rc::Rc;
+
+use super::container::{ContainerId, Exit, Hook, Program, Run};
+use super::faults::Fault;
+use super::process::Errand;
+use super::stop::StopCause;
+use super::sync::Action;
+use crate::api::model::{Handler, Role};
+use crate::cluster::Cluster;
+use crate::cluster::clock::Timer;
+use crate::cluster::events::Note;
+use crate::cluster::images::{App, Launch, Profile, can_run};
+use crate::cluster::reasons::Reason;
+use crate::cluster::store::Id;
+use crate::manifest::time::Time;
+
+pub const KILLED: i32 = 137;
+
+#[derive(Clone, Copy)]
+pub enum RunTimer {
+    Listen,
+    Hang,
+    Crash,
+    ExitCleanly,
+    EndHook(Hook),
+    GraceOver,
+}
+
+impl Cluster {
+    pub(super) fn launch(&mut self, id: ContainerId, profile: Rc<Profile>, environment: Vec<(String, String)>) {
+        let (now, spec) = (self.now(), self.container_spec(id).clone());
+        let launch = profile.launch(&spec);
+        let container = self.container_mut(id);
+        let run = Run {
+            number: container.run.as_ref().map_or(0, |run| run.number + 1),
+            spec: spec.clone(),
+            started: now,
+            exit: None,
+            program: Program::App(App { profile: profile.clone(), launch, is_listening: false, is_hung: false }),
+            files: Default::default(),
+            log: Default::default(),
+            environment,
+            processes: Vec::new(),
+            hook: None,
+            stopping: None,
+        };
+        container.previous = container.run.replace(run).map(Rc::new);
+        container.blocked = None;
+        self.sync_at_relist(id.pod);
+        self.wake_probes(id.pod);
+        if spec.memory_limit.is_some_and(|limit| profile.memory > limit) {
+            return self.end_run(id, KILLED, Some("OOMKilled"));
+        }
+        self.start_hook(id, Hook::PostStart);
+        if self.pods[id.pod].fault == Some(Fault::Crash) && spec.role == Role::App {
+            self.set_run_timer(id, 0, RunTimer::Crash);
+        }
+        if launch == Launch::Command {
+            let argv = self.expand_arguments(id, profile.argv(&spec));
+            self.run_mut(id).program = Program::Shell(self.spawn(id, Errand::Main, &argv));
+        } else if spec.role == Role::Init && launch != Launch::Profile {
+            self.end_run(id, 0, None);
+        } else {
+            let timers = [
+                (Some(profile.startup), RunTimer::Listen),
+                (profile.hang_after, RunTimer::Hang),
+                (profile.crash_after, RunTimer::Crash),
+            ];
+            for (delay, timer) in timers.into_iter().filter_map(|(delay, timer)| Some((delay?, timer))) {
+                self.set_run_timer(id, delay, timer);
+            }
+        }
+    }
+
+    pub(super) fn set_run_timer(&mut self, container: ContainerId, delay: Time, timer: RunTimer) {
+        let run = self.run_mut(container).number;
+        self.clock.after(delay, Timer::Run { container, run, timer });
+    }
+
+    pub(in crate::cluster) fn fire_run_timer(&mut self, id: ContainerId, number: u32, timer: RunTimer) {
+        if self.live_run(id, number).is_none() {
+            return;
+        }
+        match timer {
+            RunTimer::Listen => self.listen(id),
+            RunTimer::Hang => self.set_hung(id, true),
+            RunTimer::Crash => self.crash(id),
+            RunTimer::ExitCleanly => self.end_run(id, 0, None),
+            RunTimer::EndHook(hook) => self.end_hook(id, hook, None),
+            RunTimer::GraceOver => self.end_grace(id),
+        }
+    }
+
+    fn listen(&mut self, id: ContainerId) {
+        let run = self.run_mut(id);
+        let spec = run.spec.clone();
+        let Some(app) = run.app_mut() else { return };
+        app.is_listening = true;
+        for port in app.own_ports(&spec) {
+            self.write_log(id, format!("listening on :{port}\n").as_bytes());
+        }
+        self.wake_probes(id.pod);
+    }
+
+    pub(super) fn set_hung(&mut self, id: ContainerId, is_hung: bool) {
+        if let Some(app) = self.run_mut(id).app_mut() {
+            app.is_hung = is_hung;
+            self.wake_probes(id.pod);
+        }
+    }
+
+    pub(super) fn crash(&mut self, id: ContainerId) {
+        self.write_log(id, b"fatal: cannot continue\n");
+        self.end_run(id, 1, None);
+    }
+
+    pub(super) fn write_log(&mut self, id: ContainerId, bytes: &[u8]) {
+        let now = self.now();
+        self.run_mut(id).log.write(bytes, now);
+        self.changes += 1;
+    }
+
+    pub(super) fn end_run(&mut self, id: ContainerId, code: i32, reason: Option<&'static str>) {
+        let (finished, run) = (self.now(), self.run_mut(id));
+        let reason = reason.unwrap_or(if code == 0 { "Completed" } else { "Error" });
+        run.exit = Some(Exit { run: run.number, code, reason, started: run.started, finished });
+        run.log.close(finished);
+        run.files = Default::default();
+        let was_stopped = run.stopping.is_some();
+        self.end_processes(id);
+        self.wake_probes(id.pod);
+        self.resume_soon(id.pod);
+        if !self.pods[id.pod].worker.is_ending {
+            self.sync_at_relist(id.pod);
+        }
+        if !was_stopped && (code != 0 || self.container_spec(id).role != Role::Init) {
+            self.kubelet_decides(id.pod, Reason::Exited { code, will_restart: self.should_start(id) });
+        }
+    }
+
+    fn end_processes(&mut self, id: ContainerId) {
+        for process in
+            self.container_mut(id).run.as_mut().map(|run| std::mem::take(&mut run.processes)).unwrap_or_default()
+        {
+            self.kubelets.processes.remove(process);
+        }
+    }
+
+    /// The pod is leaving the cluster.
+    pub(in crate::cluster) fn forget_containers(&mut self, pod: Id) {
+        for container in self.containers_of(pod) {
+            self.end_processes(container);
+        }
+        self.wake_probes(pod);
+        self.file_mounts(pod, false);
+        self.release_address(pod);
+    }
+
+    /// Tells whether the container has such a hook.
+    pub(super) fn start_hook(&mut self, id: ContainerId, hook: Hook) -> bool {
+        let spec = self.container_spec(id).clone();
+        let Some(handler) = (if hook == Hook::PostStart { &spec.post_start } else { &spec.pre_stop }) else {
+            return false;
+        };
+        self.run_mut(id).hook = Some(hook);
+        match handler {
+            Handler::Exec(argv) if can_run(argv) => drop(self.spawn(id, Errand::Hook(hook), argv)),
+            Handler::Sleep(delay) => self.set_run_timer(id, *delay, RunTimer::EndHook(hook)),
+            _ => self.set_run_timer(id, 0, RunTimer::EndHook(hook)),
+        }
+        true
+    }
+
+    /// `failure` is a command's exit status and output.
+    pub(super) fn end_hook(&mut self, id: ContainerId, hook: Hook, failure: Option<(i32, &str)>) {
+        if self.run_mut(id).hook.take_if(|running| *running == hook).is_none() {
+            return;
+        }
+        self.resume_soon(id.pod);
+        if hook == Hook::PreStop {
+            if failure.is_some() {
+                self.record_for(id, Note::warning("FailedPreStopHook", "PreStopHook failed", "".into()));
+            }
+            return self.send_sigterm(id);
+        }
+        let spec = self.container_spec(id).clone();
+        let (Some((code, output)), Some(Handler::Exec(argv))) = (failure, &spec.post_start) else { return };
+        let (command, pod, output) = (argv.join(" "), self.long_name(id.pod), crate::manifest::text::quote(output));
+        let message = format!(
+            "Exec lifecycle hook ([{command}]) for Container \"{}\" in Pod \"{pod}\" failed - error: \
+             command '{command}' exited with {code}: , message: {output}",
+            spec.name
+        );
+        self.record_for(id, Note::warning("FailedPostStartHook", "PostStartHook failed", "".into()));
+        self.explain_block(id, "PostStartHookError", message);
+        self.then(id.pod, &[Action::Stop(id, StopCause::FailedHook), Action::AwaitExit(id)]);
+        self.resume_soon(id.pod);
+    }
+}

@@ -1,0 +1,81 @@
+//! The cluster's DNS. It knows `cluster.local` and nothing else.
+
+use std::net::Ipv4Addr;
+
+use crate::api::kinds;
+use crate::cluster::Cluster;
+use crate::cluster::store::Id;
+
+/// An ExternalName may point at another Service, but not for ever.
+const MOST_ALIASES: usize = 8;
+
+pub enum Answer {
+    Addresses(Vec<Ipv4Addr>),
+    Alias(String),
+    NoSuchName,
+    ServerFailure,
+}
+
+impl Cluster {
+    pub(in crate::cluster) fn hostname(&self, pod: Id) -> &str {
+        self.pods[pod].spec.written["hostname"].as_str().unwrap_or(self.store[pod].name.name())
+    }
+
+    pub(super) fn look_up(&self, name: &str) -> Answer {
+        let name = name.trim_end_matches('.').to_ascii_lowercase();
+        let Some(local) = name.strip_suffix(".cluster.local") else { return Answer::ServerFailure };
+        let (host, service, namespace) = match local.split('.').collect::<Vec<_>>()[..] {
+            [service, namespace, "svc"] => (None, service, namespace),
+            [host, service, namespace, "svc"] => (Some(host), service, namespace),
+            _ => return Answer::NoSuchName,
+        };
+        let Some(id) = self.store.find(kinds::SERVICE, namespace, service) else { return Answer::NoSuchName };
+        let spec = &self.network.services[id].spec;
+        let addresses: Vec<Ipv4Addr> = match (host, spec.cluster_ip, &spec.external_name) {
+            (None, _, Some(alias)) => return Answer::Alias(alias.clone()),
+            (None, Some(ip), _) => vec![ip],
+            _ => {
+                let named = self.endpoints_of(id).filter(|endpoint| {
+                    let own_name =
+                        || endpoint.hostname.clone().unwrap_or_else(|| endpoint.ip.to_string().replace('.', "-"));
+                    endpoint.is_ready && host.is_none_or(|host| host == own_name())
+                });
+                named.map(|endpoint| endpoint.ip).collect()
+            }
+        };
+        if addresses.is_empty() { Answer::NoSuchName } else { Answer::Addresses(addresses) }
+    }
+
+    /// The name with each suffix of the pod's search path.
+    pub(super) fn search_names(&self, pod: Id, name: &str) -> [String; 3] {
+        let own = format!("{}.svc.", self.store[pod].name.namespace());
+        [own.as_str(), "svc.", ""].map(|middle| format!("{name}.{middle}cluster.local"))
+    }
+
+    /// The first name on the search path that exists, and its answer.
+    pub(super) fn search(&self, pod: Id, name: &str) -> Option<(String, Answer)> {
+        let names = self.search_names(pod, name).into_iter().chain([name.to_owned()]);
+        let mut answers = names.map(|name| (self.look_up(&name), name)).map(|(answer, name)| (name, answer));
+        answers.find(|found| matches!(found.1, Answer::Addresses(_) | Answer::Alias(_)))
+    }
+
+    /// As a program in a pod resolves a host. The user's machine cannot ask the cluster's DNS.
+    pub(super) fn resolve(&self, from: Option<Id>, host: &str) -> Option<Ipv4Addr> {
+        if let Ok(ip) = (if host == "localhost" { "127.0.0.1" } else { host }).parse() {
+            return Some(ip);
+        }
+        let pod = from?;
+        if host == self.hostname(pod) {
+            return self.pods[pod].ip;
+        }
+        let mut answer = self.search(pod, host)?.1;
+        for _ in 0..MOST_ALIASES {
+            match answer {
+                Answer::Addresses(addresses) => return addresses.first().copied(),
+                Answer::Alias(alias) => answer = self.look_up(&alias),
+                Answer::NoSuchName | Answer::ServerFailure => break,
+            }
+        }
+        None
+    }
+}

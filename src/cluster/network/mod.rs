@@ -1,0 +1,32 @@
+//! Services, their endpoints, and getting a request from a client to a pod.
+
+mod addresses;
+mod clients;
+mod dns;
+mod documents;
+mod endpoints;
+mod proxy;
+mod service;
+
+pub use clients::{CLIENTS, Reply};
+pub use endpoints::{ENDPOINT_SLICE, ENDPOINTS};
+pub use service::BEHAVIOUR as SERVICE;
+
+use super::store::{Id, Index, Table};
+
+#[derive(Clone, Default)]
+pub struct Network {
+    pub services: Table<service::Service>,
+    slices: Table<endpoints::Slice>,
+    /// Pods, nodes and Services under their addresses, and Services under their node ports.
+    pub addresses: Index,
+    /// Slices under each pair of Service and pod that they list.
+    slice_of: Index,
+    /// Services under the pods that they list.
+    services_of: Index,
+    /// Slices that are not full, under their Services.
+    roomy: Index,
+    proxy: proxy::Proxy,
+    /// Each local port of `kubectl port-forward`, with its pod and the pod's port.
+    forwards: Vec<(u16, Id, u16)>,
+}

@@ -1,0 +1,168 @@
+//! kube-proxy: routing a connection by endpoint tables that trail the API server's by up to a second.
+
+use std::net::{Ipv4Addr, SocketAddrV4};
+
+use super::addresses::SERVICE_ADDRESSES;
+use super::endpoints::Endpoint;
+use crate::api::model::ServicePort;
+use crate::api::{ApiError, kinds};
+use crate::cluster::chance::Purpose;
+use crate::cluster::clock::Timer;
+use crate::cluster::images::Response;
+use crate::cluster::kubelet::ContainerId;
+use crate::cluster::nodes::CONTROL_PLANE;
+use crate::cluster::store::{Id, Index};
+use crate::cluster::{Cluster, delays};
+use crate::manifest::json::Json;
+use crate::manifest::time::Time;
+
+/// The proxies of all nodes hear the same news at the same time, so one stands for them all.
+#[derive(Clone, Default)]
+pub struct Proxy {
+    /// The slices that have changed since the last sync.
+    unsynced: Index,
+    next_sync: Time,
+    /// Counts the requests that did not come through a Service.
+    direct_requests: u64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Failure {
+    Refused,
+    NoRoute,
+    /// Nothing ever comes back.
+    Silence,
+    /// The address is that of the API server, or of something outside the cluster.
+    NotSimulated,
+}
+
+impl Cluster {
+    pub(super) fn tell_proxies(&mut self, slice: Id) {
+        let (now, proxy) = (self.now(), &mut self.network.proxy);
+        if proxy.unsynced.first(0).is_none() {
+            let start = proxy.next_sync.max(now);
+            proxy.next_sync = start + delays::PROXY_SYNC_PERIOD;
+            self.clock.at(start + delays::PROXY_SYNC, Timer::ProxySync);
+        }
+        proxy.unsynced.insert(0, slice);
+    }
+
+    pub(in crate::cluster) fn sync_proxies(&mut self) {
+        for id in std::mem::take(&mut self.network.proxy.unsynced).get(0) {
+            let Some(slice) = self.network.slices.get_mut(id) else { continue };
+            slice.routed = slice.listed.clone();
+            let (service, is_empty) = (slice.service, slice.listed.endpoints.is_empty());
+            if is_empty && self.slices_of(service).nth(1).is_some() {
+                self.remove(id);
+            }
+        }
+    }
+
+    /// An HTTP request from a pod or, with `None`, from the user's machine.
+    pub(super) fn request(&mut self, from: Option<Id>, to: SocketAddrV4, path: &str) -> Result<Response, Failure> {
+        let service = self.service_at(to).map(|found| found.0);
+        let count = match service {
+            Some(service) => &mut self.network.services[service].requests,
+            None => &mut self.network.proxy.direct_requests,
+        };
+        *count += 1;
+        let count = *count;
+        let container = self.connect(from, to, count)?;
+        self.respond(container, path, Some(self.draw_for(Purpose::Failure, container.pod, count)))
+            .ok_or(Failure::Silence)
+    }
+
+    /// `target` is `host:port`.
+    pub(in crate::cluster) fn is_reachable(&self, from: Id, target: &str) -> bool {
+        let address =
+            target.split_once(':').and_then(|(host, port)| self.resolve(Some(from), host).zip(port.parse().ok()));
+        address.is_some_and(|(ip, port)| self.connect(Some(from), SocketAddrV4::new(ip, port), self.now()).is_ok())
+    }
+
+    fn connect(&self, from: Option<Id>, to: SocketAddrV4, count: u64) -> Result<ContainerId, Failure> {
+        let (ip, port) = match self.service_at(to) {
+            Some((service, port)) => self.route(from, service, port, count).ok_or(Failure::Refused)?,
+            None => (*to.ip(), to.port()),
+        };
+        let (pod, port) = match (self.holder_of(ip.to_bits()), from) {
+            (_, Some(client)) if ip.is_loopback() => (client, port),
+            (_, None) if ip.is_loopback() => {
+                let forward =
+                    self.network.forwards.iter().find(|forward| forward.0 == port && self.pods.has(forward.1));
+                forward.map(|forward| (forward.1, forward.2)).ok_or(Failure::Refused)?
+            }
+            (Some(pod), Some(_)) if self.pods.has(pod) => (pod, port),
+            (Some(pod), None) if self.pods.has(pod) && to.ip() != &ip => (pod, port),
+            (Some(node), _) if self.nodes.has(node) => return Err(Failure::Refused),
+            (None, Some(_)) if ip.octets()[..2] == [10, 244] => return Err(Failure::NoRoute),
+            (holder, _) if holder.is_some() || SERVICE_ADDRESSES.contains(&ip.to_bits()) => {
+                return Err(Failure::Silence);
+            }
+            _ if ip.octets()[0] == 10 && ip != CONTROL_PLANE => return Err(Failure::NoRoute),
+            _ => return Err(Failure::NotSimulated),
+        };
+        self.listener(pod, port).ok_or(Failure::Refused)
+    }
+
+    /// The Service behind a cluster IP or a node port.
+    fn service_at(&self, to: SocketAddrV4) -> Option<(Id, &ServicePort)> {
+        let holder = self.holder_of(to.ip().to_bits())?;
+        let is_node = self.nodes.has(holder);
+        let service = if is_node { self.holder_of(to.port().into())? } else { holder };
+        let mut ports = self.network.services.get(service)?.spec.ports.iter().filter(|port| &*port.protocol == "TCP");
+        ports
+            .find(|port| (if is_node { port.node_port } else { Some(port.port) }) == Some(to.port()))
+            .map(|port| (service, port))
+    }
+
+    /// Picks a ready endpoint at random or, when there is none, a terminating one that still serves.
+    fn route(&self, from: Option<Id>, service: Id, port: &ServicePort, count: u64) -> Option<(Ipv4Addr, u16)> {
+        let spec = &self.network.services[service].spec;
+        let listed = |is_usable: fn(&Endpoint) -> bool| -> Vec<(Ipv4Addr, u16)> {
+            let mut targets = Vec::new();
+            for routed in self.slices_of(service).map(|slice| &slice.1.routed) {
+                for target in routed.ports.iter().filter(|target| target.name == port.name) {
+                    targets.extend(
+                        routed.endpoints.iter().filter(|one| is_usable(one)).map(|one| (one.ip, target.number)),
+                    );
+                }
+            }
+            targets
+        };
+        let mut targets =
+            if spec.selector.is_some() { listed(|one| one.is_ready) } else { self.written_targets(service, port) };
+        if targets.is_empty() {
+            targets = listed(|one| one.is_serving && one.is_terminating);
+        }
+        let counter = if spec.has_client_affinity { from.unwrap_or_default().into() } else { count };
+        let luck = self.draw_for(Purpose::Route, service, counter);
+        targets.get(luck.checked_rem(targets.len() as u64)? as usize).copied()
+    }
+
+    /// A Service with no selector goes where its Endpoints object says.
+    fn written_targets(&self, service: Id, port: &ServicePort) -> Vec<(Ipv4Addr, u16)> {
+        let (name, mut targets) = (&self.store[service].name, Vec::new());
+        let endpoints = self.store.find(kinds::ENDPOINTS, name.namespace(), name.name());
+        for subset in endpoints.map_or(&[][..], |id| self.store[id].document()["subsets"].items()) {
+            for target in subset["ports"].items().iter().filter(|target| *target["name"].text() == *port.name) {
+                let ips = subset["addresses"].items().iter().filter_map(|address| address["ip"].text().parse().ok());
+                targets.extend(ips.map(|ip| (ip, target["port"].int() as u16)));
+            }
+        }
+        targets
+    }
+
+    /// Lets requests to a port on the user's machine reach one pod, with no Service between.
+    pub fn forward(&mut self, namespace: &str, pod: &str, local_port: u16, pod_port: u16) -> Result<(), ApiError> {
+        let pod = self.require(kinds::POD, namespace, pod)?;
+        if self.network.forwards.iter().any(|forward| forward.0 == local_port) {
+            return Err(ApiError::new("", format!("listen tcp4 127.0.0.1:{local_port}: bind: address already in use")));
+        }
+        self.network.forwards.push((local_port, pod, pod_port));
+        Ok(())
+    }
+
+    pub fn stop_forward(&mut self, local_port: u16) {
+        self.network.forwards.retain(|forward| forward.0 != local_port);
+    }
+}

@@ -1,0 +1,108 @@
+//! What the API server's admission plug-ins add to a pod, and when they refuse one.
+
+use serde_json::Value;
+
+use crate::api::{ApiError, Kind, kinds};
+use crate::cluster::Cluster;
+use crate::cluster::chance;
+use crate::cluster::store::Id;
+use crate::manifest::json::{Json, object};
+
+pub const MAX_PODS: u32 = 250_000;
+/// How the name of the volume with the service account's token begins.
+pub const TOKEN_VOLUME: &str = "kube-api-access-";
+const TOKEN_PATH: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
+
+pub fn admit(cluster: &Cluster, document: &mut Value, old: Option<Id>) -> Result<(), ApiError> {
+    if old.is_none() {
+        let [namespace, name] = ["namespace", "name"].map(|field| document["metadata"][field].text().to_owned());
+        let spec = document.slot("spec");
+        add_cluster_defaults(spec);
+        add_token_volume(spec, &name);
+        cluster.check_new_pod(&namespace, &name, spec)?;
+    }
+    Ok(())
+}
+
+pub fn refuse_too_many(kind: &Kind, document: &Value) -> Result<(), ApiError> {
+    if document.at("spec.replicas").int() <= MAX_PODS.into() {
+        return Ok(());
+    }
+    Err(too_many(kind, document.at("metadata.name").text()))
+}
+
+fn too_many(kind: &Kind, name: &str) -> ApiError {
+    ApiError::forbidden(kind, name, &format!("Rollout Lab holds at most {MAX_PODS} pods"))
+}
+
+impl Cluster {
+    pub(super) fn check_new_pod(&self, namespace: &str, name: &str, spec: &Value) -> Result<(), ApiError> {
+        if self.pods.len() >= MAX_PODS as usize {
+            return Err(too_many(kinds::POD, name));
+        }
+        let account = spec["serviceAccountName"].text();
+        if account == "default" || self.store.find(kinds::SERVICE_ACCOUNT, namespace, account).is_some() {
+            return Ok(());
+        }
+        let why =
+            format!("error looking up service account {namespace}/{account}: serviceaccount \"{account}\" not found");
+        Err(ApiError::forbidden(kinds::POD, name, &why))
+    }
+}
+
+pub fn add_cluster_defaults(spec: &mut Value) {
+    let defaults = object! {
+        "serviceAccount": "default", "serviceAccountName": "default",
+        "priority": 0, "preemptionPolicy": "PreemptLowerPriority",
+    };
+    for (field, value) in defaults.entries() {
+        if spec[field].is_null() {
+            spec.put(field, value.clone());
+        }
+    }
+    for key in ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"] {
+        let covers = |toleration: &Value| {
+            ["", key].contains(&toleration["key"].text()) && ["", "NoExecute"].contains(&toleration["effect"].text())
+        };
+        if !spec["tolerations"].items().iter().any(covers) {
+            let toleration =
+                object! {"key": key, "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300};
+            append(spec, "tolerations", toleration);
+        }
+    }
+}
+
+/// Its name differs from pod to pod, so the pods of a template get it only when they are shown.
+pub fn add_token_volume(spec: &mut Value, pod_name: &str) {
+    let has_token = spec["volumes"].items().iter().any(|volume| volume["name"].text().starts_with(TOKEN_VOLUME));
+    if has_token || spec["automountServiceAccountToken"] == false {
+        return;
+    }
+    let name = format!("{TOKEN_VOLUME}{}", chance::name_suffix(chance::hash(&[pod_name]), 0));
+    for list in ["initContainers", "containers"] {
+        for container in spec.get_mut(list).map(Json::items_mut).unwrap_or_default() {
+            if container["volumeMounts"].items().iter().all(|mount| mount["mountPath"] != TOKEN_PATH) {
+                append(
+                    container,
+                    "volumeMounts",
+                    object! {"name": name.as_str(), "mountPath": TOKEN_PATH, "readOnly": true},
+                );
+            }
+        }
+    }
+    let namespace =
+        object! {"path": "namespace", "fieldRef": object! {"apiVersion": "v1", "fieldPath": "metadata.namespace"}};
+    let sources = vec![
+        object! {"serviceAccountToken": object! {"expirationSeconds": 3607, "path": "token"}},
+        object! {"configMap": object! {"name": "kube-root-ca.crt", "items": vec![object! {"key": "ca.crt", "path": "ca.crt"}]}},
+        object! {"downwardAPI": object! {"items": vec![namespace]}},
+    ];
+    append(spec, "volumes", object! {"name": name, "projected": object! {"defaultMode": 420, "sources": sources}});
+}
+
+fn append(holder: &mut Value, field: &str, item: Value) {
+    match holder.slot(field) {
+        Value::Array(items) => items.push(item),
+        empty => *empty = vec![item].into(),
+    }
+}

@@ -1,0 +1,143 @@
+//! A pod's status as a document.
+
+use serde_json::Value;
+
+use super::admission::add_token_volume;
+use super::{Condition, Phase, Pod};
+use crate::api::model::{PodSpec, Role};
+use crate::cluster::images::Reference;
+use crate::cluster::kubelet::{DEADLINE_MESSAGE, Exit, State};
+use crate::cluster::store::Id;
+use crate::cluster::{Cluster, chance};
+use crate::manifest::json::{Json, object, omit_empty};
+use crate::manifest::time::timestamp;
+
+const CONDITIONS: [(Condition, &str); 5] = [
+    (Condition::HasSandbox, "PodReadyToStartContainers"),
+    (Condition::Initialized, "Initialized"),
+    (Condition::Ready, "Ready"),
+    (Condition::ContainersReady, "ContainersReady"),
+    (Condition::Scheduled, "PodScheduled"),
+];
+
+pub fn render(cluster: &Cluster, id: Id, document: &mut Value) {
+    let (object, pod) = (&cluster.store[id], &cluster.pods[id]);
+    let spec = document.slot("spec");
+    add_token_volume(spec, object.name.name());
+    if let Some(node) = pod.node {
+        spec.put("nodeName", cluster.store[node].name.name().into());
+    }
+    let statuses = |is_app: bool| {
+        let chosen =
+            (0..pod.containers.len()).filter(|&index| (pod.spec.containers[index].role == Role::App) == is_app);
+        let written = spec[if is_app { "containers" } else { "initContainers" }].items();
+        omit_empty(chosen.zip(written).map(|(index, written)| container_status(id, pod, index, written)).collect())
+    };
+    let host_ip = pod.started.and(pod.node).map(|node| cluster.nodes[node].ip().to_string());
+    let pod_ip = pod.reported_ip().map(|ip| ip.to_string());
+    let listed = |ip: &Option<String>| ip.as_deref().map(|ip| vec![object! {"ip": ip}]);
+    let status = object! {
+        "phase": ["Pending", "Running", "Succeeded", "Failed"][pod.phase as usize],
+        "conditions": omit_empty(CONDITIONS.iter().filter_map(|named| condition(pod, *named, object.generation)).collect()),
+        "initContainerStatuses": statuses(false), "containerStatuses": statuses(true),
+        "hostIPs": listed(&host_ip), "hostIP": host_ip, "podIPs": listed(&pod_ip), "podIP": pod_ip,
+        "qosClass": quality_of_service(&pod.spec), "startTime": pod.started.map(timestamp),
+        "observedGeneration": pod.started.map(|_| object.generation),
+        "reason": (pod.is_past_deadline && pod.phase.is_final()).then_some("DeadlineExceeded"),
+        "message": (pod.is_past_deadline && pod.phase.is_final()).then_some(DEADLINE_MESSAGE),
+    };
+    document.put("status", status);
+}
+
+fn condition(pod: &Pod, (condition, name): (Condition, &str), generation: u32) -> Option<Value> {
+    let (holds, since) = pod.conditions[condition as usize]?;
+    let lagging = |what: &str, is_init: bool| {
+        let is_lagging = |index: &usize| match (pod.spec.containers[*index].role, &pod.containers[*index].reported) {
+            (Role::Sidecar, reported) if is_init => !reported.is_started,
+            (role, reported) => !reported.is_ready && role != if is_init { Role::App } else { Role::Init },
+        };
+        let names: Vec<&str> =
+            (0..pod.containers.len()).filter(is_lagging).map(|index| &*pod.spec.containers[index].name).collect();
+        Some(format!("containers with {what} status: [{}]", names.join(" ")))
+    };
+    let (reason, message) = match condition {
+        Condition::HasSandbox => (None, None),
+        Condition::Scheduled => {
+            (pod.unschedulable.as_ref().map(|_| "Unschedulable"), pod.unschedulable.as_deref().map(str::to_owned))
+        }
+        _ if pod.phase == Phase::Succeeded => (Some("PodCompleted"), None),
+        _ if holds => (None, None),
+        Condition::Initialized => (Some("ContainersNotInitialized"), lagging("incomplete", true)),
+        _ if pod.phase == Phase::Failed => (Some("PodFailed"), None),
+        _ => (Some("ContainersNotReady"), lagging("unready", false)),
+    };
+    let mut document = object! {
+        "type": name, "status": if holds { "True" } else { "False" }, "reason": reason, "message": message,
+        "lastTransitionTime": timestamp(since), "observedGeneration": generation,
+    };
+    document.slot("lastProbeTime");
+    Some(document)
+}
+
+fn container_status(id: Id, pod: &Pod, index: usize, written: &Value) -> Value {
+    let (container, reported) = (&pod.containers[index], &pod.containers[index].reported);
+    let container_id = |run: u32| {
+        format!("containerd://{}", chance::digest(chance::mix(u64::from(id) << 16 | index as u64) ^ u64::from(run)))
+    };
+    let terminated = |exit: &Exit| {
+        object! {"terminated": object! {
+            "containerID": container_id(exit.run), "exitCode": exit.code, "reason": exit.reason,
+            "startedAt": timestamp(exit.started), "finishedAt": timestamp(exit.finished),
+        }}
+    };
+    let state = match &reported.state {
+        State::Waiting(blocked) => {
+            object! {"waiting": object! {"reason": blocked.reason, "message": blocked.message.as_deref()}}
+        }
+        State::Running(since) => object! {"running": object! {"startedAt": timestamp(*since)}},
+        State::Terminated(exit) => terminated(exit),
+    };
+    let mount_status = |mount: &Value| {
+        let is_read_only = mount["readOnly"].is_true();
+        object! {
+            "name": mount["name"].clone(), "mountPath": mount["mountPath"].clone(),
+            "readOnly": is_read_only.then_some(true), "recursiveReadOnly": is_read_only.then_some("Disabled"),
+        }
+    };
+    let mut status = object! {
+        "name": written["name"].clone(), "image": written["image"].clone(), "imageID": "", "state": state,
+        "lastState": reported.last.as_ref().map_or(object! {}, terminated), "restartCount": reported.restarts,
+        "ready": reported.is_ready, "started": reported.is_started,
+        "volumeMounts": omit_empty(written["volumeMounts"].items().iter().map(mount_status).collect()),
+    };
+    let has_run = reported.last.is_some() || !matches!(reported.state, State::Waiting(_));
+    if let Some(Ok(image)) =
+        container.run_numbered(reported.restarts).filter(|_| has_run).map(|run| Reference::parse(&run.spec.image))
+    {
+        let digest = chance::digest(chance::hash(&[&image.repository, &image.tag]));
+        status.put("image", image.to_string().into());
+        status.put("imageID", format!("{}@sha256:{digest}", image.repository).into());
+        status.put("containerID", container_id(reported.restarts).into());
+        status.put("resources", written["resources"].clone());
+        status.put("allocatedResources", written.at("resources.requests").clone());
+    }
+    status
+}
+
+fn quality_of_service(spec: &PodSpec) -> &'static str {
+    let (mut has_any, mut is_exact) = (false, true);
+    for resources in spec.containers.iter().map(|container| &container.written["resources"]) {
+        for name in ["cpu", "memory"] {
+            let (request, limit) = (&resources["requests"][name], &resources["limits"][name]);
+            has_any |= !request.is_null() || !limit.is_null();
+            is_exact &= !limit.is_null() && request == limit;
+        }
+    }
+    if is_exact {
+        "Guaranteed"
+    } else if has_any {
+        "Burstable"
+    } else {
+        "BestEffort"
+    }
+}

@@ -1,0 +1,180 @@
+//! Why each decision was taken, as typed values with the numbers behind them. `explain` words them.
+
+use std::rc::Rc;
+
+use super::Cluster;
+use super::store::Name;
+use crate::api::model::ProbeKind;
+use crate::manifest::time::Time;
+
+const DECISIONS_KEPT: usize = 200;
+
+#[derive(Clone)]
+pub struct Decision {
+    pub time: Time,
+    pub actor: Actor,
+    /// The object acted on: a Deployment or, for every other actor, a pod.
+    pub subject: Name,
+    pub reason: Reason,
+}
+
+#[derive(Clone)]
+pub enum Actor {
+    DeploymentController,
+    ReplicaSetController,
+    EndpointSliceController,
+    GarbageCollector,
+    Scheduler,
+    /// With its node.
+    Kubelet(Name),
+}
+
+#[derive(Clone)]
+pub enum Reason {
+    Scaled {
+        revision: u32,
+        from: u32,
+        to: u32,
+        cause: ScaleCause,
+    },
+    RolloutComplete {
+        revision: u32,
+        replicas: u32,
+    },
+    DeadlineExceeded {
+        revision: u32,
+        deadline: Time,
+    },
+    PodCreated {
+        existing: u32,
+        desired: u32,
+    },
+    PodSurplus {
+        existing: u32,
+        desired: u32,
+        choice: Choice,
+    },
+    Adopted {
+        by: Name,
+    },
+    Released {
+        by: Name,
+    },
+    OwnerGone,
+    Scheduled {
+        node: Name,
+    },
+    Unschedulable {
+        message: Rc<str>,
+    },
+    /// A container cannot start; `reason` is the status that kubectl shows.
+    Blocked {
+        reason: &'static str,
+        message: Rc<str>,
+    },
+    Ready {
+        was_probed: bool,
+    },
+    /// A probe reached its failure threshold.
+    ProbeFailed {
+        kind: ProbeKind,
+        times: u32,
+        message: Rc<str>,
+    },
+    Exited {
+        code: i32,
+        will_restart: bool,
+    },
+    BackingOff {
+        delay: Time,
+    },
+    Stopping {
+        grace: Time,
+        has_pre_stop: bool,
+    },
+    Killed,
+    Endpoint {
+        service: Name,
+        state: EndpointState,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub enum ScaleCause {
+    /// The only ReplicaSet with pods follows `replicas`.
+    Replicas,
+    /// `replicas` changed in the middle of a rollout.
+    Proportional {
+        replicas: u32,
+    },
+    Surge {
+        total: u32,
+        ceiling: u32,
+    },
+    /// Old pods that are not available can go at no cost.
+    Unavailable,
+    AboveFloor {
+        available: u32,
+        floor: u32,
+    },
+    Recreate,
+}
+
+/// What put a pod first in line to be removed.
+#[derive(Clone, Copy)]
+pub enum Choice {
+    All,
+    NotRunning,
+    NotReady,
+    Cheapest,
+    Crowded,
+    Newest,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum EndpointState {
+    Ready,
+    NotReady,
+    Terminating,
+    Gone,
+}
+
+/// What holds a rollout back now.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Waiting {
+    Paused,
+    /// New pods must become available before an old pod may go or another may start.
+    NewPods {
+        unavailable: u32,
+        available: u32,
+        floor: u32,
+        total: u32,
+        ceiling: u32,
+    },
+    /// No old pod is left, but some pods are not available.
+    LastPods {
+        available: u32,
+        replicas: u32,
+    },
+    /// Recreate starts nothing while an old pod runs.
+    OldPods,
+}
+
+impl Cluster {
+    pub(super) fn decide(&mut self, actor: Actor, subject: Name, reason: Reason) {
+        if self.decisions.len() == DECISIONS_KEPT {
+            self.decisions.pop_front();
+        }
+        self.decisions.push_back(Decision { time: self.now(), actor, subject, reason });
+        self.decision_count += 1;
+    }
+
+    /// The latest decisions, oldest first.
+    pub fn decisions(&self) -> impl DoubleEndedIterator<Item = &Decision> {
+        self.decisions.iter()
+    }
+
+    pub fn decision_count(&self) -> u64 {
+        self.decision_count
+    }
+}

@@ -1,0 +1,170 @@
+//! Building the picture that the stage draws.
+
+mod model;
+mod pod;
+
+pub use model::*;
+
+use super::Cluster;
+use super::controllers::Progress;
+use super::store::{Id, Index};
+use crate::api::{Labels, kinds};
+use crate::manifest::json::{Json, compact};
+use crate::manifest::order;
+
+impl Cluster {
+    pub fn scene(&self) -> Scene {
+        let mut scene = Scene::default();
+        // The label sets of each workload's templates or bare pods, for finding the Services that select it.
+        let mut wearers: Vec<Vec<&Labels>> = Vec::new();
+        let template_labels = |set: &Id| &self.replica_sets[*set].template.content.labels;
+        let mut add = |kind: &'static str, namespace: &str, name: &str, groups, rollout, labels| {
+            scene.workloads.push(WorkloadView {
+                kind,
+                namespace: namespace.to_owned(),
+                name: name.to_owned(),
+                groups,
+                rollout,
+            });
+            wearers.push(labels);
+        };
+        for id in self.store.all(kinds::DEPLOYMENT, None) {
+            let (name, sets) = (&self.store[id].name, self.sets_of(id));
+            let groups = sets.iter().map(|&set| self.group_view(set, Some(id))).collect();
+            let labels = sets.iter().map(template_labels).collect();
+            add("Deployment", name.namespace(), name.name(), groups, Some(self.rollout_view(id)), labels);
+        }
+        for id in self.store.all(kinds::REPLICA_SET, None) {
+            let object = &self.store[id];
+            if object.content.controller.is_none_or(|owner| !self.deployments.has(owner)) {
+                let (name, group) = (&object.name, self.group_view(id, None));
+                add("ReplicaSet", name.namespace(), name.name(), vec![group], None, vec![template_labels(&id)]);
+            }
+        }
+        let mut loose: Vec<Id> = self.loose_pods.get(0).collect();
+        order::sort(&mut loose, &|&left, &right| {
+            self.store[left].name.namespace().cmp(self.store[right].name.namespace())
+        });
+        for pods in
+            loose.chunk_by(|&left, &right| self.store[left].name.namespace() == self.store[right].name.namespace())
+        {
+            let labels = pods.iter().take(MAX_LISTED).map(|&pod| &self.store[pod].content.labels).collect();
+            add("Pod", self.store[pods[0]].name.namespace(), "", vec![self.loose_group_view(pods)], None, labels);
+        }
+        self.add_service_views(&mut scene, &wearers);
+        for kind in kinds::ALL.iter().filter(|kind| !kind.simulated && self.store.count(kind) > 0) {
+            let names = self.store.all(kind, None).into_iter().map(|id| self.store[id].name.name());
+            scene.not_simulated.extend(names.map(|name| format!("{}/{name}", kind.kind.to_ascii_lowercase())));
+        }
+        scene
+    }
+
+    fn add_service_views(&self, scene: &mut Scene, wearers: &[Vec<&Labels>]) {
+        let mut selected = Index::default();
+        for (place, (workload, labels)) in scene.workloads.iter().zip(wearers).enumerate() {
+            for labels in labels {
+                for service in self.store.selecting(kinds::SERVICE, &workload.namespace, labels) {
+                    if self.network.services[service]
+                        .spec
+                        .selector
+                        .as_ref()
+                        .is_some_and(|selector| selector.matches(labels))
+                    {
+                        selected.insert(service.into(), place as Id);
+                    }
+                }
+            }
+        }
+        let api_server = self.store.find(kinds::SERVICE, "default", "kubernetes");
+        for id in self.store.all(kinds::SERVICE, None).into_iter().filter(|&id| Some(id) != api_server) {
+            scene.services.push(self.service_view(id, selected.get(id.into()).map(|place| place as usize).collect()));
+        }
+    }
+
+    fn service_view(&self, id: Id, workloads: Vec<usize>) -> ServiceView {
+        let (object, service) = (&self.store[id], &self.network.services[id]);
+        let ports: Vec<String> =
+            service.spec.ports.iter().map(|port| format!("{} → {}", port.port, port.target)).collect();
+        let endpoints = self.endpoints_of(id).take(MAX_LISTED).map(|endpoint| EndpointView {
+            pod: endpoint.name.name().to_owned(),
+            ip: endpoint.ip.to_string(),
+            is_ready: endpoint.is_ready,
+            is_serving: endpoint.is_serving,
+            is_terminating: endpoint.is_terminating,
+        });
+        ServiceView {
+            namespace: object.name.namespace().to_owned(),
+            name: object.name.name().to_owned(),
+            kind: (if object.spec()["clusterIP"] == "None" { "Headless" } else { object.spec()["type"].text() })
+                .to_owned(),
+            selector: service.spec.selector.as_ref().map_or(String::new(), ToString::to_string),
+            ports: ports.join(", "),
+            endpoints: endpoints.collect(),
+            total: service.total,
+            ready: service.ready,
+            workloads,
+        }
+    }
+
+    fn rollout_view(&self, id: Id) -> RolloutView {
+        let deployment = &self.deployments[id];
+        let (spec, status) = (&deployment.spec, &deployment.status);
+        let written = |field: &str| match &self.store[id].spec().at("strategy.rollingUpdate")[field] {
+            number if number.is_number() => compact(number),
+            text => text.text().to_owned(),
+        };
+        RolloutView {
+            strategy: if spec.limits.is_some() { "RollingUpdate" } else { "Recreate" },
+            replicas: spec.replicas,
+            floor: spec.limits.map_or(0, |_| spec.floor()),
+            ceiling: spec.ceiling(),
+            max_unavailable: written("maxUnavailable"),
+            max_surge: written("maxSurge"),
+            state: match status.progressing().map(|progressing| progressing.0) {
+                _ if spec.is_paused => RolloutState::Paused,
+                Some(Progress::DeadlineExceeded) => RolloutState::DeadlineExceeded,
+                _ if status.is_complete(spec, 0) => RolloutState::Complete,
+                Some(Progress::Complete) if status.updated == status.replicas => RolloutState::Degraded,
+                _ => RolloutState::Rolling,
+            },
+            waiting_for: deployment.waiting.map(|waiting| waiting.to_string()),
+        }
+    }
+
+    fn group_view(&self, id: Id, deployment: Option<Id>) -> GroupView {
+        let set = &self.replica_sets[id];
+        let apps = &set.template.spec.containers[set.template.spec.first_app()..];
+        GroupView {
+            name: self.store[id].name.name().to_owned(),
+            revision: deployment.map_or(0, |_| set.revision.number),
+            colour: set.revision.ordinal,
+            is_newest: deployment.is_none_or(|owner| self.deployments[owner].fingerprint == set.revision.fingerprint),
+            images: apps.iter().map(|container| &*container.image).collect::<Vec<_>>().join(", "),
+            desired: set.replicas,
+            current: set.counts.active,
+            ready: set.counts.ready,
+            available: set.counts.available,
+            terminating: set.counts.terminating,
+            pods: self.pod_views(&mut self.store.dependents(id), set.min_ready),
+        }
+    }
+
+    fn loose_group_view(&self, pods: &[Id]) -> GroupView {
+        let staying = || pods.iter().filter(|&&pod| self.store[pod].deletion.is_none());
+        let current = staying().count() as u32;
+        let ready = staying().filter(|&&pod| self.pods[pod].ready_since().is_some()).count() as u32;
+        GroupView {
+            name: String::new(),
+            revision: 0,
+            colour: 0,
+            is_newest: true,
+            images: String::new(),
+            desired: current,
+            current,
+            ready,
+            available: ready,
+            terminating: pods.len() as u32 - current,
+            pods: self.pod_views(&mut pods.iter().copied(), 0),
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The API server: reading, writing, deleting and watching objects as documents.
+
+mod behaviour;
+mod delete;
+mod install;
+mod read;
+mod watch;
+mod write;
+
+pub(super) use behaviour::Behaviour;
+pub use delete::{Cascade, DeleteOptions};
+pub use watch::WatchId;
+pub(super) use watch::Watches;
+pub use write::{WriteOptions, Written};
