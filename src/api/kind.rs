@@ -68,7 +68,7 @@ impl Kind {
         self.qualify(&self.kind.to_ascii_lowercase())
     }
 
-    pub(super) fn qualify(&self, name: &str) -> String {
+    pub fn qualify(&self, name: &str) -> String {
         if self.group.is_empty() { name.to_owned() } else { format!("{name}.{}", self.group) }
     }
 }

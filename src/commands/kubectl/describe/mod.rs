@@ -1,0 +1,138 @@
+//! `kubectl describe`.
+
+mod generic;
+mod node;
+mod pod;
+mod service;
+mod settings;
+mod workload;
+
+use super::fields::fill;
+use super::prelude::*;
+use super::resolve::Request;
+use super::text::columns;
+use super::views::sort_events;
+
+pub const VERBS: &[Verb] = &[Verb {
+    name: "describe",
+    usage: "TYPE [NAME_PREFIX] | TYPE/NAME",
+    summary: "Show the details and events of objects",
+    flags: "@files selector,l= all-namespaces,A show-events chunk-size=#",
+    run,
+}];
+
+const NAME: &str = "Name:\t{metadata.name}\n?Namespace:\t{metadata.namespace}\n";
+const LABELS: &str =
+    "Labels:\t{metadata.labels|pair-lines?<none>}\nAnnotations:\t{metadata.annotations|annotations?<none>}\n";
+const CONTROLLER: &str = "?Controlled By:\t{metadata.ownerReferences.*|controller}\n";
+
+/// A description being written, with tabs where its columns will be.
+struct Page {
+    text: String,
+    now: Time,
+}
+
+impl Page {
+    /// Adds a template in the notation of `fields.rs`, indented by `level` steps.
+    fn add(&mut self, level: usize, template: &str, value: &Value) {
+        self.write(level, &fill(template, value, self.now));
+    }
+
+    fn add_each(&mut self, level: usize, template: &str, array: &Value) {
+        for item in array.items() {
+            self.add(level, template, item);
+        }
+    }
+
+    fn write(&mut self, level: usize, lines: &str) {
+        for line in lines.split_inclusive('\n') {
+            self.text += &"  ".repeat(level);
+            self.text += line;
+        }
+    }
+
+    /// Adds `Title:`, and `<none>` if the array or map that follows it is empty.
+    fn heading(&mut self, level: usize, title: &str, content: &Value) {
+        let is_empty = content.items().is_empty() && content.entries().next().is_none();
+        self.write(level, &format!("{title}:{}\n", if is_empty { "\t<none>" } else { "" }));
+    }
+
+    /// Adds the header of a table, underlined.
+    fn header(&mut self, level: usize, header: &str) {
+        let dashes: String = header.chars().map(|letter| if letter == '\t' { letter } else { '-' }).collect();
+        self.write(level, &format!("{header}\n{dashes}\n"));
+    }
+
+    fn events(&mut self, mut events: Vec<Value>) {
+        sort_events(&mut events);
+        let events = Value::Array(events);
+        self.heading(0, "Events", &events);
+        if !events.items().is_empty() {
+            self.header(1, "Type\tReason\tAge\tFrom\tMessage");
+            self.add_each(1, "{type}\t{reason}\t{|times-seen}\t{|event-source}\t{message|trimmed}\n", &events);
+        }
+    }
+}
+
+/// A pod template as `describe` and `rollout history` show it.
+pub fn pod_template(template: &Value) -> String {
+    let mut page = Page { text: String::new(), now: 0 };
+    pod::template(&mut page, template);
+    columns(&page.text)
+}
+
+fn run(call: &mut Call) -> Outcome {
+    if call.args.words.is_empty() && call.args.value("filename").is_none() {
+        return Err("You must specify the type of resource to describe. Use \"kubectl api-resources\" for a complete \
+                    list of supported resources."
+            .into());
+    }
+    let requests = call.requests(&call.args.words, true)?;
+    let objects = match requests.as_slice() {
+        [only] if call.args.words.len() == 2 => {
+            call.warn_if_deprecated(&requests);
+            call.fetch(only).or_else(|missing| by_prefix(call, only, missing))?
+        }
+        _ => call.fetch_all(&requests)?,
+    };
+    call.warn_about_kinds(&objects);
+    let mut residents = node::Residents::default();
+    for (index, object) in objects.iter().enumerate() {
+        let mut page = Page { text: if index == 0 { "" } else { "\n\n" }.to_owned(), now: call.cluster.now() };
+        let document = &object.document;
+        page.add(0, NAME, document);
+        match object.kind.kind {
+            "Pod" => pod::pod(&mut page, document),
+            "Deployment" => workload::deployment(&mut page, call.cluster, document),
+            "ReplicaSet" => workload::replica_set(&mut page, call.cluster, document),
+            "Service" => service::service(&mut page, call.cluster, document),
+            "Endpoints" => service::endpoints(&mut page, document),
+            "EndpointSlice" => service::endpoint_slice(&mut page, document),
+            "Node" => node::node(&mut page, document, residents.on(call.cluster, object.name())),
+            "Namespace" => settings::namespace(&mut page, call.cluster, document),
+            "ConfigMap" => settings::config_map(&mut page, document),
+            "Secret" => settings::secret(&mut page, document),
+            "ServiceAccount" => settings::service_account(&mut page, call.cluster, document),
+            _ => generic::object(&mut page, document),
+        }
+        if !call.args.is_off("show-events") && !matches!(object.kind.kind, "Secret" | "Namespace") {
+            page.events(call.cluster.events_about(document));
+        }
+        call.io.print(&columns(&page.text));
+    }
+    if objects.is_empty() && !call.has_failed() {
+        call.say_none_found(true);
+    }
+    Ok(())
+}
+
+fn by_prefix(call: &Call, request: &Request, missing: Failure) -> Outcome<Vec<Object>> {
+    let Request { kind, namespace, name, .. } = request;
+    let mut objects = Vec::new();
+    for (_, candidate) in call.cluster.names(kind, Some(namespace), &Selector::default()) {
+        if name.as_ref().is_some_and(|prefix| candidate.starts_with(prefix)) {
+            objects.push(Object::new(kind, call.cluster.get(kind, namespace, &candidate)?));
+        }
+    }
+    if objects.is_empty() { Err(missing) } else { Ok(objects) }
+}

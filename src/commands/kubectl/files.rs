@@ -1,0 +1,86 @@
+//! `--filename`: files, folders and standard input.
+
+use super::prelude::*;
+use crate::api;
+
+impl Call<'_> {
+    /// The name and the bytes of each source, folders expanded.
+    pub fn read_sources(&mut self) -> Outcome<Vec<(String, Vec<u8>)>> {
+        let mut sources = Vec::new();
+        for path in self.args.list("filename") {
+            if path == "-" {
+                sources.push(("STDIN".to_owned(), std::mem::take(&mut self.io.input)));
+            } else if path.starts_with("http://") || path.starts_with("https://") {
+                return Err(not_simulated("reading a manifest from a URL"));
+            } else if self.files.list(path).is_some() {
+                let before = sources.len();
+                self.read_folder(path, &mut sources);
+                if sources.len() == before {
+                    return Err(
+                        format!("error reading [{path}]: recognized file extensions are [.json .yaml .yml]").into()
+                    );
+                }
+            } else {
+                let bytes = self.files.read(path).ok_or_else(|| format!("the path {} does not exist", quote(path)))?;
+                sources.push((path.to_owned(), bytes));
+            }
+        }
+        Ok(sources)
+    }
+
+    fn read_folder(&self, folder: &str, sources: &mut Vec<(String, Vec<u8>)>) {
+        for name in self.files.list(folder).unwrap_or_default() {
+            let path = format!("{}/{name}", folder.trim_end_matches('/'));
+            let path = path.trim_start_matches("./");
+            if self.files.list(path).is_some() {
+                if self.args.is_on("recursive") {
+                    self.read_folder(path, sources);
+                }
+            } else if matches!(name.rsplit_once('.'), Some((_, "json" | "yaml" | "yml"))) {
+                sources.extend(self.files.read(path).map(|bytes| (path.to_owned(), bytes)));
+            }
+        }
+    }
+
+    /// The objects as the files have them, with their namespace filled in. Unreadable ones become deferred failures.
+    pub fn read_files(&mut self) -> Outcome<Vec<Object>> {
+        let validates =
+            self.verb.flags.contains("validate") && !matches!(self.args.text("validate"), "false" | "ignore");
+        let selector = Selector::parse(self.label_selector())?;
+        let mut objects = Vec::new();
+        for (source, bytes) in self.read_sources()? {
+            for decoded in api::decode(&source, &bytes, validates) {
+                let object = decoded.map(|manifest| Object {
+                    kind: manifest.kind,
+                    document: manifest.value,
+                    source: source.clone(),
+                });
+                match object.and_then(|object| self.place(object)) {
+                    Ok(object) if selector.matches(&api::labels_of(object.document.at("metadata.labels"))) => {
+                        objects.push(object)
+                    }
+                    Ok(_) => {}
+                    Err(message) => self.defer(message.into()),
+                }
+            }
+        }
+        Ok(objects)
+    }
+
+    fn place(&self, mut object: Object) -> Result<Object, String> {
+        let (written, current) = (object.namespace(), self.namespace());
+        if !object.kind.namespaced {
+            object.document.unset("metadata.namespace");
+        } else if written.is_empty() && !self.args.is_on("local") {
+            *object.document.slot("metadata.namespace") = current.into();
+        } else if !written.is_empty() && written != current && !self.args.text("namespace").is_empty() {
+            return Err(format!(
+                "the namespace from the provided object {} does not match the namespace {}. You must pass \
+                 '--namespace={written}' to perform this operation.",
+                quote(written),
+                quote(&current)
+            ));
+        }
+        Ok(object)
+    }
+}

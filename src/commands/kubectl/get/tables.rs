@@ -1,0 +1,149 @@
+//! The columns that the API server gives each kind, after NAME.
+
+use crate::commands::kubectl::fields::fill;
+use crate::commands::kubectl::prelude::*;
+use crate::commands::kubectl::text::{or_none, pairs};
+
+/// `HEADER=template` in the notation of `fields.rs`, or the name of a shared column. `+` marks those of `-o wide`.
+const COLUMNS: &[(&Kind, &str)] = &[
+    (
+        kinds::POD,
+        "READY\tSTATUS\tRESTARTS={|pod-summary};AGE;+IP={status.podIP?<none>};+NODE={spec.nodeName?<none>};\
+         +NOMINATED NODE={status.nominatedNodeName?<none>};+READINESS GATES={|readiness-gates?<none>}",
+    ),
+    (
+        kinds::DEPLOYMENT,
+        "READY={status.readyReplicas?0}/{spec.replicas};UP-TO-DATE={status.updatedReplicas?0};\
+         AVAILABLE={status.availableReplicas?0};AGE;+TEMPLATE;+SELECTOR",
+    ),
+    (kinds::REPLICA_SET, "REPLICAS;AGE;+TEMPLATE;+SELECTOR"),
+    (kinds::REPLICATION_CONTROLLER, "REPLICAS;AGE;+TEMPLATE;+SELECTOR={spec.selector|pairs}"),
+    (kinds::STATEFUL_SET, "READY={status.readyReplicas?0}/{spec.replicas};AGE;+TEMPLATE"),
+    (
+        kinds::DAEMON_SET,
+        "DESIRED={status.desiredNumberScheduled?0};CURRENT={status.currentNumberScheduled?0};\
+         READY={status.numberReady?0};UP-TO-DATE={status.updatedNumberScheduled?0};\
+         AVAILABLE={status.numberAvailable?0};NODE SELECTOR={spec.template.spec.nodeSelector|pairs?<none>};AGE;\
+         +TEMPLATE;+SELECTOR",
+    ),
+    (kinds::JOB, "COMPLETIONS={status.succeeded?0}/{spec.completions?1};AGE;+TEMPLATE"),
+    (kinds::CRON_JOB, "SCHEDULE={spec.schedule};TIMEZONE={spec.timeZone?<none>};SUSPEND={spec.suspend|True?False};AGE"),
+    (
+        kinds::SERVICE,
+        "TYPE={spec.type};CLUSTER-IP={spec.clusterIP?<none>};EXTERNAL-IP={spec|external-ip?<none>};\
+         PORT(S)={spec.ports.*|service-port?<none>};AGE;+SELECTOR={spec.selector|pairs?<none>}",
+    ),
+    (kinds::ENDPOINTS, "ENDPOINTS={|endpoints};AGE"),
+    (
+        kinds::ENDPOINT_SLICE,
+        "ADDRESSTYPE={addressType};PORTS={ports|slice-ports?<unset>};ENDPOINTS={endpoints|slice-addresses?<unset>};AGE",
+    ),
+    (
+        kinds::EVENT,
+        "LAST SEEN={|last-seen};TYPE={type};REASON={reason};OBJECT={involvedObject.kind|lower}/{involvedObject.name};\
+         +SUBOBJECT={involvedObject.fieldPath};+SOURCE={|event-source}{|event-host};MESSAGE={message|trimmed};\
+         +FIRST SEEN={|first-seen};+COUNT={count?1};+NAME={metadata.name}",
+    ),
+    (
+        kinds::NODE,
+        "STATUS={|node-status};ROLES={metadata.labels|node-roles?<none>};AGE;VERSION={status.nodeInfo.kubeletVersion};\
+         +INTERNAL-IP={status.addresses.*|internal-ip?<none>};+EXTERNAL-IP=<none>;\
+         +OS-IMAGE={status.nodeInfo.osImage?<unknown>};+KERNEL-VERSION={status.nodeInfo.kernelVersion?<unknown>};\
+         +CONTAINER-RUNTIME={status.nodeInfo.containerRuntimeVersion?<unknown>}",
+    ),
+    (kinds::NAMESPACE, "STATUS={status.phase};AGE"),
+    (kinds::CONFIG_MAP, "DATA={|data-count};AGE"),
+    (kinds::SECRET, "TYPE={type};DATA={data|count};AGE"),
+    (kinds::SERVICE_ACCOUNT, "SECRETS={secrets|count};AGE"),
+    (
+        kinds::INGRESS,
+        "CLASS={spec.ingressClassName?<none>};HOSTS={spec.rules.*.host?*};ADDRESS=;PORTS={spec|ingress-ports?80};AGE",
+    ),
+    (kinds::NETWORK_POLICY, "POD-SELECTOR={spec.podSelector|selector?<none>};AGE"),
+    (
+        kinds::HORIZONTAL_POD_AUTOSCALER,
+        "REFERENCE={spec.scaleTargetRef.kind}/{spec.scaleTargetRef.name};MINPODS={spec.minReplicas?1};\
+         MAXPODS={spec.maxReplicas};AGE",
+    ),
+    (
+        kinds::POD_DISRUPTION_BUDGET,
+        "MIN AVAILABLE={spec.minAvailable?N/A};MAX UNAVAILABLE={spec.maxUnavailable?N/A};AGE",
+    ),
+    (kinds::PERSISTENT_VOLUME_CLAIM, "STATUS={status.phase?Pending};STORAGECLASS={spec.storageClassName};AGE"),
+    (kinds::ROLE_BINDING, "ROLE;AGE"),
+    (kinds::CLUSTER_ROLE_BINDING, "ROLE;AGE"),
+    (kinds::ROLE, "CREATED"),
+    (kinds::CLUSTER_ROLE, "CREATED"),
+    (kinds::LIMIT_RANGE, "CREATED"),
+];
+
+fn shared(name: &'static str) -> &'static str {
+    match name {
+        "AGE" => "AGE={metadata.creationTimestamp|age}",
+        "CREATED" => "CREATED AT={metadata.creationTimestamp}",
+        "REPLICAS" => "DESIRED\tCURRENT\tREADY={spec.replicas}\t{status.replicas?0}\t{status.readyReplicas?0}",
+        "ROLE" => "ROLE={roleRef.kind}/{roleRef.name}",
+        "SELECTOR" => "SELECTOR={spec.selector|selector?<none>}",
+        "TEMPLATE" => {
+            "CONTAINERS\tIMAGES={spec.template.spec.containers.*.name}\t{spec.template.spec.containers.*.image}"
+        }
+        _ => name,
+    }
+}
+
+/// The header and rows of one kind's table, with tabs between the cells.
+#[derive(Clone)]
+pub struct Table {
+    pub header: String,
+    template: String,
+    label_columns: Vec<String>,
+    shows_labels: bool,
+}
+
+impl Table {
+    pub fn new(call: &Call, kind: &Kind, shows_kind: bool) -> Table {
+        let (mut headers, mut cells) = (Vec::new(), Vec::new());
+        let prefix = if shows_kind || call.args.is_on("show-kind") { kind.singular() + "/" } else { String::new() };
+        let name = format!("NAME={prefix}{{metadata.name}}");
+        let mut columns = Vec::new();
+        if kind.namespaced && call.scope().is_none() {
+            columns.push("NAMESPACE={metadata.namespace}");
+        }
+        if kind != kinds::EVENT {
+            columns.push(&name);
+        }
+        for column in COLUMNS.iter().find(|(owner, _)| *owner == kind).map_or("AGE", |(_, own)| own).split(';') {
+            if call.args.text("output") == "wide" || !column.starts_with('+') {
+                columns.push(shared(column.trim_start_matches('+')));
+            }
+        }
+        for (header, cell) in columns.iter().filter_map(|column| column.split_once('=')) {
+            headers.push(header.to_owned());
+            cells.push(cell);
+        }
+        let label_columns: Vec<String> = call.args.list("label-columns").into_iter().map(str::to_owned).collect();
+        headers.extend(label_columns.iter().map(|key| key.rsplit('/').next().unwrap_or(key).to_ascii_uppercase()));
+        let shows_labels = call.args.is_on("show-labels");
+        headers.extend(shows_labels.then(|| "LABELS".to_owned()));
+        Table { header: headers.join("\t") + "\n", template: cells.join("\t"), label_columns, shows_labels }
+    }
+
+    /// A table of the given header and row template, after a namespace if all are listed.
+    pub fn custom(call: &Call, header: &str, template: &str) -> Table {
+        let (lead, cell) = if call.scope().is_none() { ("NAMESPACE\t", "{metadata.namespace}\t") } else { ("", "") };
+        let (header, template) = (format!("{lead}{header}\n"), format!("{cell}{template}"));
+        Table { header, template, label_columns: Vec::new(), shows_labels: false }
+    }
+
+    pub fn row(&self, document: &Value, now: Time) -> String {
+        let mut row = fill(&self.template, document, now).replace('\n', " ");
+        let labels = document.at("metadata.labels");
+        for key in &self.label_columns {
+            row = row + "\t" + labels[key].text();
+        }
+        if self.shows_labels {
+            row = row + "\t" + &or_none(pairs(labels, "=", ","));
+        }
+        row + "\n"
+    }
+}

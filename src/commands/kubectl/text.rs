@@ -1,0 +1,169 @@
+//! Go's ways with text, which kubectl's output inherits: aligned columns, lists and durations.
+
+use serde_json::Value;
+
+use crate::manifest::json::Json;
+use crate::manifest::text::{go_value, quote};
+use crate::manifest::time::{HOUR, MINUTE, SECOND, Time, parse_timestamp, unix_seconds};
+
+/// Aligns tab-separated cells two spaces apart, as `describe` does.
+pub fn columns(text: &str) -> String {
+    align(text, 0, 2, None)
+}
+
+/// Aligns as `get` does. `widths` remembers the columns, so that the rows of a watch stay under their header.
+pub fn table(text: &str, widths: &mut Vec<usize>) -> String {
+    align(text, 6, 3, Some(widths))
+}
+
+/// As in Go's tabwriter, a column spans only adjacent lines that have a tab after that cell.
+fn align(text: &str, min_width: usize, padding: usize, mut remembered: Option<&mut Vec<usize>>) -> String {
+    let lines: Vec<&str> = text.split('\n').collect();
+    // The width of each column that continues from the line above.
+    let mut open: Vec<usize> = Vec::new();
+    let widths: Vec<Vec<usize>> = lines.iter().map(|line| cell_widths(line)).collect();
+    let mut aligned = String::with_capacity(text.len() * 2);
+    for (row, line) in lines.iter().enumerate() {
+        open.truncate(widths[row].len());
+        for column in open.len()..widths[row].len() {
+            let cells = widths[row..].iter().map_while(|cells| cells.get(column));
+            let mut width = cells.fold(min_width, |width, cell| width.max(cell + padding));
+            if let Some(remembered) = &mut remembered {
+                remembered.resize(remembered.len().max(column + 1), 0);
+                width = width.max(remembered[column]);
+                remembered[column] = width;
+            }
+            open.push(width);
+        }
+        for (column, cell) in line.split('\t').enumerate() {
+            aligned.push_str(cell);
+            for _ in 0..open.get(column).map_or(0, |width| width - widths[row][column]) {
+                aligned.push(' ');
+            }
+        }
+        aligned.push('\n');
+    }
+    aligned.pop();
+    aligned
+}
+
+/// The widths of the cells that a tab ends.
+fn cell_widths(line: &str) -> Vec<usize> {
+    let mut widths: Vec<usize> = line.split('\t').map(|cell| cell.chars().count()).collect();
+    widths.pop();
+    widths
+}
+
+/// Shows each item of an array.
+pub fn join(array: &Value, separator: &str, show: &dyn Fn(&Value) -> String) -> String {
+    array.items().iter().map(show).collect::<Vec<_>>().join(separator)
+}
+
+/// Shows each entry of a map: `app=web,tier=front`.
+pub fn pairs(map: &Value, equals: &str, separator: &str) -> String {
+    map.entries().map(|(key, value)| format!("{key}{equals}{}", go_value(value))).collect::<Vec<_>>().join(separator)
+}
+
+pub fn or(text: String, fallback: &str) -> String {
+    if text.is_empty() { fallback.to_owned() } else { text }
+}
+
+pub fn or_none(text: String) -> String {
+    or(text, "<none>")
+}
+
+/// Milliseconds in a Go duration such as `1m30s` or `1.5h`.
+pub fn parse_duration(text: &str) -> Result<i64, String> {
+    let invalid = || format!("time: invalid duration {}", quote(text));
+    let is_numeric = |letter: char| letter.is_ascii_digit() || letter == '.';
+    let mut rest = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let mut total: Time = 0;
+    while rest != "0" || rest.len() + 1 < text.len() {
+        let (number, tail) = rest.split_at(rest.find(|letter| !is_numeric(letter)).unwrap_or(rest.len()));
+        let (unit, tail) = tail.split_at(tail.find(is_numeric).unwrap_or(tail.len()));
+        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+        let fraction = &fraction[..fraction.len().min(6)];
+        let digits: Time = format!("{whole}{fraction}").parse().map_err(|_| invalid())?;
+        let (scale, divisor) = match unit {
+            "h" => (HOUR, 1),
+            "m" => (MINUTE, 1),
+            "s" => (SECOND, 1),
+            "ms" => (1, 1),
+            "us" | "µs" => (1, 1000),
+            "ns" => (1, 1_000_000),
+            "" => return Err(format!("time: missing unit in duration {}", quote(text))),
+            _ => return Err(format!("time: unknown unit {} in duration {}", quote(unit), quote(text))),
+        };
+        let divisor = divisor * 10u64.pow(fraction.len() as u32);
+        total = total.saturating_add(digits.checked_mul(scale).ok_or_else(invalid)?.div_ceil(divisor));
+        rest = tail;
+        if rest.is_empty() {
+            break;
+        }
+    }
+    // Go counts nanoseconds in 63 bits.
+    let total = i64::try_from(total).ok().filter(|total| *total <= i64::MAX / 1_000_000).ok_or_else(invalid)?;
+    Ok(if text.starts_with('-') { -total } else { total })
+}
+
+/// How long ago a timestamp was: `45s`, `2m7s`, `3h`.
+pub fn age(timestamp: &Value, now: Time) -> String {
+    parse_timestamp(timestamp.text()).map_or("<unknown>".to_owned(), |then| short_duration(unix_seconds(now) - then))
+}
+
+pub fn short_duration(seconds: i64) -> String {
+    const UNITS: [(i64, char); 5] = [(1, 's'), (60, 'm'), (3600, 'h'), (86_400, 'd'), (365 * 86_400, 'y')];
+    // Below so many of a unit: whether the next smaller unit is shown too.
+    const RANGES: [(i64, usize, bool); 8] = [
+        (120, 0, false),
+        (10, 1, true),
+        (180, 1, false),
+        (8, 2, true),
+        (48, 2, false),
+        (8, 3, true),
+        (730, 3, false),
+        (8, 4, true),
+    ];
+    let seconds = seconds.max(0);
+    let range = RANGES.iter().find(|(limit, unit, _)| seconds < limit * UNITS[*unit].0);
+    let (_, unit, is_detailed) = *range.unwrap_or(&(0, 4, false));
+    let (size, letter) = UNITS[unit];
+    let (smaller, smaller_letter) = UNITS[unit.saturating_sub(1)];
+    match seconds % size / smaller {
+        rest if is_detailed && rest > 0 => format!("{}{letter}{rest}{smaller_letter}", seconds / size),
+        _ => format!("{}{letter}", seconds / size),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_without_tabs_ends_the_column() {
+        assert_eq!(columns("a:\t1\nlong:\t2\nplain\nb:\t3\n"), "a:     1\nlong:  2\nplain\nb:  3\n");
+    }
+
+    #[test]
+    fn a_table_remembers_its_widths() {
+        let mut widths = Vec::new();
+        assert_eq!(table("NAME\tAGE\nlong-name\t1s\n", &mut widths), "NAME        AGE\nlong-name   1s\n");
+        assert_eq!(table("a\t2s\n", &mut widths), "a           2s\n");
+    }
+
+    #[test]
+    fn durations_read_as_in_go() {
+        for (text, milliseconds) in [("0", 0), ("1m30s", 90_000), ("1.5h", 5_400_000), ("-1s", -1000), (".5s", 500)] {
+            assert_eq!(parse_duration(text), Ok(milliseconds));
+        }
+        for text in ["", "s", "60", "1m0", "1d", "1..2s", "99999999999h"] {
+            assert!(parse_duration(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn ages_lose_detail_as_they_grow() {
+        let ages = [119, 120, 127, 601, 10_860, 30_000, 180_000, 800_000].map(short_duration);
+        assert_eq!(ages, ["119s", "2m", "2m7s", "10m", "3h1m", "8h", "2d2h", "9d"]);
+    }
+}
