@@ -32,16 +32,5 @@ pub fn sort_by(objects: &mut Vec<Object>, path: &str) -> Outcome {
 
 fn key(value: Option<&Value>) -> Key {
     let Some(text) = value.filter(|value| !value.is_null()).map(go_value) else { return Key::Missing };
-    if let Ok(quantity) = Quantity::parse(&text) {
-        return Key::Amount(quantity.milli());
-    }
-    // Padding each run of digits puts `web-9` before `web-10`.
-    let mut padded = String::new();
-    for run in text.as_bytes().chunk_by(|left, right| left.is_ascii_digit() == right.is_ascii_digit()) {
-        if run[0].is_ascii_digit() {
-            padded += &"0".repeat(20usize.saturating_sub(run.len()));
-        }
-        padded += &String::from_utf8_lossy(run);
-    }
-    Key::Text(padded)
+    Quantity::parse(&text).map_or(Key::Text(text), |quantity| Key::Amount(quantity.milli()))
 }
