@@ -7,3 +7,5 @@ pub mod api;
 pub mod shell;
 
 pub mod cluster;
+
+pub mod commands;

@@ -1,0 +1,4 @@
+//! The programs that a user types.
+
+pub mod command;
+pub mod kubectl;
