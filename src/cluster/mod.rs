@@ -23,7 +23,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-pub use controllers::{DeploymentProgress, REVISION};
+pub use controllers::{DeploymentProgress, HASH_LABEL, OWN_ANNOTATIONS, REVISION};
 pub use kubelet::{ExecId, Fault, Log};
 pub use nodes::MAX_NODES;
 pub use pods::MAX_PODS;

@@ -7,6 +7,8 @@ mod ownership;
 mod replica_set;
 mod scale_down;
 
-pub use deployment::{BEHAVIOUR as DEPLOYMENT, Deployment, DeploymentProgress, Progress, REVISION};
+pub use deployment::{
+    BEHAVIOUR as DEPLOYMENT, Deployment, DeploymentProgress, HASH_LABEL, OWN_ANNOTATIONS, Progress, REVISION,
+};
 pub use namespace::{BEHAVIOUR as NAMESPACE, CONFIGURATION};
 pub use replica_set::{BEHAVIOUR as REPLICA_SET, Counted, ReplicaSet};

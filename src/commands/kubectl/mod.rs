@@ -31,6 +31,7 @@ mod info;
 mod label;
 mod logs;
 mod port_forward;
+mod rollout;
 mod run;
 mod scale;
 mod set;

@@ -25,6 +25,7 @@ const TABLE: &[&[Verb]] = &[
     super::exec::VERBS,
     super::port_forward::VERBS,
     super::wait::VERBS,
+    super::rollout::VERBS,
     super::run::VERBS,
     super::expose::VERBS,
     super::scale::VERBS,

@@ -16,7 +16,9 @@ const HISTORY: &str = "deployment.kubernetes.io/revision-history";
 const DESIRED_REPLICAS: &str = "deployment.kubernetes.io/desired-replicas";
 const MAX_REPLICAS: &str = "deployment.kubernetes.io/max-replicas";
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
-const HASH_LABEL: &str = "pod-template-hash";
+/// What a Deployment and its ReplicaSets never copy from one another.
+pub const OWN_ANNOTATIONS: [&str; 5] = [REVISION, HISTORY, DESIRED_REPLICAS, MAX_REPLICAS, LAST_APPLIED];
+pub const HASH_LABEL: &str = "pod-template-hash";
 const LONGEST_HISTORY: usize = 2000;
 /// Leaves room in a name for the hash.
 const LONGEST_PREFIX: usize = 242;
@@ -108,7 +110,7 @@ impl Cluster {
         self.deployments[pass.id].annotated = pass.new;
         let content = self.store[pass.id].content.clone();
         for (key, value) in content.document.at("metadata.annotations").entries() {
-            if ![REVISION, HISTORY, DESIRED_REPLICAS, MAX_REPLICAS, LAST_APPLIED].contains(&key.as_str()) {
+            if !OWN_ANNOTATIONS.contains(&key.as_str()) {
                 self.annotate(new, key, value.text());
             }
         }

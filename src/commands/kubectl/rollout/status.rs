@@ -1,0 +1,79 @@
+//! `kubectl rollout status`.
+
+use super::history::revision_of;
+use super::{for_each, group_kind};
+use crate::cluster::DeploymentProgress;
+use crate::commands::kubectl::prelude::*;
+
+pub fn run(call: &mut Call) -> Outcome {
+    let mut names = Vec::new();
+    let refusal = |object: &Object| format!("no status viewer has been implemented for {}", group_kind(object.kind));
+    for_each(call, &refusal, &mut |_, object| {
+        names.insert(0, (object.namespace().to_owned(), object.name().to_owned()));
+        Ok(())
+    })?;
+    let timeout = call.args.duration("timeout").filter(|&timeout| timeout > 0);
+    let deadline = timeout.map(|timeout| call.cluster.now() + timeout);
+    call.then(Box::new(Following { names, seen: None, deadline }));
+    Ok(())
+}
+
+#[derive(Clone)]
+struct Following {
+    /// The next one comes last.
+    names: Vec<(String, String)>,
+    /// The version that the last line was about.
+    seen: Option<u64>,
+    deadline: Option<Time>,
+}
+
+impl Wait for Following {
+    fn poll(&mut self, call: &mut Call) -> Outcome<Poll> {
+        while let Some((namespace, name)) = self.names.last() {
+            let progress = call.cluster.deployment_progress(namespace, name).ok_or("object has been deleted")?;
+            if self.seen.replace(progress.version) != Some(progress.version) {
+                check_revision(call, namespace, name)?;
+                let waiting = waiting_line(name, &progress)?;
+                let is_over = waiting.is_none() || call.args.is_off("watch");
+                call.io.println(&waiting.unwrap_or_else(|| format!("deployment \"{name}\" successfully rolled out")));
+                if is_over {
+                    self.names.pop();
+                    continue;
+                }
+            }
+            if self.deadline.is_some_and(|deadline| call.cluster.now() >= deadline) {
+                return Err("timed out waiting for the condition".into());
+            }
+            return Ok(Poll::Waiting { until: self.deadline, watching: true });
+        }
+        Ok(Poll::Done(0))
+    }
+}
+
+fn check_revision(call: &Call, namespace: &str, name: &str) -> Outcome {
+    let Some(wanted) = call.args.int("revision").filter(|&revision| revision > 0) else { return Ok(()) };
+    match revision_of(&call.cluster.get(kinds::DEPLOYMENT, namespace, name)?) {
+        running if running == wanted => Ok(()),
+        running => {
+            Err(format!("desired revision ({wanted}) is different from the running revision ({running})").into())
+        }
+    }
+}
+
+/// `None` once the rollout has ended.
+fn waiting_line(name: &str, progress: &DeploymentProgress) -> Outcome<Option<String>> {
+    let DeploymentProgress { desired, replicas, updated, available, .. } = *progress;
+    let state = match progress {
+        _ if !progress.is_observed => {
+            return Ok(Some("Waiting for deployment spec update to be observed...".to_owned()));
+        }
+        _ if progress.is_past_deadline => {
+            return Err(format!("deployment \"{name}\" exceeded its progress deadline").into());
+        }
+        _ if updated < desired => format!("{updated} out of {desired} new replicas have been updated"),
+        _ if replicas > updated => format!("{} old replicas are pending termination", replicas - updated),
+        _ if available < updated => format!("{available} of {updated} updated replicas are available"),
+        _ => return Ok(None),
+    };
+    Ok(Some(format!("Waiting for deployment \"{name}\" rollout to finish: {state}...")))
+}
