@@ -9,3 +9,5 @@ pub mod shell;
 pub mod cluster;
 
 pub mod commands;
+
+pub mod session;

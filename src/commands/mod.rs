@@ -1,5 +1,8 @@
-//! The programs that a user types.
+//! The programs of the user's terminal, and the jobs that run them.
 
 pub mod command;
+pub mod job;
 pub mod kubectl;
 pub mod lab;
+mod terminal;
+pub mod workspace;

@@ -1,0 +1,120 @@
+//! A script running in a terminal's shell.
+
+use super::command::Settings;
+use super::terminal::{PROGRAMS, Programs, Terminal};
+use super::workspace::Workspace;
+use crate::cluster::Cluster;
+use crate::manifest::time::{HOUR, Time};
+use crate::shell::{Io, Poll, Shell, Stream};
+
+/// What every job shares.
+#[derive(Clone)]
+pub struct Surroundings {
+    pub cluster: Cluster,
+    pub files: Workspace,
+    pub settings: Settings,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    /// Its first calls cost no time, so that it answers while the clock is paused. Its input stays open.
+    Typed,
+    /// Each call costs its real latency, and an endless wait gives up.
+    Scripted,
+    /// It may only read.
+    Query,
+}
+
+/// The shell outlives the script, and with it the variables and whatever was started with `&`.
+#[derive(Clone)]
+pub struct Job {
+    shell: Shell,
+    programs: Programs,
+    io: Io,
+    is_running: bool,
+    /// When to poll it next.
+    pub wakes_at: Option<Time>,
+    /// Whether to poll it after each change in the cluster too.
+    pub is_watching: bool,
+}
+
+impl Default for Job {
+    fn default() -> Self {
+        Job::in_shell(Shell::new(Vec::new()))
+    }
+}
+
+impl Job {
+    fn in_shell(shell: Shell) -> Job {
+        Job {
+            shell,
+            programs: Programs::default(),
+            io: Io::default(),
+            is_running: false,
+            wakes_at: None,
+            is_watching: false,
+        }
+    }
+
+    /// An idle job with the same variables.
+    pub fn fork(&self) -> Job {
+        Job::in_shell(self.shell.fork())
+    }
+
+    /// Every name that starts a command.
+    pub fn commands() -> impl Iterator<Item = &'static str> {
+        PROGRAMS.into_iter().chain(Shell::commands())
+    }
+
+    pub fn start(&mut self, script: &str, pace: Pace) {
+        self.shell.patience = (pace == Pace::Scripted).then_some(HOUR);
+        self.shell.run(script);
+        self.programs.set_pace(pace);
+        self.io.input.clear();
+        (self.io.is_input_open, self.is_running) = (pace == Pace::Typed, true);
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.is_running
+    }
+
+    /// Whether anything at all is left, in the background too.
+    pub fn is_alive(&self) -> bool {
+        self.is_running || self.shell.background().is_some()
+    }
+
+    pub fn wants_input(&self) -> bool {
+        self.is_running && self.io.is_input_open && self.shell.wants_input(&|id| self.programs.reads_input(id))
+    }
+
+    pub fn give_input(&mut self, text: &str) {
+        self.io.input.extend_from_slice(text.as_bytes());
+    }
+
+    pub fn close_input(&mut self) {
+        self.io.is_input_open = false;
+    }
+
+    pub fn interrupt(&mut self, surroundings: &mut Surroundings) {
+        self.shell.interrupt(&mut Terminal { programs: &mut self.programs, surroundings });
+    }
+
+    /// Ends the script and its background jobs.
+    pub fn kill(&mut self, surroundings: &mut Surroundings) {
+        self.shell.kill_all(&mut Terminal { programs: &mut self.programs, surroundings });
+    }
+
+    /// Runs until everything waits. Gives what was printed, and the script's status if it has just ended.
+    pub fn poll(&mut self, surroundings: &mut Surroundings) -> (Vec<(Stream, Vec<u8>)>, Option<i32>) {
+        let poll = self.shell.poll(&mut Terminal { programs: &mut self.programs, surroundings }, &mut self.io);
+        let status = match poll {
+            Poll::Done(status) if std::mem::take(&mut self.is_running) => Some(status),
+            _ => None,
+        };
+        (self.wakes_at, self.is_watching) = match self.shell.background().unwrap_or(poll) {
+            Poll::Waiting { until, watching } => (until, watching),
+            Poll::Done(_) => (None, false),
+        };
+        (std::mem::take(&mut self.io.output), status)
+    }
+}

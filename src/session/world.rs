@@ -1,0 +1,114 @@
+//! Everything that changes as a session runs. A checkpoint is a clone of it.
+
+use super::log::{Action, JobId, Position};
+use crate::cluster::Cluster;
+use crate::commands::job::{Job, Pace, Surroundings};
+use crate::manifest::time::Time;
+use crate::shell::{Files, Stream};
+
+#[derive(Clone)]
+pub struct World {
+    pub surroundings: Surroundings,
+    seats: Vec<Seat>,
+    /// How many timers and actions have run.
+    steps: u64,
+}
+
+/// A terminal's shell, or a copy of it that runs one job while that shell is busy.
+#[derive(Clone)]
+struct Seat {
+    terminal: u32,
+    is_copy: bool,
+    /// The latest job, which is also credited with what the background prints.
+    id: JobId,
+    job: Job,
+}
+
+pub enum Report {
+    Bytes(Stream, Vec<u8>),
+    Exit(i32),
+}
+
+pub type Reports = Vec<(JobId, Report)>;
+
+impl World {
+    pub fn new(cluster: Cluster) -> World {
+        let surroundings = Surroundings { cluster, files: Default::default(), settings: Default::default() };
+        World { surroundings, seats: Vec::new(), steps: 0 }
+    }
+
+    pub fn position(&self) -> Position {
+        Position { time: self.surroundings.cluster.now(), step: self.steps }
+    }
+
+    pub fn job(&self, id: JobId) -> Option<&Job> {
+        self.seats.iter().find(|seat| seat.id == id).map(|seat| &seat.job)
+    }
+
+    pub fn next_time(&self) -> Option<Time> {
+        self.seats.iter().filter_map(|seat| seat.job.wakes_at).chain(self.surroundings.cluster.next_time()).min()
+    }
+
+    /// Moves the clock forward, but never past a timer.
+    pub fn pass_time(&mut self, to: Time) {
+        let to = to.min(self.next_time().unwrap_or(to));
+        if to > self.surroundings.cluster.now() {
+            self.surroundings.cluster.advance_clock(to);
+        }
+    }
+
+    /// Runs the next timer, which is due at `time`. The cluster's go before the jobs'.
+    pub fn tick(&mut self, time: Time, reports: &mut Reports) {
+        self.steps += 1;
+        if self.surroundings.cluster.next_time() == Some(time) {
+            self.surroundings.cluster.step();
+            self.poll(&|job| job.is_watching, reports);
+        } else {
+            self.pass_time(time);
+            self.poll(&|job| job.wakes_at == Some(time), reports);
+        }
+    }
+
+    pub fn act(&mut self, action: &Action, reports: &mut Reports) {
+        let id = self.steps;
+        self.steps += 1;
+        let job = self.seats.iter_mut().find(|seat| Some(seat.id) == action.job()).map(|seat| &mut seat.job);
+        match (action, job) {
+            (Action::Start { terminal, script, pace }, _) => self.start(id, *terminal, script, *pace),
+            (Action::Input(_, text), Some(job)) => job.give_input(text),
+            (Action::CloseInput(_), Some(job)) => job.close_input(),
+            (Action::Interrupt(_), Some(job)) => job.interrupt(&mut self.surroundings),
+            // A file too large to keep must not pass for its older self.
+            (Action::WriteFile(name, text), _)
+                if self.surroundings.files.write(name, text.as_bytes(), false).is_ok() => {}
+            (Action::WriteFile(name, _) | Action::RemoveFile(name), _) => drop(self.surroundings.files.remove(name)),
+            (_, None) => {}
+        }
+        self.poll(&Job::is_alive, reports);
+    }
+
+    fn start(&mut self, id: JobId, terminal: u32, script: &str, pace: Pace) {
+        let own = self.seats.iter().position(|seat| seat.terminal == terminal && !seat.is_copy);
+        let index = own.filter(|own| !self.seats[*own].job.is_running()).unwrap_or_else(|| {
+            let job = own.map(|own| self.seats[own].job.fork()).unwrap_or_default();
+            self.seats.push(Seat { terminal, is_copy: own.is_some(), id, job });
+            self.seats.len() - 1
+        });
+        self.seats[index].id = id;
+        self.seats[index].job.start(script, pace);
+    }
+
+    /// Polls the chosen jobs, and then the watching ones for as long as jobs keep changing the cluster.
+    fn poll(&mut self, is_chosen: &dyn Fn(&Job) -> bool, reports: &mut Reports) {
+        let revision = self.surroundings.cluster.revision();
+        for seat in self.seats.iter_mut().filter(|seat| is_chosen(&seat.job)) {
+            let (output, status) = seat.job.poll(&mut self.surroundings);
+            reports.extend(output.into_iter().map(|(stream, bytes)| (seat.id, Report::Bytes(stream, bytes))));
+            reports.extend(status.map(|status| (seat.id, Report::Exit(status))));
+        }
+        self.seats.retain(|seat| !seat.is_copy || seat.job.is_alive());
+        if self.surroundings.cluster.revision() != revision {
+            self.poll(&|job| job.is_watching, reports);
+        }
+    }
+}
