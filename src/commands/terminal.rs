@@ -87,8 +87,8 @@ impl Host for Terminal<'_> {
         let is_free =
             is_client || programs.only_reads || allowance.checked_sub(1).map(|left| *allowance = left).is_some();
         let starts_at = if is_free { 0 } else { programs.next_call_at };
-        let input_flags = ["-", "-f-", "--filename=-", "-i", "-it", "-ti", "--stdin", "--stdin=true"];
-        let reads_input = !is_client && own.iter().any(|word| input_flags.contains(&word.as_str()));
+        let input_words = ["edit", "-", "-f-", "--filename=-", "-i", "-it", "-ti", "--stdin", "--stdin=true"];
+        let reads_input = !is_client && own.iter().any(|word| input_words.contains(&word.as_str()));
         programs.last_id += 1;
         programs.running.push(Program { id: programs.last_id, command, starts_at, reads_input });
         Some(programs.last_id)
