@@ -1,6 +1,7 @@
 //! What the API server knows without looking at the cluster: kinds, defaults and validation.
 
 mod admit;
+pub mod apply;
 pub mod conform;
 mod decode;
 mod error;
@@ -18,5 +19,5 @@ pub use decode::{Manifest, decode, header_error, list_items, recognise};
 pub use error::{ApiError, Cause, bracketed};
 pub use kind::Kind;
 pub use quantity::Quantity;
-pub use rules::pod::default_pod;
+pub use rules::pod::{default_pod, means_latest};
 pub use selector::{Labels, Selector, labels_json, labels_of};

@@ -109,6 +109,19 @@ pub fn omit_empty(value: Value) -> Value {
     if is_empty { Value::Null } else { value }
 }
 
+/// A copy in which no object has a null field.
+pub fn without_nulls(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => Value::Array(items.iter().map(without_nulls).collect()),
+        Value::Object(map) => {
+            let mut copy = Value::Object(Map::new());
+            map.iter().for_each(|(key, child)| copy.put(key, without_nulls(child)));
+            copy
+        }
+        _ => value.clone(),
+    }
+}
+
 /// One line, escaped as Go escapes it.
 pub fn compact(value: &Value) -> String {
     escape_as_go(&value.to_string())

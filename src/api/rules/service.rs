@@ -146,10 +146,7 @@ fn validate_ports(spec: &Field) {
         port.unique("name", &mut seen);
         port.port("port");
         port.choice("protocol");
-        // A target that was copied from a missing port is not the user's mistake.
-        if port.get("targetPort") != 0 {
-            port.port("targetPort");
-        }
+        port.port("targetPort");
     }
 }
 

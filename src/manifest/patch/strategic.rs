@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{DELETE_SCALARS, DIRECTIVE, Keyed, RETAIN_KEYS, SET_ORDER, identity};
-use crate::manifest::json::Json;
+use crate::manifest::json::{Json, without_nulls};
 use crate::manifest::order::sort;
 use crate::manifest::schema::Shape;
 use crate::manifest::text::go_value;
@@ -86,12 +86,6 @@ impl ListPatch<'_> {
         let known_count = if self.order.is_some() { original.len() } else { kept_count };
         Ok(arrange(merged, &Keyed::new(self.order.unwrap_or(&changes), self.key)?, known_count))
     }
-}
-
-fn without_nulls(item: &Value) -> Value {
-    let mut copy = Value::Null;
-    super::merge(&mut copy, item);
-    copy
 }
 
 /// Puts the items that the patch names in its order. Each other item stays ahead of the old items that followed it.

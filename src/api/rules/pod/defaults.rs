@@ -31,7 +31,8 @@ pub fn default_spec(spec: &mut Value) {
         spec.put("serviceAccountName", account);
     }
     for_each(spec, CONTAINERS, &|container| {
-        fill(container, pull_policy(container["image"].text()));
+        let is_latest = means_latest(container["image"].text());
+fill(container, if is_latest { "imagePullPolicy=Always" } else { "imagePullPolicy=IfNotPresent" });
         fill(container, "terminationMessagePath=/dev/termination-log terminationMessagePolicy=File");
         fill_each(container, CONTAINER_DEFAULTS);
     });
@@ -43,15 +44,11 @@ pub fn default_spec(spec: &mut Value) {
     });
 }
 
-/// `latest`, written or implied, is always pulled.
-fn pull_policy(image: &str) -> &'static str {
+/// Whether an image's tag is `latest`, written or implied.
+pub fn means_latest(image: &str) -> bool {
     let (name, has_digest) = image.split_once('@').map_or((image, false), |(name, _)| (name, true));
     let tag = name.rsplit('/').next().and_then(|last| last.split_once(':')).map(|(_, tag)| tag);
-    if tag == Some("latest") || (tag.is_none() && !has_digest) {
-        "imagePullPolicy=Always"
-    } else {
-        "imagePullPolicy=IfNotPresent"
-    }
+    tag == Some("latest") || (tag.is_none() && !has_digest)
 }
 
 /// The defaults that a pod's spec gets and a template's does not.

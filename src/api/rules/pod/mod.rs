@@ -8,7 +8,7 @@ mod volume;
 
 use serde_json::Value;
 
-pub use defaults::{default_pod, default_spec};
+pub use defaults::{default_pod, default_spec, means_latest};
 
 use super::{METADATA_ONLY, Rules, metadata, old_spec};
 use crate::api::field::Field;
