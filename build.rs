@@ -151,7 +151,8 @@ impl<'a> Schema<'a> {
             (_, Some("boolean"), _) => "b".to_owned(),
             _ => panic!("{owner}.{field} has a type that the table cannot express"),
         };
-        let is_written = fact("written").is_some() || is_required(&self.types[owner], field);
+        let is_written =
+            fact("written").is_some() || (is_required(&self.types[owner], field) && fact("kept").is_none());
         let is_kept =
             brackets.is_empty() && (inner["type"] != "string" || fact("kept").is_some()) && fact("dropped").is_none();
         let flags = [

@@ -8,6 +8,8 @@ pub mod shell;
 
 pub mod cluster;
 
+pub mod advice;
+
 pub mod commands;
 
 pub mod session;

@@ -39,3 +39,18 @@ pub fn go_value(value: &Value) -> String {
         _ => value.to_string(),
     }
 }
+
+/// How many letters must be added, dropped or changed to turn one word into the other.
+pub fn edit_distance(left: &str, right: &str) -> usize {
+    let mut row: Vec<usize> = (0..=right.len()).collect();
+    for letter in left.bytes() {
+        let mut diagonal = row[0];
+        row[0] += 1;
+        for (index, other) in right.bytes().enumerate() {
+            let replaced = diagonal + usize::from(letter != other);
+            diagonal = row[index + 1];
+            row[index + 1] = replaced.min(diagonal + 1).min(row[index] + 1);
+        }
+    }
+    row[right.len()]
+}

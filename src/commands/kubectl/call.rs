@@ -118,7 +118,8 @@ impl<'a> Call<'a> {
     }
 
     /// Replaces an object as `--dry-run` and `--validate` ask.
-    pub fn update(&mut self, kind: &'static Kind, document: Value) -> Result<Value, ApiError> {
+    pub fn update(&mut self, kind: &'static Kind, mut document: Value) -> Result<Value, ApiError> {
+        self.record_cause(&mut document);
         if self.dry_run == DryRun::Client {
             return Ok(document);
         }
@@ -126,16 +127,31 @@ impl<'a> Call<'a> {
         Ok(self.warn_about(written))
     }
 
+    /// Whether the verb has `--validate`, and that is not turned off.
+    pub fn validates(&self) -> bool {
+        flags::declared(self.verb.flags).iter().any(|flag| flag.name == "validate")
+            && !matches!(self.args.text("validate"), "false" | "ignore")
+    }
+
     pub fn write_options(&self) -> WriteOptions {
         let validation = match self.args.text("validate") {
             "false" | "ignore" => FieldValidation::Ignore,
             "warn" => FieldValidation::Warn,
-            _ => FieldValidation::Strict,
+            _ if self.validates() => FieldValidation::Strict,
+            _ => FieldValidation::Warn,
         };
         WriteOptions { dry_run: self.dry_run != DryRun::None, validation }
     }
 
-    fn warn_about(&mut self, written: Written) -> Value {
+    /// Notes the command line as the cause of a change, if `--record` asks for it.
+    pub fn record_cause(&self, document: &mut Value) {
+        if self.args.is_on("record") {
+            let command = format!("kubectl {} {}", self.verb.path(), self.args.spelt_out());
+            document.slot("metadata.annotations").put("kubernetes.io/change-cause", command.into());
+        }
+    }
+
+    pub fn warn_about(&mut self, written: Written) -> Value {
         for warning in &written.warnings {
             self.io.eprintln(&format!("Warning: {warning}"));
         }
@@ -146,6 +162,9 @@ impl<'a> Call<'a> {
     fn advance(&mut self) -> Outcome<Poll> {
         if self.progress.wait.is_none() {
             (self.verb.run)(self)?;
+            if self.dry_run == DryRun::Client && self.args.text("dry-run") != "client" {
+                self.io.eprintln("Warning: --dry-run is deprecated and can be replaced with --dry-run=client.");
+            }
         }
         while let Some(mut wait) = self.progress.wait.take() {
             let poll = wait.poll(self);
@@ -236,24 +255,31 @@ fn parse(words: &[String], context: &mut Context) -> Outcome<Option<Parsed>> {
         }
     };
     args.refuse_unsimulated()?;
+    if args.value("record").is_some() {
+        context.io.eprintln("Flag --record has been deprecated, --record will be removed in the future");
+    }
+    match args.text("validate") {
+        "" | flags::BARE | "true" | "strict" | "warn" | "false" | "ignore" => {}
+        other => {
+            let choices = "strict (or true), warn, ignore (or false)";
+            return Err(format!("invalid - validate option {}; must be one of: {choices}", quote(other)).into());
+        }
+    }
     if !matches!(args.text("context"), "" | CONTEXT) {
         return Err(format!("context {} does not exist", quote(args.text("context"))).into());
     }
-    let dry_run = dry_run(&args, context.io)?;
+    let dry_run = dry_run(&args)?;
     let format = Format::parse(verb, &args, context.files)?;
     Ok(Some(Parsed { verb, args, dry_run, format }))
 }
 
-fn dry_run(args: &Args, io: &mut Io) -> Outcome<DryRun> {
+fn dry_run(args: &Args) -> Outcome<DryRun> {
     Ok(match args.value("dry-run").unwrap_or("none") {
         "none" if args.is_on("local") => DryRun::Client,
         "none" | "false" => DryRun::None,
         "client" => DryRun::Client,
         "server" => DryRun::Server,
-        flags::BARE | "true" => {
-            io.eprintln("Warning: --dry-run is deprecated and can be replaced with --dry-run=client.");
-            DryRun::Client
-        }
+        flags::BARE | "true" => DryRun::Client,
         other => {
             return Err(format!("Invalid dry-run value ({other}). Must be \"none\", \"server\", or \"client\".").into());
         }

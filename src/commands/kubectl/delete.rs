@@ -65,17 +65,7 @@ fn fail(call: &mut Call, request: &Request, error: ApiError) {
 
 /// What `--cascade`, `--grace-period`, `--now`, `--force` and `--dry-run` ask for.
 pub fn options(call: &Call) -> Outcome<DeleteOptions> {
-    let cascade = match call.args.value("cascade").unwrap_or("background") {
-        "background" | "true" | flags::BARE => Cascade::Background,
-        "orphan" | "false" => Cascade::Orphan,
-        "foreground" => Cascade::Foreground,
-        other => {
-            return Err(format!(
-                "invalid cascade value ({other}). Must be \"background\", \"foreground\", or \"orphan\""
-            )
-            .into());
-        }
-    };
+    let cascade = cascade(call)?;
     let given = call.args.int("grace-period").and_then(|seconds| u64::try_from(seconds).ok());
     let grace_seconds = match (given, call.args.is_on("now"), call.args.is_on("force")) {
         (Some(_), true, _) => return Err("--now and --grace-period cannot be specified together".into()),
@@ -85,6 +75,20 @@ pub fn options(call: &Call) -> Outcome<DeleteOptions> {
         _ => given,
     };
     Ok(DeleteOptions { dry_run: call.dry_run != DryRun::None, grace_seconds, cascade })
+}
+
+pub fn cascade(call: &Call) -> Outcome<Cascade> {
+    Ok(match call.args.value("cascade").unwrap_or("background") {
+        "background" | "true" | flags::BARE => Cascade::Background,
+        "orphan" | "false" => Cascade::Orphan,
+        "foreground" => Cascade::Foreground,
+        other => {
+            return Err(format!(
+                "invalid cascade value ({other}). Must be \"background\", \"foreground\", or \"orphan\""
+            )
+            .into());
+        }
+    })
 }
 
 /// Deletes one object and says so.

@@ -44,8 +44,7 @@ impl Call<'_> {
 
     /// The objects as the files have them, with their namespace filled in. Unreadable ones become deferred failures.
     pub fn read_files(&mut self) -> Outcome<Vec<Object>> {
-        let validates =
-            self.verb.flags.contains("validate") && !matches!(self.args.text("validate"), "false" | "ignore");
+        let validates = self.validates();
         let selector = Selector::parse(self.label_selector())?;
         let mut objects = Vec::new();
         for (source, bytes) in self.read_sources()? {
@@ -65,6 +64,15 @@ impl Call<'_> {
             }
         }
         Ok(objects)
+    }
+
+    /// The objects of a verb that takes files and nothing else.
+    pub fn read_manifests(&mut self) -> Outcome<Vec<Object>> {
+        match self.args.words.as_slice() {
+            [] if self.args.value("filename").is_none() => Err("must specify one of -f and -k".into()),
+            [] => self.read_files(),
+            words => Err(self.usage_error(&format!("Unexpected args: [{}]", words.join(" ")))),
+        }
     }
 
     fn place(&self, mut object: Object) -> Result<Object, String> {

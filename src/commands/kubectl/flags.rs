@@ -13,6 +13,7 @@ const GROUPS: &[(&str, &str)] = &[
     ("@files", "filename,f= recursive,R !kustomize,k="),
     ("@output", "output,o= template= allow-missing-template-keys !show-managed-fields"),
     ("@write", "dry-run=? field-manager= @output"),
+    ("@create", "validate=? save-config"),
     (
         "@global",
         "namespace,n= help,h context= request-timeout= cache-dir= disable-compression insecure-skip-tls-verify \
@@ -165,6 +166,14 @@ impl Args {
             Some((flag, _)) => Err(not_simulated(&format!("--{}", flag.name))),
             None => Ok(()),
         }
+    }
+
+    /// The arguments and then the flags in their long form, as `--record` writes them.
+    pub fn spelt_out(&self) -> String {
+        let mut flags: Vec<String> =
+            self.flags.iter().map(|(flag, value)| format!("--{}={value}", flag.name)).collect();
+        crate::manifest::order::sort(&mut flags, &String::cmp);
+        [self.words.as_slice(), &flags].concat().join(" ")
     }
 
     pub fn after_dash(&self) -> &[String] {

@@ -19,18 +19,25 @@ mod verbs;
 mod views;
 
 // The verbs.
+mod apply;
 mod config;
+mod create;
 mod delete;
 mod describe;
+mod diff;
+mod edit;
 mod events;
 mod exec;
+mod explain;
 mod expose;
 mod get;
 mod help;
 mod info;
 mod label;
 mod logs;
+mod patch;
 mod port_forward;
+mod replace;
 mod rollout;
 mod run;
 mod scale;
@@ -39,6 +46,7 @@ mod wait;
 
 pub use call::start;
 pub use complete::complete;
+pub use edit::EDIT_FILE_PREFIX;
 
 /// What nearly every verb needs.
 mod prelude {

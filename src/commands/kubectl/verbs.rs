@@ -3,7 +3,7 @@
 use super::call::Call;
 use super::failure::{Failure, Outcome, not_simulated};
 use super::flags;
-use crate::manifest::text::quote;
+use crate::manifest::text::{edit_distance, quote};
 
 pub struct Verb {
     /// The words after `kubectl`. The last may have aliases: `create configmap|cm`.
@@ -26,6 +26,12 @@ const TABLE: &[&[Verb]] = &[
     super::port_forward::VERBS,
     super::wait::VERBS,
     super::rollout::VERBS,
+    super::apply::VERBS,
+    super::diff::VERBS,
+    super::create::VERBS,
+    super::replace::VERBS,
+    super::patch::VERBS,
+    super::edit::VERBS,
     super::run::VERBS,
     super::expose::VERBS,
     super::scale::VERBS,
@@ -33,6 +39,7 @@ const TABLE: &[&[Verb]] = &[
     super::label::VERBS,
     super::delete::VERBS,
     super::config::VERBS,
+    super::explain::VERBS,
     super::info::VERBS,
     super::help::VERBS,
 ];
@@ -41,13 +48,12 @@ const TABLE: &[&[Verb]] = &[
 const REAL: &str = "create,expose,run,set,explain,get,edit,delete,rollout,scale,autoscale,certificate,cluster-info,top,\
     cordon,uncordon,drain,taint,describe,logs,attach,exec,port-forward,proxy,cp,auth,debug,events,diff,apply,patch,\
     replace,wait,kustomize,label,annotate,completion,alpha,config,plugin,version,api-versions,api-resources,options,\
-    apply edit-last-applied,apply set-last-applied,apply view-last-applied,cluster-info dump,set subject,\
+    apply edit-last-applied,apply set-last-applied,cluster-info dump,set subject,\
     config delete-cluster,config delete-context,config delete-user,config get-clusters,config get-users,\
     config rename-context,config set,config set-cluster,config set-credentials,config unset,create clusterrole,\
     create clusterrolebinding,create cronjob|cj,create ingress|ing,create job,create poddisruptionbudget|pdb,\
-    create priorityclass|pc,create quota|resourcequota,create role,create rolebinding,create serviceaccount|sa,\
-    create token,create secret docker-registry,create secret tls,create service externalname,\
-    create service loadbalancer";
+    create priorityclass|pc,create quota|resourcequota,create role,create rolebinding,\
+    create token,create secret tls";
 
 pub fn all() -> impl Iterator<Item = &'static Verb> {
     TABLE.iter().copied().flatten()
@@ -145,18 +151,4 @@ fn unknown_command(word: &str) -> Failure {
     }
     let lead = if suggestions.is_empty() { "" } else { "\n\nDid you mean this?" };
     format!("unknown command {} for \"kubectl\"{lead}{suggestions}", quote(word)).into()
-}
-
-fn edit_distance(left: &str, right: &str) -> usize {
-    let mut row: Vec<usize> = (0..=right.len()).collect();
-    for letter in left.bytes() {
-        let mut diagonal = row[0];
-        row[0] += 1;
-        for (index, other) in right.bytes().enumerate() {
-            let replaced = diagonal + usize::from(letter != other);
-            diagonal = row[index + 1];
-            row[index + 1] = replaced.min(diagonal + 1).min(row[index] + 1);
-        }
-    }
-    row[right.len()]
 }

@@ -110,6 +110,11 @@ impl Shape {
         self.0.strip_prefix(['[', '{']).map_or(Shape::ANY, Shape)
     }
 
+    /// What is inside any lists and maps.
+    pub fn innermost(self) -> Shape {
+        Shape(self.0.trim_start_matches(['[', '{']))
+    }
+
     /// The values that a text may have, if they are limited.
     pub fn choices(self) -> Vec<&'static str> {
         self.0.strip_prefix('e').map_or(&[][..], |line| Shape(line).fields()).iter().map(|choice| choice.name).collect()

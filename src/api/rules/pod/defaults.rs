@@ -32,7 +32,7 @@ pub fn default_spec(spec: &mut Value) {
     }
     for_each(spec, CONTAINERS, &|container| {
         let is_latest = means_latest(container["image"].text());
-fill(container, if is_latest { "imagePullPolicy=Always" } else { "imagePullPolicy=IfNotPresent" });
+        fill(container, if is_latest { "imagePullPolicy=Always" } else { "imagePullPolicy=IfNotPresent" });
         fill(container, "terminationMessagePath=/dev/termination-log terminationMessagePolicy=File");
         fill_each(container, CONTAINER_DEFAULTS);
     });

@@ -11,7 +11,7 @@ pub const VERBS: &[Verb] = &[
         name: "set image",
         usage: "TYPE NAME | TYPE/NAME CONTAINER=IMAGE...",
         summary: "Change the images of containers",
-        flags: "selector,l= all local @files @write !record",
+        flags: "selector,l= all local @files @write record",
         run: image,
     },
     Verb {

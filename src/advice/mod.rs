@@ -1,0 +1,157 @@
+//! What the editor says about a manifest as it is typed. All positions are byte offsets in the text.
+
+mod complete;
+pub mod descriptions;
+mod fragment;
+mod layout;
+mod lint;
+mod misfit;
+mod object;
+mod rewrite;
+mod syntax;
+
+use std::ops::Range;
+
+pub use complete::{Completion, Completions, Hover, complete, hover};
+pub use fragment::merge_fragment;
+
+use crate::api::kinds;
+use crate::cluster::Cluster;
+use crate::manifest::json::Json;
+use crate::manifest::text::edit_distance;
+use crate::manifest::yaml;
+use object::Object;
+
+/// More than anyone reads. The bound keeps the work linear, since a fix may read the text again.
+const MAX_DIAGNOSTICS: usize = 50;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Severity {
+    /// Applying fails.
+    Error,
+    /// Applying works, but probably not as meant.
+    Warning,
+    Advice,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Diagnostic {
+    pub range: Range<usize>,
+    pub severity: Severity,
+    /// The cause in plain words, with code between backticks.
+    pub explanation: String,
+    /// What kubectl would print, if anything.
+    pub message: String,
+    pub fix: Option<Fix>,
+    /// The document is a piece of a manifest, which `merge_fragment` can put into a whole one.
+    pub is_fragment: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Fix {
+    pub label: String,
+    pub range: Range<usize>,
+    pub replacement: String,
+}
+
+/// All that is wrong or doubtful in a text, were it applied to this cluster.
+pub fn check(text: &str, cluster: &Cluster, namespace: &str) -> Vec<Diagnostic> {
+    let (mut review, objects) = review(text, cluster, namespace);
+    lint::advise(&mut review, &objects);
+    syntax::blame_characters(&mut review);
+    review.diagnostics.truncate(MAX_DIAGNOSTICS);
+    review.diagnostics
+}
+
+/// The Deployments whose pods applying the text would replace.
+pub fn starts_rollout(text: &str, cluster: &Cluster, namespace: &str) -> Vec<String> {
+    let rolls = |object: &&Object| {
+        let is_changed =
+            object.live.as_ref().is_some_and(|live| live.at("spec.template") != object.stored.at("spec.template"));
+        object.kind == kinds::DEPLOYMENT && is_changed && !object.stored.at("spec.paused").is_true()
+    };
+    review(text, cluster, namespace).1.iter().filter(rolls).map(|object| object.name().to_owned()).collect()
+}
+
+/// The errors in a text, and the objects that have none.
+fn review<'a>(text: &'a str, cluster: &'a Cluster, namespace: &'a str) -> (Review<'a>, Vec<Object>) {
+    let stream = yaml::read_text(text);
+    let mut review = Review { text, cluster, namespace, diagnostics: Vec::new() };
+    let mut objects = Vec::new();
+    if let Some(error) = &stream.error {
+        syntax::explain(&mut review, error);
+    }
+    for document in stream.documents {
+        if !review.is_full() {
+            object::examine(&mut review, document, &mut objects);
+        }
+    }
+    (review, objects)
+}
+
+struct Review<'a> {
+    text: &'a str,
+    cluster: &'a Cluster,
+    namespace: &'a str,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Review<'_> {
+    fn is_full(&self) -> bool {
+        self.diagnostics.len() >= MAX_DIAGNOSTICS
+    }
+
+    fn say(&mut self, severity: Severity, range: &Range<usize>, explanation: &str) -> &mut Diagnostic {
+        let (range, explanation, index) = (range.clone(), explanation.to_owned(), self.diagnostics.len());
+        self.diagnostics.push(Diagnostic {
+            range,
+            severity,
+            explanation,
+            message: String::new(),
+            fix: None,
+            is_fragment: false,
+        });
+        &mut self.diagnostics[index]
+    }
+
+    fn error(&mut self, range: &Range<usize>, explanation: &str, message: &str) -> &mut Diagnostic {
+        let diagnostic = self.say(Severity::Error, range, explanation);
+        diagnostic.message = message.to_owned();
+        diagnostic
+    }
+}
+
+impl Fix {
+    fn new(label: &str, range: &Range<usize>, replacement: &str) -> Option<Fix> {
+        Some(Fix { label: label.to_owned(), range: range.clone(), replacement: replacement.to_owned() })
+    }
+
+    fn change_to(range: &Range<usize>, word: &str) -> Option<Fix> {
+        Fix::new(&format!("Change to {word}"), range, word)
+    }
+
+    /// The one edit that turns `old` into `new`.
+    fn between(label: &str, old: &str, new: &str) -> Option<Fix> {
+        let same = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
+            pairs.take_while(|(old, new)| old == new).map(|(old, _)| old.len_utf8()).sum()
+        };
+        let start = same(&mut old.chars().zip(new.chars()));
+        let tail = same(&mut old[start..].chars().rev().zip(new[start..].chars().rev()));
+        Fix::new(label, &(start..old.len() - tail), &new[start..new.len() - tail])
+    }
+}
+
+/// The one known word that a typed word is a slip of the fingers from.
+fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
+    let typed = typed.to_ascii_lowercase();
+    (0..=(typed.len() / 3).min(2)).find_map(|slips| {
+        let is_near = |word: &&&str| {
+            word.len().abs_diff(typed.len()) <= slips && edit_distance(&typed, &word.to_ascii_lowercase()) <= slips
+        };
+        let mut near = known.iter().filter(is_near);
+        near.next().map(|word| near.next().is_none().then_some(*word))
+    })?
+}
+
+#[cfg(test)]
+mod tests;

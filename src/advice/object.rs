@@ -1,0 +1,216 @@
+//! Takes each object through what kubectl and the server would do, and puts their errors on their keys.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use super::layout::{key_at, line_at, value_at};
+use super::{Fix, Review, Severity, fragment, misfit, nearest};
+use crate::api::conform::conform;
+use crate::api::{self, ApiError, Cause, Kind, apply, kinds};
+use crate::manifest::json::{Json, without_nulls};
+use crate::manifest::order::sort;
+use crate::manifest::text::quote;
+use crate::manifest::yaml::{Document, Mark};
+
+/// A valid object in the text.
+pub struct Object {
+    pub kind: &'static Kind,
+    pub marks: Mark,
+    /// As the server would store it.
+    pub stored: Value,
+    pub live: Option<Value>,
+}
+
+impl Object {
+    pub fn name(&self) -> &str {
+        self.stored.at("metadata.name").text()
+    }
+}
+
+/// The file name in kubectl's messages.
+const SOURCE: &str = "STDIN";
+
+/// A part of the server's message, and what it means. The first that matches is used.
+const MEANINGS: [(&str, &str); 16] = [
+    ("does not match template", "The pods must carry every label that `spec.selector` asks for."),
+    ("immutable", "This cannot change once the object exists. Delete the object first, or give this one another name."),
+    (
+        "may not change",
+        "This cannot change once the object exists. Delete the object first, or give this one another name.",
+    ),
+    ("RFC 1123", "This name may hold only lower-case letters, digits and `-`, and cannot start or end with `-`."),
+    ("DNS-1035", "A Service's name may hold only lower-case letters, digits and `-`, and starts with a letter."),
+    (
+        "a valid label",
+        "A label's value may hold only letters, digits, `-`, `_` and `.`. Other text belongs in an annotation.",
+    ),
+    ("name part", "This key may hold only letters, digits, `-`, `_` and `.`, after an optional `example.com/`."),
+    ("at least one letter", "In quotes, a port is a name. Write a port's number without them."),
+    ("percent string", "Write a whole number without quotes, or a whole percentage such as `25%`."),
+    ("is 0", "With no extra pod allowed and none allowed to be missing, a rollout could never start."),
+    ("a handler type", "Say how to check: `httpGet`, `tcpSocket`, `exec` or `grpc`."),
+    ("(octal)", "A file mode needs its leading zero, as in `0644`."),
+    ("Not found", "No valid entry under `volumes` has this name."),
+    ("Duplicate value", "An earlier item has the same value."),
+    ("limit of", "A container cannot request more than its limit."),
+    ("fractional byte", "A small `m` means thousandths of a byte. For megabytes, write `Mi` or `M`."),
+];
+
+pub fn examine(review: &mut Review, mut document: Document, objects: &mut Vec<Object>) {
+    repeated_keys(review, &document.marks, true);
+    if let Some(message) = api::header_error(SOURCE, &document.value) {
+        let is_fragment = fragment::is_fragment(&document.value);
+        let explanation = match is_fragment {
+            true => "This is a piece of a manifest. It has to go into a whole one, which has `apiVersion` and `kind`.",
+            false => "Every object starts with `apiVersion` and `kind`, spelt just so and not indented.",
+        };
+        review.error(&key_at(&document.marks, ""), explanation, &message).is_fragment = is_fragment;
+    } else if document.value["items"].is_array() {
+        let list = document.marks.children.iter_mut().rfind(|child| child.name == "items");
+        let item_marks = list.map(|list| std::mem::take(&mut list.children)).unwrap_or_default();
+        for (value, marks) in api::list_items(document.value).into_iter().zip(item_marks) {
+            objects.extend(examine_object(review, Document { value, marks }));
+        }
+    } else {
+        objects.extend(examine_object(review, document));
+    }
+}
+
+fn repeated_keys(review: &mut Review, mark: &Mark, is_top: bool) {
+    let mut keys: Vec<&Mark> = mark.children.iter().filter(|child| child.name != "<<").collect();
+    sort(&mut keys, &|left, right| left.name.cmp(&right.name));
+    let repeats: Vec<&Mark> = keys.windows(2).filter(|pair| pair[0].name == pair[1].name).map(|pair| pair[1]).collect();
+    if is_top && repeats.iter().any(|key| key.name == "kind") {
+        let first =
+            repeats.iter().fold(repeats[0], |first, key| if key.range.start < first.range.start { key } else { first });
+        let start = line_at(review.text, first.range.start).start;
+        let explanation = "A second object starts here with no `---` before it. kubectl would silently mix the two.";
+        review.say(Severity::Warning, &first.range, explanation).fix = Fix::new("Insert ---", &(start..start), "---\n");
+        return;
+    }
+    for key in repeats.iter().take(if review.is_full() { 0 } else { 5 }) {
+        review.say(
+            Severity::Warning,
+            &key.range,
+            &format!("`{}` is written twice, and only the last one counts.", key.name),
+        );
+    }
+    mark.children.iter().for_each(|child| repeated_keys(review, child, false));
+}
+
+fn examine_object(review: &mut Review, document: Document) -> Option<Object> {
+    let Some(kind) = Kind::of(document.value["apiVersion"].text(), document.value["kind"].text()) else {
+        unknown_kind(review, &document);
+        return None;
+    };
+    let mut fitted = without_nulls(&document.value);
+    let misfits = conform(&mut fitted);
+    for misfit in &misfits {
+        if !review.is_full() {
+            misfit::explain(review, &document, misfit);
+        }
+    }
+    let namespace = fitted.at("metadata.namespace").as_str().unwrap_or(review.namespace).to_owned();
+    let name = fitted.at("metadata.name").text().to_owned();
+    let live = review.cluster.get(kind, &namespace, &name).ok().filter(|_| misfits.is_empty());
+    let mut stored = live.as_ref().and_then(|live| apply::applied(&document.value, Some(live)).ok()).unwrap_or(fitted);
+    *stored.slot("metadata.namespace") = namespace.into();
+    conform(&mut stored);
+    let report = api::inspect(kind, &mut stored, live.as_ref());
+    // What a misfit left missing is not a second mistake.
+    let is_echo = |cause: &Cause| {
+        ["Required value", "Not found", ": 0:", ": null:", "elector"].iter().any(|sign| cause.detail.contains(sign))
+    };
+    for cause in report.causes.iter().filter(|cause| misfits.is_empty() || !is_echo(cause)) {
+        if !review.is_full() {
+            explain_cause(
+                review,
+                &document.marks,
+                cause,
+                &ApiError::invalid(kind, &name, vec![cause.clone()]).to_string(),
+            );
+        }
+    }
+    for warning in &report.warnings {
+        let (path, detail) = warning.split_once(": ").unwrap_or(("kind", warning));
+        review.say(Severity::Warning, &key_at(&document.marks, path), &meaning(detail)).message =
+            format!("Warning: {warning}");
+    }
+    (misfits.is_empty() && report.causes.is_empty()).then_some(Object { kind, marks: document.marks, stored, live })
+}
+
+fn unknown_kind(review: &mut Review, document: &Document) {
+    let (api_version, name) = (document.value["apiVersion"].text(), document.value["kind"].text());
+    let message = api::recognise(SOURCE, &document.value).err().unwrap_or_default();
+    let names: Vec<&str> = kinds::ALL.iter().map(|kind| kind.kind).collect();
+    // A group with a domain of its own is an add-on's, even if the kind's name is also a built-in one.
+    let is_add_on = api_version.contains('.') && !api_version.contains(".k8s.io/");
+    let (key, written, meant, explanation) = match nearest(name, &names).and_then(Kind::named).filter(|_| !is_add_on) {
+        Some(kind) if kind.kind == name => (
+            "apiVersion",
+            api_version,
+            kind.api_version(),
+            format!("Kubernetes 1.34 serves {name} as `{}`.", kind.api_version()),
+        ),
+        Some(kind) => {
+            ("kind", name, kind.kind.to_owned(), format!("There is no kind `{name}`. Did you mean `{}`?", kind.kind))
+        }
+        None => (
+            "kind",
+            "",
+            String::new(),
+            format!("{name} is not built into Kubernetes, and this cluster has no add-ons."),
+        ),
+    };
+    let fix = value_at(review.text, &document.marks, key, written).and_then(|range| Fix::change_to(&range, &meant));
+    review.error(&key_at(&document.marks, key), &explanation, &message).fix = fix.filter(|_| !meant.is_empty());
+}
+
+fn explain_cause(review: &mut Review, marks: &Mark, cause: &Cause, message: &str) {
+    let path = [
+        (".template.labels", ".template.metadata.labels"),
+        (".template.annotations", ".template.metadata.annotations"),
+        ("clusterIPs[0]", "clusterIP"),
+    ]
+    .iter()
+    .fold(cause.field.clone(), |path, (servers, written)| path.replace(servers, written));
+    let mut explanation = meaning(&cause.detail);
+    let mut fix = None;
+    if cause.detail == "Required value" {
+        explanation = format!("`{}` is missing here.", path.rsplit('.').next().unwrap_or_default());
+    } else if let Some((shown, supported)) = cause.detail.split_once(": supported values: ") {
+        let choices: Vec<&str> = supported.split(", ").map(|choice| choice.trim_matches('"')).collect();
+        let written = shown.split('"').nth(1).unwrap_or_default();
+        explanation = format!("This must be `{}`.", choices.join("` or `"));
+        fix = nearest(written, &choices)
+            .and_then(|meant| Fix::change_to(&value_at(review.text, marks, &path, written)?, meant));
+    }
+    review.error(&culprit(review.text, marks, &path, &cause.detail), &explanation, message).fix = fix;
+}
+
+/// The server names only the map when one label in it is wrong.
+fn culprit(text: &str, marks: &Mark, path: &str, detail: &str) -> Range<usize> {
+    let shown = detail.strip_prefix("Invalid value: ").unwrap_or_default();
+    let value = shown.split('"').nth(1).filter(|value| !value.is_empty() && shown.starts_with('"'));
+    let is_shown = |entry: &&Mark| {
+        let rest_of_line = text[entry.range.end..].lines().next().unwrap_or_default();
+        shown.starts_with(&quote(&entry.name))
+            || value.is_some_and(|value| rest_of_line.trim_start_matches([':', ' ', '"', '\'']).starts_with(value))
+    };
+    let entry = marks.trail(path).pop().and_then(|map| map.children.iter().find(is_shown));
+    entry.map_or_else(|| key_at(marks, path), |entry| entry.range.clone())
+}
+
+/// Failing a better wording, the server's own reason as a sentence.
+fn meaning(detail: &str) -> String {
+    if let Some((_, meaning)) = MEANINGS.iter().find(|(sign, _)| detail.contains(sign)) {
+        return (*meaning).to_owned();
+    }
+    let reason = detail.lines().next().unwrap_or_default().split(" (e.g.").next().unwrap_or_default();
+    let mut sentence = reason.rsplit(": ").next().unwrap_or_default().to_owned() + ".";
+    if let Some(first) = sentence.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    sentence
+}

@@ -1,0 +1,120 @@
+//! Why a text is not YAML, and characters that are not what they look like.
+
+use super::layout::{content, is_blank, line_at};
+use super::{Fix, Review, Severity};
+use crate::manifest::text::is_invisible;
+use crate::manifest::yaml::{self, SyntaxError};
+
+const MISALIGNED: &str = "This line does not line up with the keys or dashes above it. Check its indentation.";
+const TEMPLATE: &str = "`{{ }}` belongs to a Helm template, which is not YAML yet. Paste what `helm template` prints, \
+    or write the value here.";
+
+/// A part of the parser's message, and what it usually means.
+const CAUSES: [(&str, &str); 9] = [
+    (
+        "mapping values",
+        "A key cannot start here. Check this line's indentation, and the colon on the line above. A value that holds `: ` needs quotes.",
+    ),
+    ("expected key", MISALIGNED),
+    ("expected '-'", MISALIGNED),
+    ("sequence entries", "A list starts on the line after its key."),
+    ("expected ':'", "A key needs a colon, and then a space."),
+    ("expected ',' or", "A bracket is not closed, or a comma is missing."),
+    ("end of stream", "A quote is opened and never closed."),
+    ("any token", "A value that starts with this character needs quotes."),
+    ("unknown anchor", "`*` refers to a value marked with `&` further up. If it is meant as text, it needs quotes."),
+];
+
+pub fn explain(review: &mut Review, error: &SyntaxError) {
+    let text = review.text;
+    let mut line = line_at(text, error.offset);
+    // The parser misses a colon only when it meets the next line.
+    let mut is_past_it = error.message.contains("expected ':'");
+    while line.start > 0 && (is_past_it || is_blank(&text[line.clone()])) {
+        (line, is_past_it) = (line_at(text, line.start - 1), false);
+    }
+    let words = &text[line.clone()];
+    let range = line.start + (words.len() - words.trim_ascii_start().len())..line.start + words.trim_ascii_end().len();
+    let range = range.start.min(range.end)..range.end;
+    let cause = CAUSES.iter().find(|(sign, _)| error.message.contains(sign));
+    let explanation = match cause {
+        _ if words.contains("{{") => TEMPLATE,
+        _ if content(words).starts_with("```") => "This line is Markdown from around the example. Remove it.",
+        _ if content(words).starts_with("...") => "`...` stands for lines that the example left out.",
+        _ => cause.map_or("This cannot be read as YAML.", |(_, explanation)| explanation),
+    };
+    let diagnostic = review.error(&range, explanation, &error.message);
+    if words[..range.start - line.start].contains('\t') {
+        diagnostic.range.start = line.start;
+        diagnostic.explanation = "This line is indented with a tab. YAML allows only spaces there.".to_owned();
+        let spaced = untabbed(text);
+        diagnostic.fix =
+            Fix::between("Indent with spaces", text, &spaced).filter(|_| yaml::read_text(&spaced).error.is_none());
+    }
+}
+
+fn untabbed(text: &str) -> String {
+    let mut spaced = String::new();
+    for line in text.split_inclusive('\n') {
+        let rest = line.trim_start_matches([' ', '\t']);
+        spaced += &line[..line.len() - rest.len()].replace('\t', "  ");
+        spaced += rest;
+    }
+    spaced
+}
+
+fn is_odd_space(character: char) -> bool {
+    is_invisible(character) && !"\t\r\n".contains(character)
+}
+
+/// One pasted character causes errors that seem to be about other things, so it is reported in their place.
+pub fn blame_characters(review: &mut Review) {
+    let text = review.text;
+    let culprit =
+        review.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).find_map(|error| {
+            let line = line_at(text, error.range.start);
+            let next_line_end = line_at(text, line.end + 1).end;
+            let (offset, odd) =
+                text[line.start..next_line_end].char_indices().find(|(_, character)| is_odd_space(*character))?;
+            Some((line.start + offset, odd, error.message.clone()))
+                .filter(|(offset, odd, _)| (*offset, *odd) != (0, '\u{feff}'))
+        });
+    if let Some((offset, odd, message)) = culprit {
+        let name = if odd == '\u{a0}' {
+            "a no-break space".to_owned()
+        } else {
+            format!("the invisible character U+{:04X}", u32::from(odd))
+        };
+        let explanation = format!("This is {name}, often copied from a web page. YAML reads it as part of a word.");
+        let plain = |character: char| {
+            if is_odd_space(character) { character.is_whitespace().then_some(' ') } else { Some(character) }
+        };
+        let cleaned: String = text.chars().filter_map(plain).collect();
+        review.diagnostics.clear();
+        review.error(&(offset..offset + odd.len_utf8()), &explanation, &message).fix =
+            Fix::between("Use plain spaces", text, &cleaned);
+    }
+    curly_quotes(review);
+}
+
+fn curly_quotes(review: &mut Review) {
+    let mut start = 0;
+    for line in review.text.split_inclusive('\n') {
+        let rest = content(line);
+        let value = rest.split_once(": ").map_or(rest, |(_, value)| value).trim_ascii_start();
+        let is_value = value.len() < rest.len() || line.trim_ascii_start().starts_with("- ");
+        if is_value
+            && !is_blank(line)
+            && !review.is_full()
+            && value.trim_start_matches('[').starts_with(['“', '”', '‘', '’'])
+        {
+            let from = start + line.len() - value.len();
+            let range = from..from + value.trim_ascii_end().len();
+            let straight = review.text[range.clone()].replace(['“', '”'], "\"").replace(['‘', '’'], "'");
+            review
+                .say(Severity::Warning, &range, "Curly quotes are not quotes to YAML. They become part of the value.")
+                .fix = Fix::new("Use straight quotes", &range, &straight);
+        }
+        start += line.len();
+    }
+}

@@ -1,0 +1,173 @@
+use super::*;
+use crate::api::FieldValidation;
+use crate::cluster::WriteOptions;
+
+const WEB: &str = "\
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  replicas: 2 # enough
+  selector:
+    matchLabels:
+      app: web
+  template:
+    metadata:
+      labels:
+        app: web
+    spec:
+      containers:
+        - name: web
+          image: demo:v1
+          imagePullPolicy: Always
+          args: [serve, \"8080\"]
+          env:
+            - name: DEBUG
+              value: \"yes\"
+          ports:
+            - containerPort: 8080
+          readinessProbe:
+            # Not the health check.
+            httpGet: {path: /ready, port: 8080}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: web
+spec:
+  selector:
+    app: web
+  ports:
+    - port: 80
+      targetPort: 8080
+";
+
+fn diagnose(text: &str) -> Vec<Diagnostic> {
+    check(text, &Cluster::new(1), "default")
+}
+
+/// The one diagnostic of a text, and the words that it is on.
+fn only(text: &str) -> (Diagnostic, &str) {
+    let mut found = diagnose(text);
+    let explanations: Vec<&String> = found.iter().map(|diagnostic| &diagnostic.explanation).collect();
+    assert_eq!(found.len(), 1, "{explanations:?} in\n{text}");
+    let diagnostic = found.remove(0);
+    let words = &text[diagnostic.range.clone()];
+    (diagnostic, words)
+}
+
+fn fixed(text: &str, diagnostic: &Diagnostic) -> String {
+    let fix = diagnostic.fix.as_ref().unwrap_or_else(|| panic!("no fix for: {}", diagnostic.explanation));
+    [&text[..fix.range.start], &fix.replacement, &text[fix.range.end..]].concat()
+}
+
+#[test]
+fn a_fix_undoes_the_mistake() {
+    assert!(diagnose(WEB).is_empty());
+    let probe = "          readinessProbe:\n            # Not the health check.\n            httpGet";
+    for (right, wrong, marked, cause) in [
+        ("replicas", "replica", "replica", "Did you mean `replicas`"),
+        ("replicas: 2", "replicas: '2'", "replicas", "quotes"),
+        ("\"yes\"", "yes", "value", "reads it as true"),
+        ("\"8080\"]", "8080]", "serve", "the number 8080"),
+        ("\"yes\"", "“yes”", "“yes”", "Curly"),
+        ("Always", "always", "imagePullPolicy", "`Always` or"),
+        ("apps/v1", "extensions/v1beta1", "apiVersion", "`apps/v1`"),
+        ("Deployment", "deployment", "kind", "Did you mean `Deployment`"),
+        ("  name: web\nspec:\n  replicas", "\u{a0}\u{a0}name: web\nspec:\n\u{a0} replicas", "\u{a0}", "no-break space"),
+        ("  replicas", "\treplicas", "\treplicas: 2 # enough", "tab"),
+        (probe, &probe.replace("          ", "      "), "readinessProbe", "in an item of `containers`"),
+        ("  name: web\nspec:\n  replicas", "name: web\nspec:\n  replicas", "name", "under `metadata`"),
+        ("        app: web", "      app: web", "app", "under `spec.template.metadata.labels`"),
+        ("selector:\n    app: web", "selector:\n    app: webb", "app", "Deployment `web` have `app: web`"),
+        ("---\n", "", "apiVersion", "`---`"),
+    ] {
+        let text = WEB.replacen(right, wrong, 1);
+        let (diagnostic, words) = only(&text);
+        assert_eq!(words, marked);
+        assert!(diagnostic.explanation.contains(cause), "{}", diagnostic.explanation);
+        assert_eq!(fixed(&text, &diagnostic), WEB);
+    }
+}
+
+#[test]
+fn a_mistake_with_no_certain_fix_is_explained_on_its_key() {
+    for (right, wrong, marked, cause) in [
+        ("demo:v1", "{{ .Values.image }}", "image: {{ .Values.image }}", "Helm"),
+        ("  replicas: 2 # enough\n", "  replicas: 2\n  paused\n", "paused", "colon"),
+        ("          image: demo:v1\n", "", "name", "`image` is missing"),
+        ("        app: web", "        app: api", "labels", "every label"),
+        ("        app: web", "        app: web\n        note: a b", "note", "annotation"),
+        ("- containerPort", "containerPort", "ports", "must be a list"),
+        ("demo:v1", "demo", "image", "latest"),
+        ("port: 8080}", "port: http}", "port", "no port named"),
+        ("      targetPort: 8080\n", "", "port", "`targetPort`"),
+        ("  replicas: 2", "  replicas: 1\n  replicas: 2", "replicas", "twice"),
+    ] {
+        let text = WEB.replacen(right, wrong, 1);
+        let (diagnostic, words) = only(&text);
+        assert_eq!(words, marked);
+        assert!(diagnostic.explanation.contains(cause) && diagnostic.fix.is_none(), "{}", diagnostic.explanation);
+    }
+}
+
+#[test]
+fn the_live_object_decides_what_is_immutable_and_what_rolls() {
+    let mut cluster = Cluster::new(1);
+    let mut deployment = yaml::read_text(WEB).documents.remove(0).value;
+    *deployment.slot("metadata.namespace") = "default".into();
+    let options = WriteOptions { dry_run: false, validation: FieldValidation::Strict };
+    assert!(cluster.create(kinds::DEPLOYMENT, deployment, options).is_ok());
+    assert_eq!(starts_rollout(&WEB.replace("demo:v1", "demo:v2"), &cluster, "default"), ["web"]);
+    assert!(starts_rollout(&WEB.replace("replicas: 2", "replicas: 3"), &cluster, "default").is_empty());
+    assert!(
+        check(&WEB.replace("app: web", "app: shop"), &cluster, "default")[0].message.ends_with("field is immutable")
+    );
+    assert!(
+        check(&WEB.replace("  name: web", "  name: copy"), &cluster, "default")[0].explanation.contains("also selects")
+    );
+}
+
+#[test]
+fn a_fragment_merges_and_the_comments_stay() {
+    let fragment = "livenessProbe:\n  tcpSocket:\n    port: 8080\n";
+    assert!(only(fragment).0.is_fragment && !only("colour: red").0.is_fragment);
+    let added = "8080}\n          livenessProbe:\n            tcpSocket:\n              port: 8080\n";
+    assert_eq!(merge_fragment(fragment, WEB), Some(WEB.replace("8080}\n", added)));
+    let typed = merge_fragment("spec:\n  type: NodePort\n", WEB);
+    assert_eq!(typed, Some(format!("{WEB}  type: NodePort\n")));
+    assert_eq!(merge_fragment("spec: {containers: [{name: web, image: x}]}", WEB), Some(WEB.replace("demo:v1", "x")));
+    assert_eq!(merge_fragment(WEB, WEB), None);
+}
+
+#[test]
+fn completion_and_hover_follow_the_indentation() {
+    let labels = |right: &str, typed: &str| -> Vec<String> {
+        let text = WEB.replacen(right, typed, 1);
+        complete(&text, WEB.find(right).unwrap() + typed.len()).options.into_iter().map(|option| option.label).collect()
+    };
+    assert_eq!(labels("Always", "N"), ["Always", "IfNotPresent", "Never"]);
+    assert_eq!(labels("value: \"yes\"", "va"), ["value", "valueFrom"]);
+    let hover = hover(WEB, WEB.find("readinessProbe").unwrap() + 3).unwrap();
+    assert_eq!(hover.title, "readinessProbe: Probe");
+    assert!(hover.description.contains("readiness"));
+}
+
+#[test]
+fn every_half_typed_text_gives_ranges_inside_it() {
+    let (cluster, whole) = (Cluster::new(1), WEB.replace("enough", "충분"));
+    for (cut, _) in whole.char_indices() {
+        let rest = whole[cut..].char_indices().nth(3).map_or("", |(skip, _)| &whole[cut + skip..]);
+        for text in [whole[..cut].to_owned(), format!("{}{rest}", &whole[..cut]), format!("{}é{rest}", &whole[..cut])]
+        {
+            for diagnostic in check(&text, &cluster, "default") {
+                assert!(
+                    text.get(diagnostic.range).is_some()
+                        && diagnostic.fix.is_none_or(|fix| text.get(fix.range).is_some())
+                );
+            }
+            assert!(complete(&text, cut).from <= cut);
+        }
+    }
+}

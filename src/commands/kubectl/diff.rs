@@ -1,0 +1,79 @@
+//! `kubectl diff`.
+
+use super::apply::find_live;
+use super::prelude::*;
+use crate::api::apply::{applied, unrecorded};
+use crate::cluster::WriteOptions;
+use crate::manifest::{diff, time, yaml};
+
+pub const VERBS: &[Verb] = &[Verb {
+    name: "diff",
+    usage: "-f FILE",
+    summary: "Show what applying a file would change",
+    flags: "@files selector,l= field-manager= concurrency=# !server-side !force-conflicts !prune !prune-allowlist= \
+        !show-managed-fields",
+    run,
+}];
+
+/// The status is 1 if there are differences, so an error has to be 2.
+fn run(call: &mut Call) -> Outcome {
+    if let Err(failure) = print_differences(call) {
+        call.defer(failure);
+    }
+    let failures = call.take_failures();
+    for failure in &failures {
+        call.io.eprintln(&failure.line(failures.len() == 1));
+        call.status = 2;
+    }
+    Ok(())
+}
+
+fn print_differences(call: &mut Call) -> Outcome {
+    let mut text = String::new();
+    for object in call.read_manifests()? {
+        let live = find_live(call, &object)?;
+        let wanted = applied(&unrecorded(&object.document), live.as_ref())?;
+        let options = WriteOptions { dry_run: true, ..WriteOptions::default() };
+        let mut merged = match live {
+            Some(_) => call.cluster.update(object.kind, wanted, options),
+            None => call.cluster.create(object.kind, wanted, options),
+        }
+        .map(|written| call.warn_about(written))?;
+        let mut live = live.unwrap_or_default();
+        if object.kind == kinds::SECRET {
+            mask_secret(&mut live, &mut merged);
+        }
+        let before = if live.is_null() { String::new() } else { yaml::print(&live) };
+        let hunks = diff::unified(&before, &yaml::print(&merged));
+        if !hunks.is_empty() {
+            text = text + &heading(&object, call.cluster.now()) + &hunks;
+            call.status = 1;
+        }
+    }
+    call.io.print(&text);
+    Ok(())
+}
+
+fn heading(object: &Object, now: Time) -> String {
+    let file = format!(
+        "{}.{}.{}.{}",
+        object.kind.api_version().replace('/', "."),
+        object.kind.kind,
+        object.namespace(),
+        object.name()
+    );
+    let time = time::timestamp(now).replace('T', " ").replace('Z', " +0000");
+    format!(
+        "diff -u -N /tmp/LIVE/{file} /tmp/MERGED/{file}\n--- /tmp/LIVE/{file}\t{time}\n+++ /tmp/MERGED/{file}\t{time}\n"
+    )
+}
+
+fn mask_secret(live: &mut Value, merged: &mut Value) {
+    let data = [live["data"].clone(), merged["data"].clone()];
+    for (side, (secret, changed)) in [(live, "*** (before)"), (merged, "*** (after)")].into_iter().enumerate() {
+        for (key, value) in data[side].entries() {
+            let is_changed = data[1 - side].get(key).is_some_and(|other| other != value);
+            secret.slot("data").put(key, if is_changed { changed } else { "***" }.into());
+        }
+    }
+}
