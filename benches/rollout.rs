@@ -15,7 +15,11 @@ struct Case {
 
 const CASES: [Case; 6] = [
     Case { name: "rolling update", size: 300, scripts: |pods| (running(pods, "25%", "25%"), UPDATE.into()) },
-    Case { name: "rolling update, one pod at a time", size: 300, scripts: |pods| (running(pods, "1", "0"), UPDATE.into()) },
+    Case {
+        name: "rolling update, one pod at a time",
+        size: 300,
+        scripts: |pods| (running(pods, "1", "0"), UPDATE.into()),
+    },
     Case { name: "create", size: 300, scripts: |pods| (String::new(), running(pods, "25%", "25%")) },
     Case { name: "idle hour", size: 300, scripts: |pods| (running(pods, "25%", "25%"), "sleep 3600".into()) },
     Case { name: "get pods", size: 300, scripts: |pods| (running(pods, "25%", "25%"), "kubectl get pods".into()) },
@@ -55,7 +59,9 @@ spec: {{selector: {{app: {name}}}, ports: [{{port: 80, targetPort: 8080}}]}}
 
 fn running(pods: u32, surge: &str, unavailable: &str) -> String {
     let (nodes, manifest) = (pods / 60, manifest("web", pods, surge, unavailable));
-    format!("lab node add {nodes}\nkubectl apply -f - <<EOF\n{manifest}EOF\nkubectl rollout status deployment/web && sleep 60")
+    format!(
+        "lab node add {nodes}\nkubectl apply -f - <<EOF\n{manifest}EOF\nkubectl rollout status deployment/web && sleep 60"
+    )
 }
 
 fn many_deployments(count: u32) -> (String, String) {
@@ -87,6 +93,12 @@ fn main() {
             times.sort();
             times[RUNS / 2].as_secs_f64() * 1000.0
         });
-        println!("{:<36}{:>6}{small:>10.2}{:>8}{large:>10.2}{:>8.1}", case.name, case.size, case.size * 10, large / small);
+        println!(
+            "{:<36}{:>6}{small:>10.2}{:>8}{large:>10.2}{:>8.1}",
+            case.name,
+            case.size,
+            case.size * 10,
+            large / small
+        );
     }
 }

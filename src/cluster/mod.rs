@@ -24,6 +24,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 pub use controllers::{DeploymentProgress, HASH_LABEL, OWN_ANNOTATIONS, REVISION};
+pub use images::Reference;
 pub use kubelet::{ExecId, Fault, Log};
 pub use nodes::MAX_NODES;
 pub use pods::MAX_PODS;

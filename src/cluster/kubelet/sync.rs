@@ -141,8 +141,13 @@ impl Cluster {
             Some(kind) => StopCause::Probe(kind),
             None => return,
         };
+        let restarts = self.restarts_after(id, cause);
+        // With nothing else left to run, the kubelet stops the pod rather than the container.
+        let is_last =
+            !restarts && self.containers_of(id.pod).filter(|&one| self.container(one).live().is_some()).count() == 1;
+        let cause = if is_last { StopCause::PodEnding(self.now() + self.pods[id.pod].spec.grace) } else { cause };
         plan.extend([Action::Stop(id, cause), Action::AwaitExit(id)]);
-        plan.extend(self.restarts_after(id, cause).then_some(start));
+        plan.extend(restarts.then_some(start));
     }
 
     pub(super) fn restarts_after(&self, id: ContainerId, cause: StopCause) -> bool {

@@ -1,5 +1,7 @@
 //! EndpointSlices and Endpoints as documents. Both are views of the controller's slices.
 
+use std::rc::Rc;
+
 use serde_json::Value;
 
 use super::endpoints::{Endpoint, EndpointPort};
@@ -8,9 +10,6 @@ use crate::cluster::store::Id;
 use crate::manifest::json::{Json, object, omit_empty};
 use crate::manifest::order;
 use crate::manifest::time::timestamp;
-
-/// Endpoints, each with its address as text, that share their ports.
-type Subset<'a> = (&'a [EndpointPort], Vec<(String, &'a Endpoint)>);
 
 /// An Endpoints object lists no more addresses than this.
 const ENDPOINTS_CAPACITY: usize = 1000;
@@ -34,21 +33,10 @@ pub fn render_slice(cluster: &Cluster, id: Id, document: &mut Value) {
 
 pub fn render_endpoints(cluster: &Cluster, id: Id, document: &mut Value) {
     let Some(service) = cluster.service_behind(id) else { return };
-    let has_ports = !cluster.network.services[service].spec.ports.is_empty();
-    let mut subsets: Vec<Subset> = Vec::new();
-    let listings =
-        cluster.slices_of(service).map(|slice| &slice.1.listed).filter(|listed| !has_ports || !listed.ports.is_empty());
-    let listed = listings.flat_map(|listed| listed.endpoints.iter().map(|endpoint| (&listed.ports[..], endpoint)));
-    for (ports, endpoint) in
-        listed.filter(|listed| listed.1.is_ready || !listed.1.is_terminating).take(ENDPOINTS_CAPACITY)
-    {
-        match subsets.iter_mut().find(|subset| subset.0 == ports) {
-            Some(subset) => subset.1.push((endpoint.ip.to_string(), endpoint)),
-            None => subsets.push((ports, vec![(endpoint.ip.to_string(), endpoint)])),
-        }
-    }
-    let subsets = subsets.into_iter().map(|(ports, mut endpoints)| {
+    let subsets = subsets(cluster, service).into_iter().map(|Subset { mut ports, endpoints }| {
+        let mut endpoints: Vec<_> = endpoints.into_iter().map(|endpoint| (endpoint.ip.to_string(), endpoint)).collect();
         order::sort(&mut endpoints, &|left, right| left.0.cmp(&right.0));
+        order::sort(&mut ports, &|left, right| port_hash(left).cmp(&port_hash(right)));
         let addresses = |is_ready: bool| {
             let chosen = endpoints.iter().filter(|entry| entry.1.is_ready == is_ready).map(|(ip, endpoint)| {
                 let mut document = target(cluster, endpoint);
@@ -61,6 +49,42 @@ pub fn render_endpoints(cluster: &Cluster, id: Id, document: &mut Value) {
         object! {"addresses": addresses(true), "notReadyAddresses": addresses(false), "ports": ports}
     });
     document.put("subsets", omit_empty(subsets.collect()));
+}
+
+/// Ports that the very same endpoints have.
+struct Subset<'a> {
+    ports: Vec<&'a EndpointPort>,
+    endpoints: Vec<&'a Endpoint>,
+}
+
+fn subsets(cluster: &Cluster, service: Id) -> Vec<Subset<'_>> {
+    let listings = || cluster.slices_of(service).map(|slice| &slice.1.listed);
+    let endpoints_with = |port: Option<&EndpointPort>| -> Vec<&Endpoint> {
+        let having = listings().filter(|listed| port.is_none_or(|port| listed.ports.contains(port)));
+        let endpoints = having.flat_map(|listed| &listed.endpoints).map(Rc::as_ref);
+        endpoints.filter(|endpoint| endpoint.is_ready || !endpoint.is_terminating).take(ENDPOINTS_CAPACITY).collect()
+    };
+    let mut subsets = Vec::new();
+    if cluster.network.services[service].spec.ports.is_empty() {
+        subsets.push(Subset { ports: Vec::new(), endpoints: endpoints_with(None) });
+    }
+    for port in listings().flat_map(|listed| &listed.ports) {
+        if subsets.iter().all(|subset| !subset.ports.contains(&port)) {
+            let endpoints = endpoints_with(Some(port));
+            match subsets.iter_mut().find(|subset| subset.endpoints == endpoints) {
+                Some(subset) => subset.ports.push(port),
+                None => subsets.push(Subset { ports: vec![port], endpoints }),
+            }
+        }
+    }
+    subsets.retain(|subset| !subset.endpoints.is_empty());
+    subsets
+}
+
+/// The controller orders ports by the MD5 of Go's dump of each.
+fn port_hash(EndpointPort { name, number, protocol }: &EndpointPort) -> [u8; 16] {
+    let fields = format!("Name:(string){name} Port:(int32){number} Protocol:(v1.Protocol){protocol}");
+    md5::compute(format!("(v1.EndpointPort){{{fields} AppProtocol:(*string)<nil>}}")).0
 }
 
 fn target(cluster: &Cluster, endpoint: &Endpoint) -> Value {

@@ -170,7 +170,7 @@ impl Cluster {
         if let Some(endpoint) = endpoint {
             endpoints.insert(place.unwrap_or(endpoints.len()), Rc::new(endpoint));
         }
-        slice.changed = now;
+        let is_new_write = std::mem::replace(&mut slice.changed, now) != now;
         network.roomy.set(slice.service.into(), id, endpoints.len() < SLICE_SIZE);
         network.slice_of.set(pair(slice.service, pod), id, is_listed);
         network.services_of.set(pod.into(), slice.service, is_listed);
@@ -180,7 +180,7 @@ impl Cluster {
         if let Some(endpoints) = service.endpoints {
             self.touch(endpoints);
         }
-        self.touch(id).generation += 1;
+        self.touch(id).generation += u32::from(is_new_write);
         self.tell_proxies(id);
     }
 

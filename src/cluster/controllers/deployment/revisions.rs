@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::Pass;
 use super::status::Progress;
+use crate::api::apply::LAST_APPLIED;
 use crate::api::kinds;
 use crate::cluster::chance;
 use crate::cluster::store::{Id, Name};
@@ -15,7 +16,6 @@ pub const REVISION: &str = "deployment.kubernetes.io/revision";
 const HISTORY: &str = "deployment.kubernetes.io/revision-history";
 const DESIRED_REPLICAS: &str = "deployment.kubernetes.io/desired-replicas";
 const MAX_REPLICAS: &str = "deployment.kubernetes.io/max-replicas";
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// What a Deployment and its ReplicaSets never copy from one another.
 pub const OWN_ANNOTATIONS: [&str; 5] = [REVISION, HISTORY, DESIRED_REPLICAS, MAX_REPLICAS, LAST_APPLIED];
 pub const HASH_LABEL: &str = "pod-template-hash";

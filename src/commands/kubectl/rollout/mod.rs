@@ -45,7 +45,8 @@ fn for_each(
     if call.args.words.is_empty() && call.args.all("filename").is_empty() {
         return Err("required resource not specified".into());
     }
-    let objects = call.find(&call.args.words)?;
+    let requests = call.requests(&call.args.words, true)?;
+    let objects = call.fetch_all(&requests)?;
     if objects.is_empty() && !call.has_failed() {
         call.say_none_found(true);
     }
@@ -66,8 +67,9 @@ fn group_kind(kind: &Kind) -> String {
 }
 
 fn edit(call: &mut Call, doing: &str, done: &str, change: &dyn Fn(&mut Value) -> Result<(), String>) -> Outcome {
-    let about =
-        |object: &Object, complaint: &str| format!("{} {} {complaint}", object.kind.resource(), quote(object.name()));
+    let about = |object: &Object, complaint: &str| {
+        format!("error: {} {} {complaint}", object.kind.resource(), quote(object.name()))
+    };
     for_each(call, &|object| about(object, &format!("{doing} is not supported")), &mut |call, object| {
         let mut document = object.document.clone();
         change(document.slot("spec")).map_err(|complaint| about(&object, &complaint))?;
