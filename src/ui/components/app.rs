@@ -1,0 +1,55 @@
+use rollout_lab::manifest::time::SECOND;
+use yew::prelude::*;
+
+use super::editor::Editor;
+use super::header::header;
+use super::side::Side;
+use super::stage::{Stage, has_countdown, try_bar};
+use super::terminal::TerminalPane;
+use crate::hooks::use_ticker;
+use crate::host::Host;
+use crate::markup::{div, tag};
+use crate::state::{Panel, State};
+
+#[derive(Properties, PartialEq)]
+pub struct AppProps {
+    pub host: Host,
+}
+
+#[component]
+pub fn App(props: &AppProps) -> Html {
+    let state = use_reducer(|| State::new(&props.host));
+    use_ticker(&state);
+    let dispatch = &state.dispatcher();
+    let session = state.engine.borrow();
+    let (now, cluster) = (session.now(), session.cluster());
+
+    // Time reaches only the parts that show it, so that a tick redraws nothing else.
+    let stage_time = if has_countdown(&state.scene) { now } else { 0 };
+    let side_version = match state.panel {
+        Panel::Why => (cluster.decision_count(), 0),
+        Panel::Events => (cluster.revision(), 0),
+        Panel::Inspect => (cluster.revision(), now / SECOND),
+    };
+    let (scene, engine, selection) = (&state.scene, &state.engine, &state.selection);
+    let editor = html! {
+        <Editor host={state.host.clone()} engine={engine.clone()} tabs={state.tabs.clone()} diff={state.diff.clone()}
+            commands={state.commands_ended} dispatch={dispatch.clone()} />
+    };
+    let stage = html! {
+        <Stage scene={scene.clone()} selection={selection.clone()} now={stage_time} dispatch={dispatch.clone()} />
+    };
+    let side = html! {
+        <Side engine={engine.clone()} scene={scene.clone()} selection={selection.clone()} panel={state.panel}
+            version={side_version} dispatch={dispatch.clone()} />
+    };
+    let panes = state.terminals.iter().fold(tag("section", "terminals"), |panes, terminal| {
+        panes.html(html! {
+            <TerminalPane key={terminal.id.to_string()} terminal={terminal.clone()} history={state.history.clone()}
+                panes={state.terminals.len()} dispatch={dispatch.clone()} />
+        })
+    });
+    let theatre = tag("main", "theatre").maybe(try_bar(scene, dispatch)).html(stage);
+    let lab = div("lab").child(header(&state, now, dispatch));
+    lab.html(editor).child(theatre).html(side).child(panes.attr("aria-label", "Terminal")).into()
+}

@@ -1,0 +1,48 @@
+//! The list under the editor: each error or piece of advice in plain words, with its fix.
+
+use rollout_lab::advice::{Diagnostic, Severity};
+use web_sys::Event;
+use yew::virtual_dom::ListenerKind;
+
+use super::worded;
+use crate::assistant::{position_of, severity_name};
+use crate::hooks::{EditorHandle, Review};
+use crate::markup::{Tag, button, div, icon, span, tag};
+use crate::state::{Action, Dispatch, FileAction};
+
+pub fn findings(review: &Review, editor: &EditorHandle, dispatch: &Dispatch) -> Tag {
+    let mut list = tag("ol", "findings").attr("aria-label", "Errors and advice");
+    for severity in [Severity::Error, Severity::Warning, Severity::Advice] {
+        let alike = review.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity);
+        list = list.children(&mut alike.map(|diagnostic| finding(review, diagnostic, editor.clone(), dispatch)));
+    }
+    list
+}
+
+fn finding(review: &Review, diagnostic: &Diagnostic, editor: EditorHandle, dispatch: &Dispatch) -> Tag {
+    let Diagnostic { range, severity, explanation, message, fix, is_fragment } = diagnostic;
+    let (shape, word) = match severity {
+        Severity::Error => ("crashing", "Error"),
+        Severity::Warning => ("creating", "Warning"),
+        Severity::Advice => ("not-ready", "Advice"),
+    };
+    let line = 1 + review.shown.bytes().take(range.start).filter(|byte| *byte == b'\n').count();
+    let position = position_of(&review.shown, range.start);
+    let place = tag("button", "title")
+        .child(icon(shape))
+        .text(&format!("{word}, line {line}"))
+        .on(ListenerKind::onclick, move |_: &Event| editor.with(&|editor| editor.go_to(position)));
+    let merge = review.merge.clone().filter(|_| *is_fragment);
+    let merge = merge.map(|(name, text)| (["Merge into ", &name].concat(), FileAction::MergeInto(name, text)));
+    let fix = fix.as_ref().map(|fix| (fix.label.clone(), FileAction::Fix(review.shown.clone(), fix.clone())));
+    let answer = merge.or(fix).map(|(label, action)| button("", &label, dispatch, Action::File(action)));
+    tag("li", severity_name(*severity))
+        .child(div("row spread wraps").child(place).maybe(answer))
+        .child(worded(tag("p", ""), explanation))
+        .maybe((!message.is_empty()).then(|| span("message", message)))
+}
+
+/// Whether Apply would start a rollout, in a sentence.
+pub fn verdict(review: &Review) -> Option<String> {
+    (!review.rollouts.is_empty()).then(|| ["Apply starts a rollout of ", &review.rollouts.join(", "), "."].concat())
+}

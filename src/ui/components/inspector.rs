@@ -1,0 +1,86 @@
+use rollout_lab::cluster::scene::{PodView, Scene};
+use web_sys::Event;
+use yew::prelude::*;
+use yew::virtual_dom::ListenerKind;
+
+use super::counted;
+use crate::markup::{Tag, command_button, div, span, tag};
+use crate::shared::Shared;
+use crate::state::{Dispatch, Engine, Selection};
+
+/// Each view's name, and the command before and after the object's name.
+const VIEWS: [(&str, &str, &str); 3] =
+    [("Describe", "describe", ""), ("YAML", "get", " -o yaml"), ("Logs", "logs", " --all-containers --tail=200")];
+const FAULTS: [(&str, &str); 3] = [("Make unready", "unready"), ("Hang", "hang"), ("Crash", "crash")];
+
+#[derive(Properties, PartialEq)]
+pub struct InspectorProps {
+    pub engine: Engine,
+    pub scene: Shared<Scene>,
+    pub selection: Shared<Selection>,
+    pub version: (u64, u64),
+    pub dispatch: Dispatch,
+}
+
+#[component]
+pub fn Inspector(props: &InspectorProps) -> Html {
+    let InspectorProps { engine, scene, selection, dispatch, .. } = props;
+    let Selection { kind, namespace, name } = &**selection;
+    let chosen = use_state(|| 0);
+    let views = &VIEWS[..if kind == "pod" { 3 } else { 2 }];
+    let shown = if *chosen < views.len() { *chosen } else { 0 };
+    let object = [kind, "/", name].concat();
+    let command = ["kubectl ", views[shown].1, " ", &object, views[shown].2].concat();
+    let output = engine.borrow_mut().query(&[&command, " -n ", namespace].concat()).output;
+    let is_gone = output.starts_with("Error from server (NotFound)");
+
+    let mut switches = views.iter().enumerate().map(|(index, view)| {
+        let chosen = chosen.setter();
+        let switch = tag("button", "").state("aria-pressed", index == shown).text(view.0);
+        switch.on(ListenerKind::onclick, move |_: &Event| chosen.set(index))
+    });
+    let pod = find_pod(scene, selection);
+    let delete = command_button("Delete", dispatch, namespace, ["kubectl delete ", &object, " --wait=false"].concat());
+    let actions = div("row wraps")
+        .children(&mut fault_buttons(pod, namespace, dispatch).into_iter())
+        .child(delete.attr("class", "danger"));
+    let head = div("head").child(div("label").text(kind)).child(tag("h2", "").text(name));
+    if is_gone {
+        return div("inspector").child(head.child(tag("p", "muted").text("It has been deleted."))).into();
+    }
+    let head = head.maybe(pod.map(summary)).child(actions).child(
+        div("row spread")
+            .child(div("segments").children(&mut switches))
+            .child(command_button("In terminal", dispatch, namespace, command).attr("class", "quiet")),
+    );
+    let text =
+        tag("pre", "scrolls").attr("tabindex", "0").text(if output.is_empty() { "Nothing yet." } else { &output });
+    div("inspector").child(head).child(text).into()
+}
+
+fn find_pod<'a>(scene: &'a Scene, selection: &Selection) -> Option<&'a PodView> {
+    let workloads =
+        scene.workloads.iter().filter(|workload| selection.kind == "pod" && workload.namespace == selection.namespace);
+    workloads
+        .flat_map(|workload| &workload.groups)
+        .find_map(|group| group.pods.iter().find(|pod| pod.name == selection.name))
+}
+
+fn summary(pod: &PodView) -> Tag {
+    let readiness = if pod.is_ready { "ready" } else { "not ready" };
+    let facts = [&pod.status, " · ", readiness, " · ", &pod.image, " · ", &counted(pod.restarts, "restart")].concat();
+    let mut assumptions = pod.assumptions.iter().map(|sentence| tag("p", "assumption").text(sentence));
+    div("").child(span("muted", &facts)).children(&mut assumptions)
+}
+
+fn fault_buttons(pod: Option<&PodView>, namespace: &str, dispatch: &Dispatch) -> Vec<Tag> {
+    let Some(pod) = pod else { return Vec::new() };
+    // The fault in force turns into its cure, so the keyboard's focus stays where it is.
+    let button = |&(label, fault): &(&str, &str)| {
+        let is_in_force = pod.fault == Some(fault);
+        let (label, fault) = if is_in_force { ("Heal", "heal") } else { (label, fault) };
+        let button = command_button(label, dispatch, namespace, ["lab fault pod/", &pod.name, " ", fault].concat());
+        if is_in_force { button.attr("class", "primary") } else { button }
+    };
+    FAULTS.iter().map(button).collect()
+}

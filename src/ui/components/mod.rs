@@ -1,0 +1,31 @@
+//! A file per part of the page. Each takes values and dispatches actions.
+
+mod app;
+mod editor;
+mod findings;
+mod header;
+mod inspector;
+mod side;
+mod stage;
+mod terminal;
+
+pub use app::{App, AppProps};
+pub use editor::EditorProps;
+
+use crate::markup::{Tag, tag};
+
+/// Adds a sentence of the engine's, which puts code between backticks.
+fn worded(parent: Tag, sentence: &str) -> Tag {
+    let parts = sentence.split('`').enumerate();
+    parts.fold(
+        parent,
+        |parent, (index, part)| {
+            if index % 2 == 0 { parent.text(part) } else { parent.child(tag("code", "").text(part)) }
+        },
+    )
+}
+
+/// `1 pod`, `2 pods`.
+fn counted(count: u32, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,129 @@
+//! The picture of the cluster: each Service above the pods that it selects.
+
+mod pod;
+mod rollout;
+mod sections;
+mod service;
+mod workload;
+
+use rollout_lab::cluster::scene::Scene;
+use rollout_lab::manifest::time::Time;
+use web_sys::{Element, Event};
+use yew::prelude::*;
+use yew::virtual_dom::ListenerKind;
+
+use crate::hooks::use_motion;
+use crate::markup::{Tag, button, div, icon, span, tag};
+use crate::shared::Shared;
+use crate::state::{Action, Dispatch, Selection, example};
+use sections::{Section, sections};
+
+const MAX_SECTIONS: usize = 40;
+/// With more sections than this, each keeps to its essentials so that many fit.
+const MAX_ROOMY_SECTIONS: usize = 1;
+const HUES: u32 = 6;
+
+#[derive(Properties, PartialEq)]
+pub struct StageProps {
+    pub scene: Shared<Scene>,
+    pub selection: Option<Shared<Selection>>,
+    pub now: Time,
+    pub dispatch: Dispatch,
+}
+
+#[component]
+pub fn Stage(props: &StageProps) -> Html {
+    let node = use_node_ref();
+    use_motion(&node);
+    let all = sections(&props.scene);
+    let mut shown = all.iter().take(MAX_SECTIONS).map(|section| section_card(props, section));
+    let layout = div(if all.len() > MAX_ROOMY_SECTIONS { "sections many" } else { "sections" }).children(&mut shown);
+    let more = (all.len() > MAX_SECTIONS).then(|| {
+        tag("p", "hint").text(&format!("{} more are not drawn. kubectl get lists them all.", all.len() - MAX_SECTIONS))
+    });
+    let ghosts = div("ghosts")
+        .on(ListenerKind::onanimationend, |event: &Event| event.target_unchecked_into::<Element>().remove());
+    let content = div("stage")
+        .node(&node)
+        .child(layout)
+        .maybe(more)
+        .maybe(all.is_empty().then(|| empty_cluster(&props.dispatch)));
+    div("scrolls").child(content.maybe(not_simulated(props)).child(ghosts)).into()
+}
+
+pub fn has_countdown(scene: &Scene) -> bool {
+    scene
+        .workloads
+        .iter()
+        .flat_map(|workload| &workload.groups)
+        .any(|group| group.pods.iter().any(|pod| pod.countdown.is_some()))
+}
+
+/// One-click releases, for as long as the example's Deployment is there.
+pub fn try_bar(scene: &Scene, dispatch: &Dispatch) -> Option<Tag> {
+    let version = format!("v{}", example::next_version(scene)?);
+    let ship = |label: &str, image_tag: &str| {
+        tag("button", "")
+            .attr("title", &["Apply with image demo:", image_tag].concat())
+            .text(label)
+            .on_click(dispatch, Action::Ship(image_tag.into()))
+    };
+    let lead = if version == "v2" { "Start here: roll out a new version" } else { "Roll out again" };
+    Some(
+        div("row bar tries")
+            .child(span("lead", lead))
+            .child(ship(&["Ship ", &version].concat(), &version).attr("class", "accent"))
+            .child(span("muted or", "or break it with"))
+            .child(ship("Bad image", "not-found"))
+            .child(ship("Crash loop", "crash")),
+    )
+}
+
+fn section_card(props: &StageProps, section: &Section) -> Tag {
+    let mut services = section.services.iter().map(|service| service::card(props, section, service));
+    let mut workloads = section.workloads.iter().map(|workload| workload::card(props, section, workload));
+    div(if section.is_dense() { "section dense" } else { "section" })
+        .key(&section.key())
+        .style(&format!("--width:{}", section.width_in_pods()))
+        .maybe((!section.services.is_empty()).then(|| div("services").children(&mut services)))
+        .child(div("workloads").children(&mut workloads))
+        .child(service::wires(section))
+}
+
+fn empty_cluster(dispatch: &Dispatch) -> Tag {
+    div("empty")
+        .child(icon("logo"))
+        .child(tag("h2", "").text("Three nodes, and nothing running"))
+        .child(
+            tag("p", "muted")
+                .text("Paste a manifest into the editor and apply it, or type a tutorial's commands in the terminal."),
+        )
+        .child(button("", "Start from the example", dispatch, Action::Restart { is_empty: false }))
+}
+
+fn not_simulated(props: &StageProps) -> Option<Tag> {
+    let objects = &props.scene.not_simulated;
+    let mut names = objects.iter().map(|object| tag("code", "").text(object));
+    (!objects.is_empty())
+        .then(|| div("row wraps stored").child(span("label", "Stored, not simulated")).children(&mut names))
+}
+
+impl StageProps {
+    /// A button that shows this object in the inspector.
+    fn opener(&self, class: &str, kind: &str, namespace: &str, name: &str) -> Tag {
+        let selection = Selection { kind: kind.into(), namespace: namespace.into(), name: name.into() };
+        let is_selected = self.selection.as_deref() == Some(&selection);
+        tag("button", class).state("aria-pressed", is_selected).on_click(&self.dispatch, Action::Inspect(selection))
+    }
+
+    /// `SERVICE web`, with the namespace unless it is the default one.
+    fn title(&self, kind: &str, namespace: &str, name: &str) -> Tag {
+        let place = (namespace != "default").then(|| span("muted", &[namespace, "/"].concat()));
+        let name_tag = tag("b", "").maybe(place).text(name);
+        self.opener("title", &kind.to_ascii_lowercase(), namespace, name).child(span("label", kind)).child(name_tag)
+    }
+}
+
+fn hue(colour: u32) -> String {
+    format!("hue-{}", colour % HUES)
+}

@@ -1,0 +1,78 @@
+//! A pod's card. Every stage has its own outline, glyph and word, so colour only tells the revision.
+
+use rollout_lab::cluster::scene::{Countdown, GroupView, PodStage, PodView, ProbeView};
+use rollout_lab::manifest::time::{SECOND, Time};
+
+use super::StageProps;
+use crate::components::counted;
+use crate::markup::{Tag, icon, span, tag};
+
+pub fn card(props: &StageProps, namespace: &str, group: &GroupView, pod: &PodView, is_dense: bool) -> Tag {
+    let (shape, word) = match pod.stage {
+        PodStage::Pending => ("pending", "Pending"),
+        PodStage::Creating if pod.status.starts_with("Init") => ("creating", pod.status.as_str()),
+        PodStage::Creating => ("creating", "Creating"),
+        PodStage::Blocked => ("blocked", pod.status.as_str()),
+        PodStage::NotReady => ("not-ready", "Running, not ready"),
+        PodStage::Ready => ("ready", "Ready"),
+        PodStage::Crashing => ("crashing", pod.status.as_str()),
+        PodStage::Completed => ("completed", "Completed"),
+        PodStage::Terminating => ("terminating", "Terminating"),
+    };
+    let description = [&pod.name, ": ", word].concat();
+    let card = props
+        .opener(&["pod moves ", shape].concat(), "pod", namespace, &pod.name)
+        .key(&pod.name)
+        .attr("data-pod", &pod.name)
+        .attr("data-image", &pod.image)
+        .state("data-ready", pod.is_ready)
+        .attr("aria-label", &description)
+        .attr("title", &description);
+    if is_dense {
+        return card.child(icon(shape));
+    }
+    let suffix = pod.name.strip_prefix(&group.name).and_then(|rest| rest.strip_prefix('-')).unwrap_or(&pod.name);
+    let detail = match pod.fault {
+        Some(fault) => span("detail fault", &["fault: ", fault].concat()),
+        None if pod.restarts > 0 => span("detail", &counted(pod.restarts, "restart")),
+        None => span("detail", &pod.node),
+    };
+    let assumed =
+        (!pod.assumptions.is_empty()).then(|| span("assumed", "assumed").attr("title", &pod.assumptions.join("\n")));
+    let foot = match &pod.countdown {
+        Some(countdown) => countdown_bar(countdown, props.now),
+        None => tag("span", "foot")
+            .children(&mut pod.probes.iter().filter(|probe| !probe.results.is_empty()).map(probe_marks)),
+    };
+    card.child(tag("span", "name").child(tag("b", "").text(suffix)).child(icon(shape)))
+        .child(breakable(word))
+        .child(detail)
+        .maybe(assumed)
+        .child(foot)
+}
+
+/// Lets `ImagePullBackOff` wrap between its words.
+fn breakable(status: &str) -> Tag {
+    let mut word = tag("span", "word");
+    let mut start = 0;
+    for (index, _) in status.match_indices(|letter: char| letter.is_ascii_uppercase()).skip(1) {
+        if !status[index..].starts_with("Off") {
+            word = word.text(&status[start..index]).child(tag("wbr", ""));
+            start = index;
+        }
+    }
+    word.text(&status[start..])
+}
+
+fn probe_marks(probe: &ProbeView) -> Tag {
+    let passes = probe.results.iter().filter(|has_passed| **has_passed).count();
+    let title = format!("{} probe: {passes} of the last {} passed", probe.kind, probe.results.len());
+    let mut marks = probe.results.iter().map(|has_passed| icon(if *has_passed { "pass" } else { "fail" }));
+    tag("span", "probe").attr("title", &title).child(span("", &probe.kind[..1])).children(&mut marks)
+}
+
+fn countdown_bar(countdown: &Countdown, now: Time) -> Tag {
+    let (left, whole) = (countdown.until.saturating_sub(now), countdown.until.saturating_sub(countdown.from));
+    let bar = tag("span", "countdown").style(&format!("--left:{}%", left * 100 / whole.max(1)));
+    tag("span", "foot").text(&format!("{} {}s", countdown.label, left.div_ceil(SECOND))).child(bar)
+}

@@ -1,0 +1,97 @@
+//! The foot of a Deployment's card: its state, the bar between its floor and ceiling, and its commands.
+
+use rollout_lab::cluster::scene::{RolloutState, RolloutView, WorkloadView};
+
+use super::workload::{is_retired, short_images};
+use super::{StageProps, hue};
+use crate::components::counted;
+use crate::markup::{Tag, command_button, div, icon, span, tag};
+
+/// Past this many, the bar stops giving each pod a cell.
+const MAX_CELLS: u64 = 30;
+const MAX_RETIRED: usize = 3;
+
+pub fn summary(props: &StageProps, workload: &WorkloadView, rollout: &RolloutView) -> Tag {
+    let updated = workload.groups.iter().find(|group| group.is_newest).map_or(0, |group| group.available);
+    let progress = |lead: &str| format!("{lead}{updated} of {} available", rollout.replicas);
+    let (class, shape, words) = match rollout.state {
+        RolloutState::Complete => ("state good", "pass", "Rolled out".into()),
+        RolloutState::Degraded => ("state busy", "creating", progress("")),
+        RolloutState::Rolling => {
+            ("state busy", "creating", progress("Rolling out, ").replace(" available", " updated"))
+        }
+        RolloutState::Paused => ("state busy", "pause", "Rollout paused".into()),
+        RolloutState::DeadlineExceeded => ("state bad", "crashing", "Progress deadline exceeded".into()),
+    };
+    let head = div("row wraps")
+        .child(props.title("Deployment", &workload.namespace, &workload.name))
+        .child(span("facts", &[&counted(rollout.replicas, "replica"), " · ", rollout.strategy].concat()))
+        .child(tag("span", class).child(icon(shape)).text(&words));
+    let is_selected =
+        props.selection.as_ref().is_some_and(|chosen| chosen.kind == "deployment" && chosen.name == workload.name);
+    let class = if is_selected || rollout.state != RolloutState::Complete { "rollout" } else { "rollout calm" };
+    div(class).child(head).child(gauge(workload, rollout)).child(commands(props, workload, rollout))
+}
+
+/// Available pods fill the bar from the left and must reach the floor; all pods together must stay under the ceiling.
+fn gauge(workload: &WorkloadView, rollout: &RolloutView) -> Tag {
+    let present = workload.groups.iter().fold(0, |sum, group| sum + u64::from(group.current));
+    let slots = present.max(rollout.ceiling.into()).max(1);
+    let mut cells = div("cells");
+    for is_available in [true, false] {
+        for group in &workload.groups {
+            let count = if is_available { group.available } else { group.current.saturating_sub(group.available) };
+            let (repeats, size) = if slots <= MAX_CELLS { (count, 1) } else { (count.min(1), count) };
+            let class = [hue(group.colour).as_str(), if is_available { " full" } else { "" }].concat();
+            cells = cells.children(&mut (0..repeats).map(|_| tag("i", &class).style(&format!("--size:{size}"))));
+        }
+    }
+    let limit = |class, words: String, sign: &str, amount: &str| {
+        let formula = (!amount.is_empty()).then(|| span("wide", &format!(" ({} {sign} {amount})", rollout.replicas)));
+        span(class, &words).maybe(formula)
+    };
+    let limits = div("limits")
+        .child(limit("floor", format!("at least {} available", rollout.floor), "−", &rollout.max_unavailable))
+        .child(limit("ceiling", ["at most ", &counted(rollout.ceiling, "pod")].concat(), "+", &rollout.max_surge));
+    div("gauge")
+        .style(&format!("--slots:{slots};--floor:{};--ceiling:{}", rollout.floor, rollout.ceiling))
+        .child(limits)
+        .child(cells)
+}
+
+fn commands(props: &StageProps, workload: &WorkloadView, rollout: &RolloutView) -> Tag {
+    let run = |label: &str, verb: &str, flags: &str| {
+        command_button(
+            label,
+            &props.dispatch,
+            &workload.namespace,
+            ["kubectl ", verb, " deployment/", &workload.name, flags].concat(),
+        )
+    };
+    let scale = |shape, label, replicas: u32| {
+        run("", "scale", &format!(" --replicas={replicas}")).attr("aria-label", label).child(icon(shape))
+    };
+    let replicas = div("segments")
+        .child(scale("minus", "Scale down", rollout.replicas.saturating_sub(1)).flag("disabled", rollout.replicas == 0))
+        .child(scale("plus", "Scale up", rollout.replicas.saturating_add(1)));
+    let is_paused = rollout.state == RolloutState::Paused;
+    let retired = workload.groups.iter().rev().filter(|group| is_retired(group) && !group.is_newest).take(MAX_RETIRED);
+    let mut retired = retired.map(|group| {
+        let revision =
+            props.opener(&["retired ", &hue(group.colour)].concat(), "replicaset", &workload.namespace, &group.name);
+        revision
+            .attr("title", &["Kept with no pods, for undo: ", &short_images(&group.images)].concat())
+            .text(&format!("rev {}", group.revision))
+    });
+    div("row wraps commands")
+        .child(replicas)
+        .child(if is_paused {
+            run("Resume rollout", "rollout resume", "")
+        } else {
+            run("Pause rollout", "rollout pause", "")
+        })
+        .child(run("Restart", "rollout restart", ""))
+        .child(run("Undo", "rollout undo", "").flag("disabled", workload.groups.len() < 2))
+        .child(run("History", "rollout history", ""))
+        .child(div("row kept").children(&mut retired))
+}

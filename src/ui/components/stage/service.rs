@@ -1,0 +1,89 @@
+//! A Service's endpoints, and the wires from them to its pods.
+
+use rollout_lab::cluster::scene::{EndpointView, GroupView, ServiceView};
+
+use super::sections::Section;
+use super::{StageProps, hue};
+use crate::markup::{Tag, div, icon, span, tag};
+
+pub fn card(props: &StageProps, section: &Section, service: &ServiceView) -> Tag {
+    let kind = if service.kind == "ClusterIP" { "" } else { &service.kind };
+    let facts: Vec<&str> =
+        [kind, &service.selector, &service.ports].into_iter().filter(|fact| !fact.is_empty()).collect();
+    let count = format!("{} of {} ready", service.ready, service.total);
+    let head = div("row wraps")
+        .child(props.title("Service", &service.namespace, &service.name))
+        .child(span("facts", &facts.join(" · ")))
+        .child(span(if service.ready == 0 { "state bad" } else { "state" }, &count));
+    let mut chips =
+        in_pod_order(section, service).into_iter().map(|(endpoint, group)| chip(props, service, endpoint, group));
+    let endpoints = match (service.total, service.workloads.is_empty()) {
+        (0, _) if service.selector.is_empty() => tag("p", "vacant").text("No selector, so no pods"),
+        (0, true) => tag("p", "vacant").text("No endpoints: no pod has these labels"),
+        (0, false) => tag("p", "vacant").text("No endpoints yet"),
+        _ => div("endpoints").children(&mut chips),
+    };
+    div("card").key(&service.name).attr("data-service", &service.name).child(head).child(endpoints)
+}
+
+/// The endpoints in the order that their pods are drawn, so that no wires cross.
+fn in_pod_order<'a>(section: &Section<'a>, service: &'a ServiceView) -> Vec<(&'a EndpointView, Option<&'a GroupView>)> {
+    let mut unplaced: Vec<&EndpointView> = service.endpoints.iter().collect();
+    let mut placed = Vec::new();
+    for group in section.workloads.iter().flat_map(|workload| &workload.groups) {
+        for pod in &group.pods {
+            if let Some(index) = unplaced.iter().position(|endpoint| endpoint.pod == pod.name) {
+                placed.push((unplaced.remove(index), Some(group)));
+            }
+        }
+    }
+    placed.extend(unplaced.into_iter().map(|endpoint| (endpoint, None)));
+    placed
+}
+
+fn chip(props: &StageProps, service: &ServiceView, endpoint: &EndpointView, group: Option<&GroupView>) -> Tag {
+    let (shape, word) = match endpoint {
+        EndpointView { is_ready: true, .. } => ("ready", "ready"),
+        EndpointView { is_terminating: true, .. } => ("terminating", "terminating"),
+        _ => ("not-ready", "not ready"),
+    };
+    let serving = if endpoint.is_serving && !endpoint.is_ready { ", still serving" } else { "" };
+    let class = ["endpoint moves ", shape, " ", &group.map(|group| hue(group.colour)).unwrap_or_default()].concat();
+    props
+        .opener(&class, "pod", &service.namespace, &endpoint.pod)
+        .key(&endpoint.pod)
+        .attr("data-endpoint", &endpoint.pod)
+        .state("data-ready", endpoint.is_ready)
+        .attr("title", &[&endpoint.ip, " → ", &endpoint.pod, ": ", word, serving].concat())
+        .attr("tabindex", "-1")
+        .child(span("address", &endpoint.ip))
+        .child(tag("span", "word").child(icon(shape)).child(span("", word)))
+}
+
+/// A wire per endpoint, or in a dense section one per group. `use_motion` gives them their shapes.
+pub fn wires(section: &Section) -> Tag {
+    let mut wires = tag("svg", "wires").attr("aria-hidden", "true");
+    for service in &section.services {
+        let from_service = ["[data-service=\"", &service.name, "\"]"].concat();
+        let endpoints = in_pod_order(section, service);
+        for run in endpoints.chunk_by(|left, right| {
+            section.is_dense() && left.1.map(|group| &group.name) == right.1.map(|group| &group.name)
+        }) {
+            let (endpoint, Some(group)) = run[0] else { continue };
+            let (from, to) = if section.is_dense() {
+                (from_service.clone(), ["[data-group=\"", &group.name, "\"]"].concat())
+            } else {
+                (
+                    [&from_service, " [data-endpoint=\"", &endpoint.pod, "\"]"].concat(),
+                    ["[data-pod=\"", &endpoint.pod, "\"]"].concat(),
+                )
+            };
+            let class =
+                if run.iter().any(|(endpoint, _)| endpoint.is_ready) { hue(group.colour) } else { "idle".into() };
+            wires = wires.child(
+                tag("path", &class).key(&[from.as_str(), &to].concat()).attr("data-from", &from).attr("data-to", &to),
+            );
+        }
+    }
+    wires
+}

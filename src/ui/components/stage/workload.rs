@@ -1,0 +1,54 @@
+//! A Deployment's card: a box of pods for each ReplicaSet, over the state of its rollout.
+
+use rollout_lab::cluster::scene::{GroupView, WorkloadView};
+
+use super::sections::{Section, workload_key};
+use super::{StageProps, hue, pod, rollout};
+use crate::markup::{Tag, div, span, tag};
+
+pub fn card(props: &StageProps, section: &Section, workload: &WorkloadView) -> Tag {
+    let is_dense = section.is_dense();
+    let shown =
+        workload.groups.iter().filter(|group| group.is_newest || !is_retired(group) || workload.rollout.is_none());
+    let card = div("card").key(&workload_key(workload));
+    let card = card.child(div("groups").children(&mut shown.map(|group| group_box(props, workload, group, is_dense))));
+    match &workload.rollout {
+        Some(view) => card.child(rollout::summary(props, workload, view)),
+        None if workload.name.is_empty() => {
+            card.child(div("label").text(&["Pods with no owner in ", &workload.namespace].concat()))
+        }
+        None => card.child(props.title(workload.kind, &workload.namespace, &workload.name)),
+    }
+}
+
+pub fn is_retired(group: &GroupView) -> bool {
+    group.desired == 0 && group.pods.is_empty()
+}
+
+fn group_box(props: &StageProps, workload: &WorkloadView, group: &GroupView, is_dense: bool) -> Tag {
+    let mut pods = group.pods.iter().map(|view| pod::card(props, &workload.namespace, group, view, is_dense));
+    let unlisted = (group.current + group.terminating).saturating_sub(group.pods.len() as u32);
+    let caption = (!group.name.is_empty()).then(|| {
+        let revision = if group.revision == 0 { String::new() } else { format!("rev {}", group.revision) };
+        let label = tag("span", "label").child(span("wide", "ReplicaSet ")).text(&revision);
+        let title = props.opener("title", "replicaset", &workload.namespace, &group.name).child(label);
+        let title = title
+            .attr("title", &[&group.name, ": ", &group.images].concat())
+            .child(tag("code", "").text(&short_images(&group.images)));
+        let count = span("count", &format!("{}/{}", group.ready, group.desired));
+        div("row caption").child(title).child(count.attr("title", "Ready pods / wanted pods"))
+    });
+    div(&["group moves ", &hue(group.colour)].concat())
+        .key(&group.name)
+        .attr("data-group", &group.name)
+        .style(&format!("--pods:{}", group.pods.len().max(1)))
+        .child(div("pods").children(&mut pods))
+        .maybe((unlisted > 0).then(|| span("muted", &format!("and {unlisted} more"))))
+        .maybe(caption)
+}
+
+/// Drops registries and folders, which would crowd out the name and tag.
+pub fn short_images(images: &str) -> String {
+    let names: Vec<&str> = images.split(',').map(|image| image.rsplit('/').next().unwrap_or(image).trim()).collect();
+    names.join(", ")
+}

@@ -1,0 +1,35 @@
+//! Behaviour that reaches outside rendering: timers, measuring and the code editor.
+
+mod code_editor;
+mod motion;
+mod review;
+mod ticker;
+mod wires;
+
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement};
+use yew::prelude::*;
+
+pub use code_editor::{EditorHandle, use_code_editor};
+pub use motion::use_motion;
+pub use review::{Review, use_review};
+pub use ticker::use_ticker;
+
+/// Runs `effect` after every render. Taking a box keeps one copy of Yew's effect code in the download.
+#[hook]
+pub fn use_after_render(effect: Box<dyn FnOnce()>) {
+    use_effect(effect);
+}
+
+pub fn element(node: &NodeRef) -> Option<HtmlElement> {
+    node.get().map(JsCast::unchecked_into)
+}
+
+pub fn find(root: &Element, selector: &str) -> Option<HtmlElement> {
+    root.query_selector(selector).ok().flatten().map(JsCast::unchecked_into)
+}
+
+fn find_all(root: &Element, selector: &str) -> Vec<HtmlElement> {
+    let Ok(nodes) = root.query_selector_all(selector) else { return Vec::new() };
+    (0..nodes.length()).filter_map(|index| nodes.get(index)).map(JsCast::unchecked_into).collect()
+}

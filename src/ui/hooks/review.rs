@@ -1,0 +1,53 @@
+//! Checks the open tab against the cluster, once typing pauses.
+
+use std::rc::Rc;
+
+use gloo_timers::callback::Timeout;
+use rollout_lab::advice::{self, Diagnostic};
+use yew::prelude::*;
+
+use crate::components::EditorProps;
+use crate::state::Engine;
+use crate::state::tabs::Tabs;
+
+const PAUSE_MILLISECONDS: u32 = 200;
+
+#[derive(Default)]
+pub struct Review {
+    /// The open tab as it was checked. Positions are in `shown`, which has CodeMirror's line ends.
+    pub source: Rc<str>,
+    pub shown: Rc<str>,
+    commands: u32,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The Deployments that Apply would roll.
+    pub rollouts: Vec<String>,
+    /// If the text is a fragment: a tab that it fits into, and that tab's text with it merged.
+    pub merge: Option<(String, String)>,
+}
+
+/// The latest review, which trails the text while the user types.
+#[hook]
+pub fn use_review(props: &EditorProps) -> UseStateHandle<Review> {
+    let review = use_state(Review::default);
+    let is_stale = review.source != props.tabs.open().text || review.commands != props.commands;
+    let (setter, engine, tabs, commands) = (review.setter(), props.engine.clone(), props.tabs.clone(), props.commands);
+    *use_mut_ref(|| None).borrow_mut() =
+        is_stale.then(|| Timeout::new(PAUSE_MILLISECONDS, move || setter.set(check(&engine, &tabs, commands))));
+    review
+}
+
+fn check(engine: &Engine, tabs: &Tabs, commands: u32) -> Review {
+    let (session, open) = (engine.borrow(), tabs.open());
+    let text = open.text.replace("\r\n", "\n");
+    let diagnostics = advice::check(&text, session.cluster(), session.namespace());
+    let is_fragment = diagnostics.iter().any(|diagnostic| diagnostic.is_fragment);
+    let mut others = tabs.all.iter().rev().filter(|tab| is_fragment && tab.id != open.id);
+    Review {
+        merge: others.find_map(|tab| Some((tab.name.clone(), advice::merge_fragment(&text, &tab.text)?))),
+        rollouts: advice::starts_rollout(&text, session.cluster(), session.namespace()),
+        source: open.text.clone(),
+        shown: text.into(),
+        commands,
+        diagnostics,
+    }
+}

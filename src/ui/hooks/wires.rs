@@ -1,0 +1,49 @@
+//! Lays each wire between the two elements that it names, wherever the stylesheet has put them.
+
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement};
+
+use super::{find, find_all};
+
+/// A box in the layout, which transforms and animations do not move.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub left: i32,
+    pub top: i32,
+    pub width: i32,
+    pub height: i32,
+}
+
+pub fn place_within(ancestor: &Element, element: &HtmlElement) -> Place {
+    let (width, height) = (element.offset_width(), element.offset_height());
+    let mut place = Place { left: element.offset_left(), top: element.offset_top(), width, height };
+    let mut parent = element.offset_parent();
+    while let Some(outer) = parent.filter(|outer| outer != ancestor) {
+        let outer: &HtmlElement = outer.unchecked_ref();
+        place.left += outer.offset_left() + outer.client_left();
+        place.top += outer.offset_top() + outer.client_top();
+        parent = outer.offset_parent();
+    }
+    place
+}
+
+pub fn lay_wires(stage: &Element) {
+    // Everything is measured before anything is written, so that the browser lays the page out once.
+    let mut paths = Vec::new();
+    for section in find_all(stage, ".section") {
+        for wire in find_all(&section, "path") {
+            let end = |attribute| Some(place_within(&section, &find(&section, &wire.get_attribute(attribute)?)?));
+            paths.push((end("data-from").zip(end("data-to")).map(curve), wire));
+        }
+    }
+    for (path, wire) in paths {
+        wire.set_attribute("d", &path.unwrap_or_default()).ok();
+    }
+}
+
+fn curve((from, to): (Place, Place)) -> String {
+    let (from_x, from_y) = (from.left + from.width / 2, from.top + from.height);
+    let (to_x, to_y) = (to.left + to.width / 2, to.top);
+    let middle = (from_y + to_y) / 2;
+    format!("M{from_x} {from_y}C{from_x} {middle} {to_x} {middle} {to_x} {to_y}")
+}

@@ -1,0 +1,272 @@
+//! Everything that one lab shows, and the one reducer that changes it.
+
+pub mod clock;
+mod commands;
+pub mod example;
+mod offers;
+pub mod tabs;
+pub mod terminal;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rollout_lab::advice::Fix;
+use rollout_lab::cluster::scene::Scene;
+use rollout_lab::manifest::time::{MINUTE, SECOND, Time};
+use rollout_lab::session::Session;
+use yew::{Reducible, UseReducerDispatcher};
+
+use crate::host::Host;
+use crate::shared::Shared;
+use clock::Clock;
+use tabs::{Notice, Tabs};
+use terminal::{Terminal, Voice};
+
+pub const DEFAULT_SEED: u64 = 1;
+/// Passing probes change no object, but their marks on the stage keep moving for this long after the last change.
+const PROBE_AFTERGLOW: Time = 2 * MINUTE;
+
+pub type Dispatch = UseReducerDispatcher<State>;
+pub type Engine = Shared<RefCell<Session>>;
+
+#[derive(Clone)]
+pub enum Action {
+    Tick,
+    TogglePlay,
+    Step,
+    SetSpeed(String),
+    Restart {
+        is_empty: bool,
+    },
+    /// A button's command, for an object in this namespace.
+    RunIn(String, String),
+    /// Puts this tag on the example's image and applies it.
+    Ship(String),
+    Apply,
+    Diff,
+    CloseDiff,
+    File(FileAction),
+    Terminal(u32, TerminalAction),
+    Split,
+    Inspect(Selection),
+    ShowPanel(Panel),
+}
+
+#[derive(Clone)]
+pub enum FileAction {
+    Edit(String),
+    Open(u32),
+    New,
+    Import(String, String),
+    StartRenaming,
+    Rename(String),
+    Close(String),
+    /// A fix, and the text that it was worked out for.
+    Fix(Rc<str>, Fix),
+    /// Closes the open fragment, and gives the named tab this text.
+    MergeInto(String, String),
+    Notify(Option<Notice>),
+}
+
+#[derive(Clone)]
+pub enum TerminalAction {
+    Type(String),
+    Enter,
+    Recall { is_older: bool },
+    Complete,
+    Interrupt,
+    EndInput,
+    Clear,
+    Close,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Selection {
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Panel {
+    Why,
+    Events,
+    Inspect,
+}
+
+#[derive(Clone)]
+pub struct State {
+    pub host: Host,
+    pub engine: Engine,
+    pub clock: Clock,
+    /// Whether the lab started on an empty cluster, as Reset will again.
+    pub is_empty: bool,
+    pub scene: Shared<Scene>,
+    pub tabs: Shared<Tabs>,
+    /// What Diff printed, while that is on show.
+    pub diff: Option<Shared<String>>,
+    pub terminals: Vec<Shared<Terminal>>,
+    pub history: Shared<Vec<String>>,
+    pub selection: Option<Shared<Selection>>,
+    pub panel: Panel,
+    pub commands_ended: u32,
+    seen: Seen,
+}
+
+/// How far the page has followed the session.
+#[derive(Clone, Default)]
+struct Seen {
+    cluster: Option<u64>,
+    files: u64,
+    changed_at: Time,
+    drawn_at: Time,
+}
+
+impl Reducible for State {
+    type Action = Action;
+
+    fn reduce(self: Rc<Self>, action: Action) -> Rc<Self> {
+        let mut next = (*self).clone();
+        let session = &mut self.engine.borrow_mut();
+        next.clock.catch_up(session);
+        next.act(action, session);
+        next.follow(session);
+        if next.tabs != self.tabs {
+            next.tabs.edit().save(&next.host);
+        }
+        Rc::new(next)
+    }
+}
+
+impl State {
+    pub fn new(host: &Host) -> Self {
+        let mut state = Self {
+            host: host.clone(),
+            engine: Shared::new(RefCell::new(new_session(host))),
+            clock: Clock::new(),
+            is_empty: host.option("empty").is_some(),
+            scene: Shared::default(),
+            tabs: Shared::new(Tabs::load(host)),
+            diff: None,
+            terminals: Vec::new(),
+            history: Shared::default(),
+            selection: None,
+            panel: Panel::Why,
+            commands_ended: 0,
+            seen: Seen::default(),
+        };
+        let engine = state.engine.clone();
+        let session = &mut engine.borrow_mut();
+        state.start(session);
+        state.clock.set_speed(&host.option("speed").unwrap_or_default());
+        state.follow(session);
+        state
+    }
+
+    /// Sets up a new session. The user's own text outlives the old one; an untouched example starts afresh.
+    fn start(&mut self, session: &mut Session) {
+        let mut terminal = Terminal::new(1);
+        let tabs = self.tabs.edit();
+        if self.is_empty {
+            tabs.keep_one();
+        } else {
+            session.write_file(example::FILE, example::MANIFEST);
+            terminal.print(Voice::Command, example::APPLY);
+            terminal.print(Voice::Output, &session.run(example::APPLY).output);
+            session.run(example::SETTLE);
+            if tabs.named(example::FILE).is_none() {
+                tabs.write(example::FILE, example::MANIFEST);
+            }
+        }
+        tabs.flush(session, true);
+        self.terminals = vec![Shared::new(terminal)];
+        self.clock.is_playing = self.host.option("paused").is_none();
+        (self.diff, self.selection, self.panel, self.seen) = (None, None, Panel::Why, Seen::default());
+    }
+
+    fn restart(&mut self, is_empty: bool, session: &mut Session) {
+        let is_untouched = |tab: &tabs::Tab| tab.text.is_empty() || example::is_untouched(&tab.text);
+        self.tabs.edit().all.retain(|tab| !is_untouched(tab));
+        self.is_empty = is_empty;
+        self.commands_ended += 1;
+        *session = new_session(&self.host);
+        self.start(session);
+    }
+
+    fn act(&mut self, action: Action, session: &mut Session) {
+        match action {
+            Action::Tick => {}
+            Action::TogglePlay => self.clock.is_playing ^= true,
+            Action::Step => {
+                self.clock.is_playing = false;
+                session.step();
+            }
+            Action::SetSpeed(name) => self.clock.set_speed(&name),
+            Action::Restart { is_empty } => self.restart(is_empty, session),
+            Action::RunIn(namespace, command) => self.press_in(&namespace, &command, session),
+            Action::Ship(tag) => self.ship(&tag, session),
+            Action::Apply => self.apply(session),
+            Action::Diff => self.show_diff(session),
+            Action::CloseDiff => self.diff = None,
+            Action::File(action) => self.act_on_files(action, session),
+            Action::Terminal(id, action) => self.act_on_terminal(id, action, session),
+            Action::Split => {
+                let id = self.terminals.last().map_or(1, |terminal| terminal.id + 1);
+                self.terminals.push(Shared::new(Terminal::new(id)));
+            }
+            Action::Inspect(selection) => (self.selection, self.panel) = (Some(Shared::new(selection)), Panel::Inspect),
+            Action::ShowPanel(panel) => self.panel = panel,
+        }
+    }
+
+    fn act_on_files(&mut self, action: FileAction, session: &mut Session) {
+        self.diff = None;
+        let tabs = self.tabs.edit();
+        (tabs.notice, tabs.is_renaming) = (None, false);
+        let open = tabs.open().clone();
+        match action {
+            FileAction::Edit(text) => tabs.write(&open.name, &text),
+            FileAction::Open(id) => tabs.open_id = id,
+            FileAction::New => tabs.add_blank(),
+            FileAction::Import(name, text) => tabs.add(&name, &text),
+            FileAction::StartRenaming => tabs.is_renaming = true,
+            FileAction::Rename(name) => tabs.rename(&name, session),
+            FileAction::Close(name) => tabs.close(&name, session),
+            FileAction::Fix(text, Fix { range, replacement, .. }) if *text == open.text.replace("\r\n", "\n") => {
+                tabs.write(&open.name, &[&text[..range.start], &replacement, &text[range.end..]].concat());
+            }
+            FileAction::Fix(..) => {}
+            FileAction::MergeInto(name, text) => {
+                tabs.close(&open.name, session);
+                tabs.write(&name, &text);
+            }
+            FileAction::Notify(notice) => tabs.notice = notice,
+        }
+    }
+
+    /// Brings the page up to date with the session, touching only what has changed.
+    fn follow(&mut self, session: &mut Session) {
+        self.follow_jobs(session);
+        if std::mem::replace(&mut self.seen.files, session.files().revision()) != self.seen.files {
+            self.tabs.edit().follow(session);
+        }
+        let (now, revision) = (session.now(), Some(session.cluster().revision()));
+        let has_changed = std::mem::replace(&mut self.seen.cluster, revision) != revision;
+        if has_changed {
+            self.seen.changed_at = now;
+        }
+        if has_changed
+            || (now >= self.seen.drawn_at + SECOND && self.seen.drawn_at < self.seen.changed_at + PROBE_AFTERGLOW)
+        {
+            self.seen.drawn_at = now;
+            let scene = session.cluster().scene();
+            if scene != *self.scene {
+                self.scene = Shared::new(scene);
+            }
+        }
+    }
+}
+
+fn new_session(host: &Host) -> Session {
+    Session::new(host.option("seed").and_then(|seed| seed.parse().ok()).unwrap_or(DEFAULT_SEED))
+}

@@ -1,0 +1,173 @@
+//! The editor's tabs, which are the session's files.
+
+use std::rc::Rc;
+
+use rollout_lab::commands::kubectl::EDIT_FILE_PREFIX;
+use rollout_lab::manifest::yaml::decode_text;
+use rollout_lab::session::Session;
+use rollout_lab::shell::{Files, normal_path};
+
+use super::FileAction;
+use crate::host::Host;
+
+const STORAGE_KEY: &str = "drafts";
+/// Separates names and texts in storage. No manifest may hold it.
+const SEPARATOR: &str = "\0";
+const BLANK_NAME: &str = "manifest.yaml";
+
+#[derive(Clone)]
+pub struct Tab {
+    pub id: u32,
+    pub name: String,
+    pub text: Rc<str>,
+    /// Typed since the session last got it. Drafts reach the session when a command runs, not at every key.
+    is_draft: bool,
+}
+
+/// A remark above the editor with one button. It lasts until the next thing done to a file.
+#[derive(Clone)]
+pub struct Notice {
+    pub text: String,
+    pub label: &'static str,
+    pub answer: Rc<FileAction>,
+}
+
+impl Notice {
+    pub fn new(text: &str, label: &'static str, answer: FileAction) -> Self {
+        Self { text: text.into(), label, answer: Rc::new(answer) }
+    }
+
+    pub fn plain(text: &str) -> Self {
+        Self::new(text, "OK", FileAction::Notify(None))
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Tabs {
+    /// Never empty once the lab has started.
+    pub all: Vec<Tab>,
+    pub open_id: u32,
+    pub notice: Option<Notice>,
+    pub is_renaming: bool,
+    is_unsaved: bool,
+    last_id: u32,
+}
+
+impl Tabs {
+    pub fn load(host: &Host) -> Self {
+        let mut tabs = Self::default();
+        let stored = host.load(STORAGE_KEY).unwrap_or_default();
+        let mut fields = stored.split(SEPARATOR);
+        let open = fields.next().unwrap_or_default();
+        while let (Some(name), Some(text)) = (fields.next(), fields.next()) {
+            tabs.write(name, text);
+        }
+        tabs.open_id = tabs.named(open).map_or(tabs.open_id, |tab| tab.id);
+        tabs
+    }
+
+    pub fn save(&mut self, host: &Host) {
+        let mut stored = self.open().name.clone();
+        for tab in &self.all {
+            stored += &[SEPARATOR, &tab.name, SEPARATOR, &tab.text.replace(SEPARATOR, "")].concat();
+        }
+        let was_unsaved = std::mem::replace(&mut self.is_unsaved, !host.save(STORAGE_KEY, &stored));
+        if self.is_unsaved && !was_unsaved {
+            self.notice =
+                Some(Notice::plain("The browser's storage is full or blocked, so a reload will lose these files."));
+        }
+    }
+
+    pub fn open(&self) -> &Tab {
+        self.all.iter().find(|tab| tab.id == self.open_id).unwrap_or(&self.all[0])
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Tab> {
+        self.all.iter().find(|tab| tab.name == name)
+    }
+
+    /// Opens the tab of this name, new or not, with this text.
+    pub fn write(&mut self, name: &str, text: &str) {
+        let tab = self.put(name, text);
+        tab.is_draft = true;
+        self.open_id = tab.id;
+    }
+
+    fn put(&mut self, name: &str, text: &str) -> &mut Tab {
+        let index = self.all.iter().position(|tab| tab.name == name).unwrap_or_else(|| {
+            self.last_id += 1;
+            self.all.push(Tab { id: self.last_id, name: name.into(), text: "".into(), is_draft: false });
+            self.all.len() - 1
+        });
+        self.all[index].text = text.into();
+        &mut self.all[index]
+    }
+
+    /// Opens a new tab, numbering its name if that is taken by another text.
+    pub fn add(&mut self, name: &str, text: &str) {
+        let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+        let (mut free, mut number) = (name.to_owned(), 1_u32);
+        while self.named(&free).is_some_and(|tab| text.is_empty() || *tab.text != *text) {
+            number += 1;
+            free = format!("{stem}-{number}{extension}");
+        }
+        self.write(&free, text);
+    }
+
+    pub fn add_blank(&mut self) {
+        self.add(BLANK_NAME, "");
+    }
+
+    pub fn close(&mut self, name: &str, session: &mut Session) {
+        session.remove_file(name);
+        self.notice = self.named(name).filter(|tab| !tab.text.is_empty()).map(|tab| {
+            Notice::new(
+                &["Closed ", name, "."].concat(),
+                "Reopen",
+                FileAction::Import(name.into(), tab.text.to_string()),
+            )
+        });
+        self.all.retain(|tab| tab.name != name);
+        self.keep_one();
+    }
+
+    pub fn keep_one(&mut self) {
+        if self.all.is_empty() {
+            self.add_blank();
+        }
+    }
+
+    pub fn rename(&mut self, name: &str, session: &mut Session) {
+        let (name, id) = (normal_path(name.trim()), self.open().id);
+        if self.named(&name).is_some_and(|tab| tab.id != id) {
+            self.notice = Some(Notice::plain(&["There is already a file named ", &name, "."].concat()));
+        } else if let Some(tab) = self.all.iter_mut().find(|tab| tab.id == id && !name.is_empty()) {
+            session.remove_file(&tab.name);
+            (tab.name, tab.is_draft) = (name, true);
+        }
+    }
+
+    /// Gives the session the drafts, or every tab if the session is new.
+    pub fn flush(&mut self, session: &mut Session, is_new: bool) {
+        for tab in self.all.iter_mut().filter(|tab| tab.is_draft || is_new) {
+            session.write_file(&tab.name, &tab.text);
+            tab.is_draft = false;
+        }
+    }
+
+    /// Takes in what commands have written and removed.
+    pub fn follow(&mut self, session: &Session) {
+        let files = session.files();
+        self.all.retain(|tab| tab.is_draft || files.paths().any(|path| path == tab.name));
+        for path in files.paths() {
+            if !self.named(path).is_some_and(|tab| tab.is_draft) {
+                let newest_id = self.last_id;
+                let id = self.put(path, &decode_text(&files.read(path).unwrap_or_default())).id;
+                if id > newest_id && path.starts_with(EDIT_FILE_PREFIX) {
+                    self.open_id = id;
+                }
+            }
+        }
+        self.keep_one();
+    }
+}

@@ -1,0 +1,38 @@
+// Trunk's last step: bundles the element, its styles and wasm-bindgen's bindings into rollout-lab.js,
+// and adds the field documentation.
+import { execSync } from "node:child_process";
+import { copyFileSync, readdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+const site = process.env.TRUNK_STAGING_DIR;
+const bindings = join(site, "rollout-lab-web.js");
+const shared = { bundle: true, minify: true, target: ["chrome123", "firefox121", "safari17.5"] };
+
+async function styles(name) {
+  const { outputFiles } = await build({ ...shared, entryPoints: [`static/styles/${name}.css`], write: false });
+  return JSON.stringify(outputFiles[0].text);
+}
+
+await build({
+  ...shared,
+  entryPoints: ["static/rollout-lab.ts"],
+  outdir: site,
+  format: "esm",
+  splitting: true,
+  alias: { bindings },
+  define: { STYLES: await styles("lab"), EDITOR_STYLES: await styles("code") },
+});
+rmSync(bindings);
+
+/** build.rs writes the file into a folder whose name only Cargo knows, so take the newest. */
+function newestBuildOutput(name) {
+  const { target_directory } = JSON.parse(execSync("cargo metadata --no-deps --format-version 1"));
+  const profile = process.env.TRUNK_PROFILE === "release" ? "web" : "debug";
+  const builds = join(target_directory, "wasm32-unknown-unknown", profile, "build");
+  const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const paths = readdirSync(builds).map((folder) => join(builds, folder, "out", name));
+  return paths.reduce((newest, path) => (changedAt(path) > changedAt(newest) ? path : newest));
+}
+
+copyFileSync(newestBuildOutput("fields.txt"), join(site, "fields.txt"));

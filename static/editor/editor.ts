@@ -1,0 +1,93 @@
+// CodeMirror, set up for manifests. The lab owns the text; this shows it and reports edits.
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { yaml } from "@codemirror/lang-yaml";
+import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
+import { searchKeymap } from "@codemirror/search";
+import { EditorState, type Extension } from "@codemirror/state";
+import {
+  EditorView,
+  highlightActiveLine,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+  placeholder,
+} from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+import type { Assistant } from "bindings";
+import { assistance } from "./assistance";
+import { changeFromLab, isFromLab, labChanges } from "./lab-changes";
+
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(EDITOR_STYLES);
+
+const colours = HighlightStyle.define([
+  { tag: tags.propertyName, class: "key" },
+  { tag: [tags.string, tags.labelName], class: "string" },
+  { tag: [tags.comment, tags.meta, tags.punctuation], class: "muted" },
+]);
+
+export class Editor {
+  readonly #view: EditorView;
+  readonly #extensions: Extension;
+  readonly #hidden = new Map<number, EditorState>();
+  #tab = 0;
+
+  constructor(parent: HTMLElement, assistant: Assistant) {
+    const apply = () => {
+      assistant.apply();
+      return true;
+    };
+    this.#extensions = [
+      keymap.of([
+        { key: "Ctrl-Enter", run: apply },
+        { key: "Meta-Enter", run: apply },
+      ]),
+      keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+      lineNumbers(),
+      history(),
+      highlightActiveLine(),
+      highlightSpecialChars({ addSpecialChars: /[\t\u00a0]/ }),
+      placeholder("Paste a manifest, or drop a file here."),
+      yaml(),
+      syntaxHighlighting(colours),
+      labChanges,
+      assistance(assistant),
+      EditorView.contentAttributes.of({ "aria-label": "Manifest" }),
+      // A dropped file becomes a tab of its own, not text in this one.
+      EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+      EditorView.updateListener.of((update) => {
+        if (!update.docChanged || isFromLab(update)) return;
+        assistant.edit(update.state.doc.toString());
+        if (!update.transactions.some((transaction) => transaction.isUserEvent("input.paste"))) return;
+        update.changes.iterChanges((_from, _to, _newFrom, _newTo, piece) => {
+          assistant.pasted(piece.toString(), update.startState.doc.toString());
+        });
+      }),
+    ];
+    (parent.getRootNode() as ShadowRoot).adoptedStyleSheets.push(sheet);
+    this.#view = new EditorView({ parent });
+  }
+
+  show(tab: number, text: string, marks?: Diagnostic[]) {
+    if (tab !== this.#tab) {
+      this.#hidden.set(this.#tab, this.#view.state);
+      this.#view.setState(this.#hidden.get(tab) ?? EditorState.create({ doc: text, extensions: this.#extensions }));
+      this.#tab = tab;
+    }
+    changeFromLab(this.#view, text);
+    if (marks) this.#view.dispatch(setDiagnostics(this.#view.state, marks));
+  }
+
+  goTo(position: number) {
+    this.#view.dispatch({
+      selection: { anchor: Math.min(position, this.#view.state.doc.length) },
+      scrollIntoView: true,
+    });
+    this.#view.focus();
+  }
+
+  destroy() {
+    this.#view.destroy();
+  }
+}

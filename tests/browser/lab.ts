@@ -1,0 +1,70 @@
+// Every browser test runs under the strict CSP and a URL prefix, and fails on any error or foreign request.
+import { test as base, expect, type Page } from "@playwright/test";
+import { serveSite } from "./server";
+
+export { expect };
+
+export class LabPage {
+  constructor(readonly page: Page) {}
+
+  /** Opens the page and waits for the editor, which is the last part to load. */
+  async open(query = "") {
+    await this.page.goto(`./${query}`);
+    await expect(this.editor).toBeVisible();
+  }
+
+  get editor() {
+    return this.page.getByRole("textbox", { name: "Manifest" });
+  }
+
+  pods(filter = "") {
+    return this.page.locator(`[data-pod]${filter}`);
+  }
+
+  button(name: string) {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  prompt(pane = 0) {
+    return this.page.getByRole("textbox", { name: "Command" }).nth(pane);
+  }
+
+  log(pane = 0) {
+    return this.page.getByRole("log").nth(pane);
+  }
+
+  async run(command: string, pane = 0) {
+    await this.prompt(pane).fill(command);
+    await this.prompt(pane).press("Enter");
+  }
+
+  async write(text: string) {
+    await this.editor.press("ControlOrMeta+a");
+    await this.page.keyboard.insertText(text);
+  }
+}
+
+export const test = base.extend<{ lab: LabPage }, { site: string }>({
+  site: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const server = await serveSite();
+      await use(server.url);
+      server.close();
+    },
+    { scope: "worker" },
+  ],
+  baseURL: ({ site }, use) => use(site),
+  lab: [
+    async ({ page, site }, use) => {
+      const faults: string[] = [];
+      page.on("pageerror", (error) => faults.push(error.message));
+      // The console is also where Chromium reports CSP violations and failed loads.
+      page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+      page.on("request", (request) => request.url().startsWith(site) || faults.push(`request to ${request.url()}`));
+      await use(new LabPage(page));
+      expect(faults).toEqual([]);
+    },
+    { auto: true },
+  ],
+});
