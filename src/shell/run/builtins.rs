@@ -1,9 +1,9 @@
 //! Finds the command that a name stands for, and runs those that act on the shell itself.
 
-use super::process::{Frame, Id, Process, Program, Task};
+use super::process::{Frame, Id, Process, Program, Streams, Task};
 use super::{Halt, Runner, Step};
 use crate::manifest::time::{HOUR, MINUTE, SECOND, Time};
-use crate::shell::limits::not_simulated;
+use crate::shell::limits::{BYTES_PER_STEP, not_simulated};
 use crate::shell::scope::Scope;
 use crate::shell::syntax::{clean, name_length};
 use crate::shell::utilities::{Call, Started, program_name, read_file};
@@ -12,7 +12,7 @@ use crate::shell::{Io, Stream, normal_path};
 pub const BUILTINS: &str = ". alias ash bash break cd continue env eval exec exit export kill local nohup printenv pwd \
     read return set sh shift sleep source timeout trap unset wait watch";
 
-/// A builtin's status, or none if it left frames that will give one. An error is a message for status 1.
+/// A builtin's status, or none if it left frames that will give one. `Halt::Fatal` fails only the builtin.
 type Outcome = Result<Option<i32>, Halt>;
 
 impl Runner<'_> {
@@ -37,7 +37,9 @@ impl Runner<'_> {
             };
         }
         let mut printed = Io::default();
-        if let Some(started) = Call::start(name, arguments, self.host, &self.process.scope, &mut printed) {
+        if let Some((started, bytes_read)) = Call::start(name, arguments, self.host, &self.process.scope, &mut printed)
+        {
+            self.spend(bytes_read / BYTES_PER_STEP);
             self.forward(printed)?;
             return match started {
                 Started::Done(status) => self.finish(status),
@@ -89,6 +91,7 @@ impl Runner<'_> {
             "trap" => self.set_trap(arguments),
             "cd" => self.change_folder(first.unwrap_or("/"))?,
             "pwd" => self.write(Stream::Out, format!("/{}\n", self.process.scope.folder).as_bytes())?,
+            "kill" if arguments.is_empty() => return Err(Halt::Fatal("missing operand".into())),
             "kill" => return self.kill(arguments),
             "printenv" => return self.print_environment(arguments),
             _ => return self.start_builtin(name, arguments).map(|()| None),
@@ -101,6 +104,7 @@ impl Runner<'_> {
         let first = arguments.first().map(String::as_str);
         let now = self.host.now();
         match name {
+            "timeout" if arguments.len() < 2 => return Err(Halt::Fatal("missing operand".into())),
             "sh" | "ash" | "bash" => self.start_shell(arguments)?,
             "eval" => self.process.push_script(&arguments.join(" ")),
             "." | "source" => {
@@ -113,13 +117,7 @@ impl Runner<'_> {
                 let escape = if text.split(' ').next() == Some(alias) { "env " } else { "" };
                 self.process.push_script(&format!("{alias}() {{ {escape}{text} \"$@\"; }}"));
             }
-            "exec" => {
-                // Dropping the frames without unwinding them keeps the redirections.
-                let kept = if arguments.is_empty() { self.process.frames.len().saturating_sub(2) } else { 0 };
-                self.process.frames.truncate(kept);
-                self.process.traps.retain(|_| arguments.is_empty());
-                self.process.frames.push(Frame::Invoke(arguments.to_vec()));
-            }
+            "exec" => self.replace_with(arguments),
             "env" | "nohup" => self.run_with_environment(arguments)?,
             "sleep" => {
                 let mut lengths = arguments.iter().map(|text| duration(text));
@@ -148,15 +146,30 @@ impl Runner<'_> {
             _ => {
                 let call = Call::parse("+n:dt", arguments)?;
                 let interval = call.value('n').unwrap_or("2");
-                let pause = duration(interval)?.unwrap_or(HOUR).max(100);
-                let script = "while :; do echo \"Every $1s: $2\"; eval \"$2\"; echo; sleep $3; done";
+                let pause = if duration(interval)? == Some(0) { "0.1" } else { interval };
+                let script = "while :; do echo \"Every $1s: $2\"; eval \"$2\"; echo; sleep $1; done";
                 let child = self.spawn_joined(None)?;
-                child.scope.arguments =
-                    vec![interval.into(), call.operands.join(" "), format!("{}.{:03}", pause / SECOND, pause % SECOND)];
+                child.scope.arguments = vec![pause.into(), call.operands.join(" ")];
                 child.push_script(script);
             }
         }
         Ok(())
+    }
+
+    /// `exec`. Dropping frames without unwinding them keeps their redirections.
+    fn replace_with(&mut self, argv: &[String]) {
+        let frames = &mut self.process.frames;
+        if argv.is_empty() {
+            frames.truncate(frames.len().saturating_sub(2));
+        } else {
+            frames.clear();
+            self.process.traps.clear();
+            if !self.host.is_container() {
+                // A terminal outlives its script.
+                frames.push(Frame::Restore { streams: Streams::default(), variables: Vec::new(), arguments: None });
+            }
+        }
+        frames.push(Frame::Invoke(argv.to_vec()));
     }
 
     fn script_file(&mut self, name: &str) -> Result<String, String> {
@@ -166,10 +179,9 @@ impl Runner<'_> {
 
     fn start_shell(&mut self, arguments: &[String]) -> Step {
         let (options, script, operands) = shell_script(arguments)?;
-        let frame = match (script, operands.first()) {
-            (Some(script), _) => Frame::Script { text: script.into(), position: 0 },
-            (None, Some(file)) => Frame::Script { text: self.script_file(file)?.as_str().into(), position: 0 },
-            (None, None) => Frame::Prompt(String::new()),
+        let script = match (script, operands.first()) {
+            (None, Some(file)) => Some(self.script_file(file)?),
+            _ => script.map(str::to_owned),
         };
         // With nothing left to do the process becomes the new shell, so that a container's is process 1.
         let process: &mut Process =
@@ -179,7 +191,10 @@ impl Runner<'_> {
         let arguments = operands.get(1..).unwrap_or_default().to_vec();
         process.scope = Scope { variables, folder, options, arguments, ..Scope::default() };
         process.is_tested = false;
-        process.frames.push(frame);
+        match script {
+            Some(script) => process.push_script(&script),
+            None => process.frames.push(Frame::Prompt(String::new())),
+        }
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use super::process::{Frame, Loop, ROOT, Task};
+use super::process::{Frame, Loop, Task};
 use super::streams::whole_lines;
 use super::{Halt, Runner, Step};
 use crate::shell::expand::{Expander, Stop};
@@ -69,8 +69,8 @@ impl Runner<'_> {
     }
 
     fn next_statement(&mut self) -> Step {
-        let Some(Frame::Script { text, position }) = self.process.frames.pop() else { return Ok(()) };
-        if self.process.id == ROOT && self.process.frames.is_empty() && !self.host.is_container() {
+        let Some(Frame::Script { text, position, is_queued }) = self.process.frames.pop() else { return Ok(()) };
+        if is_queued && !self.host.is_container() {
             self.shell.fuel = TERMINAL_FUEL;
         }
         let mut parser = Parser::new(&text, position);
@@ -79,7 +79,7 @@ impl Runner<'_> {
                 if let Some(delimiter) = parser.open_document.filter(|_| !self.host.is_container()) {
                     self.complain(&format!("warning: here-document delimited by end-of-file (wanted `{delimiter}')"));
                 }
-                self.process.frames.push(Frame::Script { text: text.clone(), position: parser.position });
+                self.process.frames.push(Frame::Script { text: text.clone(), position: parser.position, is_queued });
                 self.process.push_code(&code);
             }
             Ok(None) => {}

@@ -203,10 +203,13 @@ impl Runner<'_> {
 
     /// Gives up on what began at `started`, if nobody is there to stop it. Otherwise, the time to look again.
     pub(super) fn check_patience(&mut self, started: Time) -> Result<Option<Time>, Halt> {
-        let is_awaited = |process: &Process| matches!(process.task(), Some(Task::Wait(_)));
-        let holds_up_script =
-            self.process.job == ROOT || self.shell.processes.iter().any(|other| other.job == ROOT && is_awaited(other));
-        match self.shell.patience.filter(|_| holds_up_script).map(|patience| started + patience) {
+        let Some(patience) = self.shell.patience else { return Ok(None) };
+        let mut foreground = self.shell.processes.iter().filter(|other| other.job == ROOT);
+        let has_time_out =
+            foreground.clone().any(|other| matches!(other.frames.last(), Some(Frame::Join { deadline: Some(_), .. })));
+        let holds_up_script = !has_time_out
+            && (self.process.job == ROOT || foreground.any(|other| matches!(other.task(), Some(Task::Wait(_)))));
+        match holds_up_script.then_some(started + patience) {
             Some(limit) if limit <= self.host.now() => {
                 Err(Halt::Abandon("gave up on a wait with no time-out after an hour of virtual time".into()))
             }

@@ -104,7 +104,7 @@ impl Shell {
     pub fn run(&mut self, script: &str) {
         let refusal = || format!("echo 'error: the script is {TOO_LARGE}' >&2; exit 2");
         let text = if script.len() > MAX_BYTES { refusal() } else { clean(script) };
-        self.processes[0].frames.insert(0, Frame::Script { text: text.as_str().into(), position: 0 });
+        self.processes[0].frames.insert(0, Frame::Script { text: text.as_str().into(), position: 0, is_queued: true });
     }
 
     /// Queues one command, with no parsing.

@@ -48,9 +48,11 @@ pub struct Child {
 
 #[derive(Clone)]
 pub enum Frame {
+    /// A script that was queued from outside gets fresh fuel for each statement.
     Script {
         text: Rc<str>,
         position: usize,
+        is_queued: bool,
     },
     /// A shell that reads commands from its input, with the lines that are not a whole command yet.
     Prompt(String),
@@ -178,7 +180,7 @@ impl Process {
     }
 
     pub fn push_script(&mut self, text: &str) {
-        self.frames.push(Frame::Script { text: text.into(), position: 0 });
+        self.frames.push(Frame::Script { text: text.into(), position: 0, is_queued: false });
     }
 
     pub fn push_restore(&mut self, arguments: Option<Vec<String>>) {

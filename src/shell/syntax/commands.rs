@@ -58,7 +58,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn skip_lines(&mut self) -> Parsed<()> {
+    pub(super) fn skip_lines(&mut self) -> Parsed<()> {
         while self.eat_token("\n") {
             self.read_documents()?;
         }
@@ -70,7 +70,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The next operator, or the next word as far as it could be a keyword.
-    fn peek(&mut self) -> &'a str {
+    pub(super) fn peek(&mut self) -> &'a str {
         self.skip_blanks();
         let rest = self.rest();
         let operators = ["&&", "||", ";;", "|&", "&>>", "&>", "<<<", "<<-", "<<", ">>", ">&", ">|", "<&"];
@@ -81,7 +81,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn eat_token(&mut self, token: &str) -> bool {
+    pub(super) fn eat_token(&mut self, token: &str) -> bool {
         self.peek() == token && self.eat(token)
     }
 
@@ -89,7 +89,7 @@ impl<'a> Parser<'a> {
         if self.eat_token(token) { Ok(()) } else { Err(self.unexpected()) }
     }
 
-    fn unexpected(&mut self) -> SyntaxError {
+    pub(super) fn unexpected(&mut self) -> SyntaxError {
         match self.peek() {
             "" => SyntaxError { message: "syntax error: unexpected end of file".into(), is_incomplete: true },
             "\n" => invalid("syntax error near unexpected token `newline'".into()),
@@ -119,12 +119,12 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn body(&mut self) -> Parsed<Code> {
+    pub(super) fn body(&mut self) -> Parsed<Code> {
         let code = self.list()?;
         if code.is_empty() { Err(self.unexpected()) } else { Ok(code) }
     }
 
-    fn body_until(&mut self, closer: &str) -> Parsed<Code> {
+    pub(super) fn body_until(&mut self, closer: &str) -> Parsed<Code> {
         let code = self.body()?;
         self.expect(closer)?;
         Ok(code)
@@ -180,7 +180,7 @@ impl<'a> Parser<'a> {
         Ok(if is_negated { vec![Op::Test(Rc::new(stage)), Op::Not] } else { stage })
     }
 
-    fn command(&mut self) -> Parsed<Op> {
+    pub(super) fn command(&mut self) -> Parsed<Op> {
         let keyword = self.peek();
         if self.rest().starts_with("((") {
             return Err(unsupported("(( ))"));
@@ -215,101 +215,6 @@ impl<'a> Parser<'a> {
         while self.redirection(&mut ops)? {}
         ops.append(&mut compound);
         Ok(Op::Command(Rc::new(ops)))
-    }
-
-    fn function(&mut self, name: &str) -> Parsed<Op> {
-        if self.eat_token("(") {
-            self.expect(")")?;
-        }
-        self.skip_lines()?;
-        self.descend()?;
-        let body = Rc::new(vec![self.command()?]);
-        self.depth -= 1;
-        Ok(Op::Define(name.into(), body))
-    }
-
-    fn conditional(&mut self) -> Parsed<Vec<Op>> {
-        self.descend()?;
-        let condition = self.body_until("then")?;
-        let then = self.body()?;
-        let otherwise = if self.eat_token("elif") {
-            Rc::new(self.conditional()?)
-        } else if self.eat_token("else") {
-            self.body_until("fi")?
-        } else {
-            self.expect("fi")?;
-            Rc::new(vec![Op::Not])
-        };
-        self.depth -= 1;
-        Ok(vec![Op::Test(condition), Op::Branch(then, otherwise)])
-    }
-
-    fn while_loop(&mut self, is_until: bool) -> Parsed<Vec<Op>> {
-        let condition = self.body_until("do")?;
-        let (body, leave) = (self.body_until("done")?, Rc::new(vec![Op::Leave]));
-        let branch = if is_until { Op::Branch(leave, body) } else { Op::Branch(body, leave) };
-        Ok(vec![Op::Loop(None, Rc::new(vec![Op::Test(condition), branch]))])
-    }
-
-    fn for_loop(&mut self) -> Parsed<Vec<Op>> {
-        let name = self.peek();
-        if name == "(" {
-            return Err(unsupported("for (( ))"));
-        }
-        if name.is_empty() || name_length(name) < name.len() {
-            return Err(self.unexpected());
-        }
-        self.eat(name);
-        self.skip_lines()?;
-        self.expect("in")?;
-        let mut ops = Vec::new();
-        while let Some(word) = self.next_word()? {
-            ops.push(Op::Expand(word, Expansion::Fields));
-        }
-        self.eat_token(";");
-        self.skip_lines()?;
-        self.expect("do")?;
-        ops.push(Op::Loop(Some(name.into()), self.body_until("done")?));
-        Ok(ops)
-    }
-
-    fn case(&mut self) -> Parsed<Vec<Op>> {
-        let mut ops = vec![Op::Expand(self.required_word()?, Expansion::Text)];
-        self.skip_lines()?;
-        self.expect("in")?;
-        self.skip_lines()?;
-        while !self.eat_token("esac") {
-            self.eat_token("(");
-            ops.push(Op::Expand(self.required_word()?, Expansion::Pattern));
-            while self.eat_token("|") {
-                ops.push(Op::Expand(self.required_word()?, Expansion::Pattern));
-            }
-            self.expect(")")?;
-            ops.push(Op::Arm(self.list()?));
-            if self.peek() != "esac" {
-                self.expect(";;")?;
-            }
-            self.skip_lines()?;
-        }
-        ops.extend([literal("*"), Op::Arm(Rc::new(vec![Op::Execute]))]);
-        Ok(ops)
-    }
-
-    /// `[[ ]]` is `test` without splitting, and with patterns to the right of a comparison.
-    fn double_brackets(&mut self) -> Parsed<Vec<Op>> {
-        let mut ops = vec![literal("[[")];
-        let mut expansion = Expansion::Text;
-        while !self.eat_token("]]") {
-            let token = self.peek();
-            ops.push(match token {
-                "=~" | "(" | "<" | ">" => return Err(unsupported(&format!("{token} in [[ ]]"))),
-                "&&" | "||" if self.eat(token) => literal(if token == "&&" { "-a" } else { "-o" }),
-                _ => Op::Expand(self.required_word()?, expansion),
-            });
-            expansion = if matches!(token, "=" | "==" | "!=") { Expansion::Pattern } else { Expansion::Text };
-        }
-        ops.push(Op::Execute);
-        Ok(ops)
     }
 
     /// Words expand first, then redirections apply, then assignments: so `echo $(cat f) >f` keeps its text.
@@ -392,13 +297,13 @@ impl<'a> Parser<'a> {
         Ok(true)
     }
 
-    fn next_word(&mut self) -> Parsed<Option<Word>> {
+    pub(super) fn next_word(&mut self) -> Parsed<Option<Word>> {
         self.skip_blanks();
         let word = self.word(Context::Bare)?;
         Ok((!word.is_empty()).then_some(word))
     }
 
-    fn required_word(&mut self) -> Parsed<Word> {
+    pub(super) fn required_word(&mut self) -> Parsed<Word> {
         match self.next_word()? {
             Some(word) => Ok(word),
             None if self.rest().is_empty() => Err(invalid("syntax error near unexpected token `newline'".into())),
@@ -407,7 +312,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-fn literal(text: &str) -> Op {
+pub fn literal(text: &str) -> Op {
     Op::Expand(text_word(text, true), Expansion::Text)
 }
 

@@ -1,6 +1,7 @@
 //! Scripts as nested lists of operations, which a process can stop in and resume.
 
 mod commands;
+mod compound;
 mod words;
 
 use std::cell::OnceCell;

@@ -1,7 +1,7 @@
 //! Utilities that act on files, and how each words a failure.
 
 use super::{Outcome, Run};
-use crate::shell::{Files, Host, Io, MAX_BYTES};
+use crate::shell::{Files, Host, Io, MAX_BYTES, normal_path};
 
 const MISSING: &str = "No such file or directory";
 const IS_FOLDER: &str = "Is a directory";
@@ -100,17 +100,20 @@ pub fn rm(run: &mut Run) -> Outcome {
 /// `cp` and `mv`.
 pub fn copy(run: &mut Run) -> Outcome {
     let target = run.scope.path(&run.call.operands.pop().unwrap_or_default());
-    let moves = run.name == "mv";
-    each_operand(run, &mut |files, path| {
+    let (moves, mut bytes_read) = (run.name == "mv", 0);
+    let outcome = each_operand(run, &mut |files, path| {
         let bytes = read_file(files, path)?;
+        bytes_read += bytes.len();
         let name = path.rsplit('/').next().unwrap_or_default();
         let target = if files.list(&target).is_some() { format!("{target}/{name}") } else { target.clone() };
         files.write(&target, &bytes, false)?;
-        if moves && crate::shell::normal_path(path) != crate::shell::normal_path(&target) {
+        if moves && normal_path(path) != normal_path(&target) {
             files.remove(path);
         }
         Ok(())
-    })
+    });
+    run.call.bytes_read = bytes_read;
+    outcome
 }
 
 pub fn tee(run: &mut Run) -> Outcome {

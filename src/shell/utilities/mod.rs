@@ -99,6 +99,8 @@ pub struct Call {
     files: Vec<String>,
     pub reads: Reads,
     memory: Memory,
+    /// Bytes of files that it has read.
+    bytes_read: usize,
     /// Commands for the shell to run afterwards.
     pub script: String,
 }
@@ -202,22 +204,28 @@ impl Call {
         !outcome.is_err_and(|message| message.ends_with(&not_simulated("")))
     }
 
-    /// Runs a utility as far as it goes without standard input. `None` if there is none by that name.
-    pub fn start(name: &str, arguments: &[String], host: &mut dyn Host, scope: &Scope, io: &mut Io) -> Option<Started> {
+    /// Runs a utility as far as it goes without standard input, and tells how many bytes of files that read.
+    /// `None` if there is none by that name.
+    pub fn start(
+        name: &str,
+        arguments: &[String],
+        host: &mut dyn Host,
+        scope: &Scope,
+        io: &mut Io,
+    ) -> Option<(Started, usize)> {
         let index = names().position(|known| known == name)?;
         let mut call = match Call::prepare(index, arguments) {
             Ok(call) => call,
-            Err(message) => return Some(Started::Done(report(name, &message, host, io))),
+            Err(message) => return Some((Started::Done(report(name, &message, host, io)), 0)),
         };
-        if !call.files.is_empty() {
-            return Some(call.read_files(host, scope, io));
-        }
         // A first run without input shows mistakes in the arguments at once.
-        let status = match call.reads {
+        let started = match call.reads {
+            _ if !call.files.is_empty() => Some(call.read_files(host, scope, io)),
             Reads::Everything => None,
-            reads => call.feed(b"", reads == Reads::Nothing, host, scope, io),
+            reads => call.feed(b"", reads == Reads::Nothing, host, scope, io).map(Started::Done),
         };
-        Some(status.map_or(Started::Reading(call), Started::Done))
+        let bytes_read = call.bytes_read;
+        Some((started.unwrap_or(Started::Reading(call)), bytes_read))
     }
 
     /// Gives the utility more input. Its status, if it has ended.
@@ -253,11 +261,11 @@ impl Call {
         let files = self.files.clone();
         let (mut joined, mut best, mut failure) = (Vec::new(), None, None);
         let joins = matches!(name, "sort" | "awk" | "sed") && !self.has('i');
-        let mut total = 0;
+
         for (index, file) in files.iter().enumerate() {
             match read_file(host.files(), &scope.path(file)) {
                 Ok(mut bytes) => {
-                    total += bytes.len();
+                    self.bytes_read += bytes.len();
                     joined.append(&mut bytes);
                 }
                 Err(cause) => {
@@ -273,8 +281,11 @@ impl Call {
                 continue;
             }
             self.memory = Memory::default();
-            let outcome =
-                if total > MAX_BYTES { Err(TOO_LARGE.into()) } else { self.run(&joined, true, file, host, scope, io) };
+            let outcome = if self.bytes_read > MAX_BYTES {
+                Err(TOO_LARGE.into())
+            } else {
+                self.run(&joined, true, file, host, scope, io)
+            };
             match outcome {
                 Ok(status) => best = Some(status.min(best.unwrap_or(status))),
                 Err(message) => return Started::Done(report(name, &message, host, io)),
@@ -283,8 +294,9 @@ impl Call {
         }
         match name {
             "tail" if self.has('F') || self.has('f') && failure.is_none() => {
-                Started::Following(scope.path(&files[0]), total)
+                Started::Following(scope.path(&files[0]), self.bytes_read)
             }
+            "tail" if best.is_none() && host.is_container() => Started::Done(report(name, "no files", host, io)),
             _ => Started::Done(failure.or(best).unwrap_or(0)),
         }
     }

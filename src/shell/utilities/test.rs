@@ -38,6 +38,7 @@ fn primary(run: &mut Run, words: &[&str]) -> Result<bool, String> {
             let path = run.scope.path(name);
             let is_folder = !name.is_empty() && run.host.files().list(&path).is_some();
             let file = read_file(run.host.files(), &path);
+            run.call.bytes_read += file.as_ref().map_or(0, Vec::len);
             match operator {
                 "-d" => is_folder,
                 "-f" => file.is_ok(),
