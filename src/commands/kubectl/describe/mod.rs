@@ -68,17 +68,17 @@ impl Page {
         let events = Value::Array(events);
         self.heading(0, "Events", &events);
         if !events.items().is_empty() {
-            self.header(1, "Type\tReason\tAge\tFrom\tMessage");
+            self.write(1, "Type\tReason\tAge\tFrom\tMessage\n----\t------\t----\t----\t-------\n");
             self.add_each(1, "{type}\t{reason}\t{|times-seen}\t{|event-source}\t{message|trimmed}\n", &events);
         }
     }
 }
 
-/// A pod template as `describe` and `rollout history` show it.
+/// A pod template as `rollout history` shows it: with its tabs, not aligned.
 pub fn pod_template(template: &Value) -> String {
     let mut page = Page { text: String::new(), now: 0 };
     pod::template(&mut page, template);
-    columns(&page.text)
+    page.text
 }
 
 fn run(call: &mut Call) -> Outcome {
