@@ -83,12 +83,22 @@ fn typed_input_reaches_a_shell_in_a_pod() {
     assert!(session.wants_input(job));
     session.input(job, "echo $HOSTNAME\n");
     session.advance(session.now() + SECOND, u32::MAX);
-    assert!(printed(&mut session).contains("client\n"));
+    assert!(printed(&mut session).ends_with("/ # client\n/ # "));
     session.input(job, "exit 3\n");
     session.advance(session.now() + SECOND, u32::MAX);
     assert_eq!(session.take_output().pop(), Some((job, Printed::Exit(3))));
     let watch = session.start(1, "kubectl get pods -w");
     assert!(session.is_running(watch) && !session.wants_input(watch));
+}
+
+#[test]
+fn interrupting_run_with_rm_deletes_the_pod() {
+    let mut session = serving();
+    let job = session.start(1, "kubectl run guest --rm -it --image=busybox -- sh");
+    session.advance(session.now() + 10 * SECOND, u32::MAX);
+    assert!(printed(&mut session).ends_with("/ # "));
+    session.interrupt(job);
+    assert!(session.run("sleep 40; kubectl get pod guest").output.contains("NotFound"));
 }
 
 #[test]

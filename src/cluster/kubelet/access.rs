@@ -140,6 +140,14 @@ impl Cluster {
         }
     }
 
+    /// Whether the shell behind an exec or an attachment is waiting for its next command.
+    pub fn is_at_prompt(&self, id: ExecId) -> bool {
+        self.kubelets.processes.get(id).is_some_and(|process| match process.errand {
+            Errand::Attached(main) => self.is_at_prompt(main),
+            _ => process.shell.is_at_prompt(),
+        })
+    }
+
     pub fn cancel_exec(&mut self, id: ExecId) {
         self.kubelets.processes.remove(id);
     }

@@ -22,7 +22,7 @@ pub struct Process {
     pub place: Option<ContainerId>,
     pub run: u32,
     pub errand: Errand,
-    shell: Shell,
+    pub shell: Shell,
     /// Input to come and output so far, for a process that the cluster drives.
     pub io: Io,
     clients: Clients,

@@ -99,6 +99,7 @@ impl<'a> Call<'a> {
 
     /// Creates an object as `--dry-run` and `--validate` ask, in the call's namespace unless it names one.
     pub fn create(&mut self, kind: &'static Kind, mut document: Value) -> Result<Value, ApiError> {
+        self.record_cause(&mut document);
         if self.dry_run == DryRun::Client {
             return Ok(document);
         }
@@ -111,7 +112,7 @@ impl<'a> Call<'a> {
 
     /// Updates an object whatever its version is by now, unless `--resource-version` names one.
     pub fn patch(&mut self, kind: &'static Kind, mut document: Value) -> Result<Value, ApiError> {
-        if self.dry_run == DryRun::None {
+        if self.dry_run == DryRun::None && !self.args.is_on("local") {
             document.slot("metadata").put("resourceVersion", self.args.value("resource-version").into());
         }
         self.update(kind, document)
@@ -120,7 +121,7 @@ impl<'a> Call<'a> {
     /// Replaces an object as `--dry-run` and `--validate` ask.
     pub fn update(&mut self, kind: &'static Kind, mut document: Value) -> Result<Value, ApiError> {
         self.record_cause(&mut document);
-        if self.dry_run == DryRun::Client {
+        if self.dry_run == DryRun::Client || self.args.is_on("local") {
             return Ok(document);
         }
         let written = self.cluster.update(kind, document, self.write_options())?;
@@ -275,7 +276,6 @@ fn parse(words: &[String], context: &mut Context) -> Outcome<Option<Parsed>> {
 
 fn dry_run(args: &Args) -> Outcome<DryRun> {
     Ok(match args.value("dry-run").unwrap_or("none") {
-        "none" if args.is_on("local") => DryRun::Client,
         "none" | "false" => DryRun::None,
         "client" => DryRun::Client,
         "server" => DryRun::Server,

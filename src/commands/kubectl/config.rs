@@ -38,6 +38,9 @@ fn current(call: &mut Call) -> Outcome {
 }
 
 fn list(call: &mut Call) -> Outcome {
+    if let Some(name) = call.args.words.iter().find(|name| *name != CONTEXT) {
+        return Err(format!("context {name} not found").into());
+    }
     if call.args.text("output") == "name" {
         return current(call);
     }

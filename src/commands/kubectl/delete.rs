@@ -20,6 +20,12 @@ fn run(call: &mut Call) -> Outcome {
         return Err(format!("unexpected -o output mode: {output}. We only support '-o name'").into());
     }
     let options = options(call)?;
+    if let old @ ("true" | "false") = call.args.text("cascade") {
+        let new = if old == "true" { "background" } else { "orphan" };
+        call.io.eprintln(&format!(
+            "warning: --cascade={old} is deprecated (boolean value) and can be replaced with --cascade={new}."
+        ));
+    }
     let requests = call.requests(&call.args.words, false)?;
     if options.grace_seconds == Some(0) {
         call.io.eprintln(

@@ -35,7 +35,7 @@ fn exec(call: &mut Call) -> Outcome {
     let Some((pod, container)) = choose(call, "exec into")? else { return Ok(()) };
     warn_without_terminal(call);
     let id = call.cluster.exec(pod.namespace(), pod.name(), &container, call.args.after_dash()).map_err(unwrapped)?;
-    call.then(Box::new(Connection::Process(id)));
+    call.then(Box::new(Connection::Process { id, has_prompted: false }));
     Ok(())
 }
 
@@ -73,7 +73,10 @@ fn warn_without_terminal(call: &mut Call) {
 /// The user's streams, joined to a container.
 #[derive(Clone)]
 pub enum Connection {
-    Process(ExecId),
+    Process {
+        id: ExecId,
+        has_prompted: bool,
+    },
     /// A main process that takes no input from the user.
     Output(Stream),
 }
@@ -83,7 +86,8 @@ impl Connection {
         let has_input = pods::named(pod.document.at("spec.containers"), &container)["stdin"].is_true();
         warn_without_terminal(call);
         let connection = if has_input && call.args.is_on("stdin") {
-            Connection::Process(call.cluster.attach(pod.namespace(), pod.name(), &container).map_err(unwrapped)?)
+            let id = call.cluster.attach(pod.namespace(), pod.name(), &container).map_err(unwrapped)?;
+            Connection::Process { id, has_prompted: false }
         } else {
             Connection::Output(Stream::new(pod.name(), container, 0))
         };
@@ -105,8 +109,16 @@ impl Wait for Connection {
                 true => Poll::Waiting { until: None, watching: true },
                 false => Poll::Done(0),
             },
-            Connection::Process(id) if call.args.is_on("stdin") => call.cluster.poll_exec(*id, call.io),
-            Connection::Process(id) => {
+            Connection::Process { id, has_prompted } if call.args.is_on("stdin") => {
+                *has_prompted &= call.io.input.is_empty();
+                let poll = call.cluster.poll_exec(*id, call.io);
+                if !*has_prompted && call.args.is_on("tty") && call.io.is_input_open && call.cluster.is_at_prompt(*id) {
+                    call.io.print("/ # ");
+                    *has_prompted = true;
+                }
+                poll
+            }
+            Connection::Process { id, .. } => {
                 let mut deaf = Io::default();
                 let poll = call.cluster.poll_exec(*id, &mut deaf);
                 call.io.output.append(&mut deaf.output);
@@ -122,7 +134,7 @@ impl Wait for Connection {
     }
 
     fn cancel(&mut self, cluster: &mut Cluster) {
-        if let Connection::Process(id) = self {
+        if let Connection::Process { id, .. } = self {
             cluster.cancel_exec(*id);
         }
     }

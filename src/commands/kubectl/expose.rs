@@ -8,7 +8,7 @@ pub const VERBS: &[Verb] = &[Verb {
     usage: "TYPE NAME | TYPE/NAME [--port=PORT]",
     summary: "Create a Service for a workload or pod",
     flags: "port= target-port= type= name= protocol= selector= labels,l= cluster-ip= external-ip= load-balancer-ip= \
-        session-affinity= overrides= @files @write !override-type= !save-config",
+        session-affinity= overrides= record @files @write !override-type= !save-config",
     run,
 }];
 
@@ -39,9 +39,12 @@ fn run(call: &mut Call) -> Outcome {
         for port in containers.items().iter().chain([spec]).flat_map(|holder| holder["ports"].items()) {
             ports.push((port["containerPort"].int() + port["port"].int(), port["protocol"].as_str().unwrap_or("TCP")));
         }
-        if let Some(given) = args.value("port") {
-            let given = parse_port(given)?;
-            ports = vec![ports.iter().copied().find(|(number, _)| *number == given).unwrap_or((given, "TCP"))];
+        if args.value("port").is_some() {
+            let declared = std::mem::take(&mut ports);
+            for given in args.list("port") {
+                let given = parse_port(given)?;
+                ports.push(declared.iter().copied().find(|(number, _)| *number == given).unwrap_or((given, "TCP")));
+            }
         }
         if ports.is_empty() && args.text("cluster-ip") != "None" {
             return Err("couldn't find port via --port flag or introspection".into());

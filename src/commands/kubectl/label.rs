@@ -7,7 +7,7 @@ use crate::api::names;
 
 const USAGE: &str = "TYPE NAME... | TYPE/NAME... KEY=VALUE... KEY-...";
 const FLAGS: &str =
-    "overwrite list selector,l= field-selector= all all-namespaces,A resource-version= local @files @write";
+    "overwrite list record selector,l= field-selector= all all-namespaces,A resource-version= local @files @write";
 
 pub const VERBS: &[Verb] = &[
     Verb { name: "label", usage: USAGE, summary: "Set or remove labels", flags: FLAGS, run },
@@ -31,8 +31,9 @@ fn run(call: &mut Call) -> Outcome {
     }
     for Object { kind, mut document, .. } in call.find(targets)? {
         let before = document["metadata"][field].clone();
-        if let Some(refusal) = refusal(&before, &changes, is_label).filter(|_| !args.is_on("overwrite")) {
-            call.defer(refusal.into());
+        let refusals = refusals(&before, &changes, is_label);
+        if !refusals.is_empty() && !args.is_on("overwrite") {
+            refusals.into_iter().for_each(|refusal| call.defer(refusal.into()));
             continue;
         }
         let mut after = before.clone();
@@ -84,7 +85,7 @@ fn parse_changes(words: &[String], is_label: bool) -> Outcome<Vec<Change<'_>>> {
 }
 
 /// Why the changes need `--overwrite`, if they do.
-fn refusal(present: &Value, changes: &[Change], is_label: bool) -> Option<String> {
+fn refusals(present: &Value, changes: &[Change], is_label: bool) -> Vec<String> {
     let mut clashes = Vec::new();
     for (key, value) in changes.iter().filter(|(key, _)| is_label || *key != "kubernetes.io/change-cause") {
         if let Some(old) = present[key].as_str().filter(|old| value.is_some_and(|new| new != *old)) {
@@ -92,8 +93,8 @@ fn refusal(present: &Value, changes: &[Change], is_label: bool) -> Option<String
             clashes.push(format!("'{key}' already has a value ({old}){reason}"));
         }
     }
-    (!clashes.is_empty()).then(|| match is_label {
-        true => crate::api::bracketed(&clashes),
-        false => format!("--overwrite is false but found the following declared annotation(s): {}", clashes.join("; ")),
-    })
+    if is_label || clashes.is_empty() {
+        return clashes;
+    }
+    vec![format!("--overwrite is false but found the following declared annotation(s): {}", clashes.join("; "))]
 }

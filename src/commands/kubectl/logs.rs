@@ -29,6 +29,9 @@ fn run(call: &mut Call) -> Outcome {
     if inline_container.is_some() && call.args.value("container").is_some() {
         return Err("only one of -c or an inline [CONTAINER] arg is allowed".into());
     }
+    if let Some(container) = call.args.value("container").filter(|_| call.args.is_on("all-containers")) {
+        return Err(format!("--all-containers=true should not be specified with container name {container}").into());
+    }
     let tail = call.args.int("tail").unwrap_or(if has_selector { 10 } else { -1 });
     if tail < -1 {
         return Err("--tail must be greater than or equal to -1".into());

@@ -108,7 +108,7 @@ pub fn write(call: &mut Call, kind: &'static Kind, live: &Value, changed: Value)
         let why = "the namespace of the provided object does not match the namespace sent on the request";
         return Err(ApiError::bad_request(why.to_owned()));
     }
-    if call.args.is_on("local") { Ok(changed) } else { call.update(kind, changed) }
+    call.update(kind, changed)
 }
 
 fn invalid_patch(shown: &str, why: &str) -> ApiError {

@@ -80,6 +80,9 @@ impl Call<'_> {
         let mut requests = Vec::new();
         for (kind, name) in parse_words(words)? {
             match name {
+                Some(_) if selects && words[0].contains('/') => {
+                    return Err("selectors and the all flag cannot be used when passing resource/name arguments".into());
+                }
                 Some(_) if selects => return Err("name cannot be provided when a selector is specified".into()),
                 Some(_) if kind.namespaced && self.scope().is_none() => {
                     return Err("a resource cannot be retrieved by name across all namespaces".into());
@@ -119,6 +122,13 @@ impl Call<'_> {
     pub fn fetch(&self, request: &Request) -> Outcome<Vec<Object>> {
         let Request { kind, namespace, name, source } = request;
         let documents = match name {
+            Some(_)
+                if kind.namespaced
+                    && self.verb.name != "delete"
+                    && self.cluster.version(kinds::NAMESPACE, "", namespace).is_none() =>
+            {
+                return Err(ApiError::not_found(kinds::NAMESPACE, namespace).into());
+            }
             Some(name) => vec![self.cluster.get(kind, namespace, name)?],
             None => self.filter(kind)?.list(self.cluster, kind, self.scope().as_deref()),
         };
@@ -144,6 +154,9 @@ impl Call<'_> {
 
 pub fn kind_named(word: &str) -> Outcome<&'static Kind> {
     let resource = word.split('.').next().unwrap_or_default();
+    if matches!(resource, "cs" | "componentstatus" | "componentstatuses") {
+        return Err(not_simulated("ComponentStatus"));
+    }
     Kind::named(word).ok_or_else(|| format!("the server doesn't have a resource type {}", quote(resource)).into())
 }
 
@@ -173,6 +186,9 @@ fn parse_words(words: &[String]) -> Outcome<Vec<(&'static Kind, Option<&str>)>> 
         }
         return Ok(pairs);
     }
+    if types == "all" && !names.is_empty() {
+        return Err("you must specify only one resource".into());
+    }
     for kind in kinds_in(types)? {
         pairs.extend(names.iter().map(|name| (kind, Some(name.as_str()))));
         if names.is_empty() {
@@ -184,7 +200,7 @@ fn parse_words(words: &[String]) -> Outcome<Vec<(&'static Kind, Option<&str>)>> 
 
 fn kinds_in(list: &str) -> Outcome<Vec<&'static Kind>> {
     let mut found = Vec::new();
-    for word in list.split_terminator(',') {
+    for word in list.split(',').filter(|word| !word.is_empty()) {
         let named = if word == "all" { None } else { Some(kind_named(word)?) };
         for kind in &kinds::ALL {
             if named.map_or(kind.in_all, |named| named == kind) && !found.contains(&kind) {

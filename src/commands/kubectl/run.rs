@@ -5,6 +5,7 @@ use super::expose::{overridden, parse_labels, parse_port, service};
 use super::logs::Stream;
 use super::prelude::*;
 use super::{delete, pods};
+use crate::cluster::{DeleteOptions, Reference};
 use crate::manifest::json::omit_empty;
 
 pub const VERBS: &[Verb] = &[Verb {
@@ -43,8 +44,9 @@ fn run(call: &mut Call) -> Outcome {
     if !mistake.is_empty() {
         return Err(call.usage_error(&mistake));
     }
-    let repository = image.rsplit('/').next().and_then(|last| last.split([':', '@']).next()).unwrap_or_default();
-    if repository.is_empty() || image.contains(' ') || repository.bytes().any(|letter| letter.is_ascii_uppercase()) {
+    if image.is_empty() {
+        return Err("--image is required".into());
+    } else if Reference::parse(image).is_err() {
         return Err(format!("Invalid image name {}: invalid reference format", quote(image)).into());
     }
     let pod = overridden(call, generate(call, restart)?)?;
@@ -59,7 +61,8 @@ fn run(call: &mut Call) -> Outcome {
         return call.report(kinds::POD, &pod, "created");
     }
     let deadline = call.cluster.now() + args.duration("pod-running-timeout").unwrap_or(60 * SECOND);
-    call.then(Box::new(Attached { pod: Object::new(kinds::POD, pod), deadline, stage: Stage::Starting }));
+    let removal = args.is_on("rm").then_some(delete::options(call)?);
+    call.then(Box::new(Attached { pod: Object::new(kinds::POD, pod), deadline, stage: Stage::Starting, removal }));
     Ok(())
 }
 
@@ -110,6 +113,8 @@ struct Attached {
     pod: Object,
     deadline: Time,
     stage: Stage,
+    /// How to delete the pod, until that is done.
+    removal: Option<DeleteOptions>,
 }
 
 #[derive(Clone)]
@@ -127,7 +132,8 @@ impl Wait for Attached {
             self.refresh(call)?;
             let status = &self.pod.document.at("status.containerStatuses")[0];
             let container = status["name"].text().to_owned();
-            if !status.at("state.terminated").is_null() || !status.at("lastState.terminated").is_null() {
+            let log = call.cluster.logs(self.pod.namespace(), self.pod.name(), &container, false, u64::MAX);
+            if !status["containerID"].is_null() && log.is_ok_and(|log| !log.is_running || log.run > 0) {
                 // It ended before there was anything to join.
                 Stream::new(self.pod.name(), container, usize::MAX).print(call, 0)?;
                 self.stage = Stage::Ending;
@@ -165,6 +171,10 @@ impl Wait for Attached {
         if let Stage::Connected(connection) = &mut self.stage {
             connection.cancel(cluster);
         }
+        // On a real terminal Ctrl+C goes to the container, whose end then removes the pod.
+        if let Some(options) = self.removal.take() {
+            cluster.delete(kinds::POD, self.pod.namespace(), self.pod.name(), options).ok();
+        }
     }
 }
 
@@ -174,11 +184,11 @@ impl Attached {
         Ok(())
     }
 
-    fn remove(&self, call: &mut Call) -> Outcome {
-        if call.args.is_on("rm") {
-            delete::remove(call, &self.pod, delete::options(call)?)?;
+    fn remove(&mut self, call: &mut Call) -> Outcome {
+        if let Some(options) = self.removal.take() {
+            delete::remove(call, &self.pod, options)?;
             if call.args.is_on("expose") {
-                delete::remove(call, &Object { kind: kinds::SERVICE, ..self.pod.clone() }, delete::options(call)?)?;
+                delete::remove(call, &Object { kind: kinds::SERVICE, ..self.pod.clone() }, options)?;
             }
             call.then(super::wait::until_gone(vec![self.pod.clone()], None));
         }

@@ -6,7 +6,7 @@ pub const VERBS: &[Verb] = &[Verb {
     name: "scale",
     usage: "TYPE NAME... | TYPE/NAME... --replicas=COUNT",
     summary: "Set the number of replicas",
-    flags: "replicas=# current-replicas=# resource-version= selector,l= all dry-run=? @files @output !timeout=~",
+    flags: "replicas=# current-replicas=# resource-version= selector,l= all record dry-run=? @files @output !timeout=~",
     run,
 }];
 
@@ -33,7 +33,9 @@ fn run(call: &mut Call) -> Outcome {
         if let Some(expected) = args.value("resource-version").filter(|expected| *expected != version) {
             return Err(format!("Expected resource version to be {expected}, was {version}").into());
         }
-        *document.slot("spec.replicas") = replicas.into();
+        if call.dry_run != DryRun::Client {
+            *document.slot("spec.replicas") = replicas.into();
+        }
         let scaled = call.patch(kind, document)?;
         call.report(kind, &scaled, "scaled")?;
     }

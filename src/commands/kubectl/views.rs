@@ -102,7 +102,7 @@ fn node_status(node: &Value) -> String {
 fn annotations(map: &Value) -> String {
     const MAX_LINE: usize = 140;
     let mut lines = Vec::new();
-    for (key, value) in map.entries().filter(|(key, _)| *key != "kubectl.kubernetes.io/last-applied-configuration") {
+    for (key, value) in map.entries().filter(|(key, _)| *key != crate::api::apply::LAST_APPLIED) {
         let value = value.text().strip_suffix('\n').unwrap_or(value.text());
         if key.len() + value.len() + 2 <= MAX_LINE && !value.contains('\n') {
             lines.push(format!("{key}: {value}"));

@@ -194,6 +194,13 @@ impl Shell {
         root.due_trap.is_some()
     }
 
+    /// Whether it is reading commands from its input, and has run all that it has read.
+    pub fn is_at_prompt(&self) -> bool {
+        self.processes
+            .iter()
+            .any(|process| process.task().is_none() && matches!(process.frames.last(), Some(Frame::Prompt(_))))
+    }
+
     /// Whether a command is waiting for the shell's own input. `reads` tells that of the host's programs.
     pub fn wants_input(&self, reads: &dyn Fn(ProgramId) -> bool) -> bool {
         self.processes.iter().filter(|process| process.streams.input == ROOT).any(|process| match process.task() {
