@@ -55,7 +55,9 @@ impl Cluster {
         let kind = object.kind;
         let has_generation = kind == kinds::POD
             || kind == kinds::ENDPOINT_SLICE
-            || (document["spec"].is_object() && (!kind.group.is_empty() || kind.kind == "ReplicationController"));
+            || (document["spec"].is_object()
+                && kind != kinds::LEASE
+                && (!kind.group.is_empty() || kind.kind == "ReplicationController"));
         let metadata = document.slot("metadata");
         metadata.put("name", object.name.name().into());
         metadata.put("namespace", kind.namespaced.then(|| object.name.namespace()).into());
