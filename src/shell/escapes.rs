@@ -12,26 +12,31 @@ pub fn unescape(text: &str, dialect: Escapes) -> Vec<u8> {
     let mut rest = text.as_bytes();
     while let [byte, after @ ..] = rest {
         let (value, length) = match after {
-            _ if *byte != b'\\' => (*byte, 0),
+            _ if *byte != b'\\' => (u32::from(*byte), 0),
             [b'x', digit, ..] if digit.is_ascii_hexdigit() => digits(after, 1, 2, 16),
+            [b'u', digit, ..] if digit.is_ascii_hexdigit() => {
+                let (code, length) = digits(after, 1, 4, 16);
+                bytes.extend(char::from_u32(code).unwrap_or_default().to_string().bytes());
+                rest = &after[length..];
+                continue;
+            }
             [b'0', ..] if dialect == Escapes::Echo => digits(after, 1, 3, 8),
             [b'0'..=b'7', ..] => digits(after, 0, 3, 8),
-            [quote @ (b'"' | b'\''), ..] if dialect == Escapes::Format => (*quote, 1),
+            [quote @ (b'"' | b'\''), ..] if dialect == Escapes::Format => (u32::from(*quote), 1),
             [letter, ..] => match b"abefnrtv\\".iter().position(|known| known == letter) {
-                Some(index) => (b"\x07\x08\x1b\x0c\n\r\t\x0b\\"[index], 1),
-                None => (*byte, 0),
+                Some(index) => (u32::from(b"\x07\x08\x1b\x0c\n\r\t\x0b\\"[index]), 1),
+                None => (u32::from(*byte), 0),
             },
-            [] => (*byte, 0),
+            [] => (u32::from(*byte), 0),
         };
-        bytes.push(value);
+        bytes.push(value as u8);
         rest = &after[length..];
     }
     bytes
 }
 
-/// The byte that up to `most` digits spell from `start` on, and where they end.
-fn digits(text: &[u8], start: usize, most: usize, radix: u32) -> (u8, usize) {
+/// The number that up to `most` digits spell from `start` on, and where they end.
+fn digits(text: &[u8], start: usize, most: usize, radix: u32) -> (u32, usize) {
     let values = text[start..].iter().take(most).map_while(|byte| char::from(*byte).to_digit(radix));
-    let (value, end) = values.fold((0, start), |(value, end), digit| (value * radix + digit, end + 1));
-    (value as u8, end)
+    values.fold((0, start), |(value, end), digit| (value * radix + digit, end + 1))
 }

@@ -127,3 +127,31 @@ fn completes_commands_files_and_names() {
     assert_eq!(session.complete("cat "), ["web.yaml"]);
     assert_eq!(session.complete("watch k logs cli"), ["client"]);
 }
+
+#[test]
+fn a_throwaway_pod_takes_typed_lines_and_goes_when_input_ends() {
+    let mut session = serving();
+    let job = session.start(1, "kubectl run tmp --image=busybox --restart=Never --rm -it -- sh");
+    for line in ["for i in 1 2; do\n", "  wget -qO- web\n", "done\n"] {
+        session.advance(session.now() + 10 * SECOND, u32::MAX);
+        assert!(session.wants_input(job));
+        session.input(job, line);
+    }
+    session.advance(session.now() + SECOND, u32::MAX);
+    let output = printed(&mut session);
+    assert!(output.contains("demo v1\ndemo v1\n"), "{output}");
+    session.close_input(job);
+    session.advance(session.now() + 10 * SECOND, u32::MAX);
+    assert_eq!(session.take_output().pop(), Some((job, Printed::Exit(0))));
+    assert_eq!(session.query("kubectl get pod tmp").status, 1);
+}
+
+#[test]
+fn a_typed_edit_waits_for_a_line() {
+    let mut session = serving();
+    let job = session.start(1, "kubectl edit deployment web");
+    assert!(session.wants_input(job));
+    session.start(2, "sed -i 's/replicas: 4/replicas: 2/' kubectl-edit-web.yaml");
+    session.input(job, "\n");
+    assert!(printed(&mut session).ends_with("deployment.apps/web edited\n"));
+}

@@ -281,7 +281,7 @@ impl<'a> Parser<'a> {
         if descriptor > 2 || (descriptor == 0) != (default == 0) {
             return Err(unsupported(&format!("{descriptor}{operator}")));
         }
-        if self.rest().starts_with('(') {
+        if self.rest().trim_start_matches([' ', '<', '>']).starts_with('(') {
             return Err(unsupported("process substitution"));
         }
         let mut target = self.required_word()?;

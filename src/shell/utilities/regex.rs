@@ -39,7 +39,7 @@ pub fn translate(pattern: &str, dialect: Dialect) -> String {
             characters = copy_class(rest, &mut result).chars();
             continue;
         }
-        let keeps_escape = is_escaped && "wWsSbBnt<>123456789".contains(character);
+        let keeps_escape = is_escaped && "wWsSbBnrtx<>123456789".contains(character);
         if keeps_escape || !is_special && "\\.+*?()|[]{}^$".contains(character) {
             result.push('\\');
         }
@@ -64,7 +64,7 @@ fn copy_class<'a>(class: &'a str, result: &mut String) -> &'a str {
                 *result += &format!("[{name}:]");
                 characters = after.chars();
             }
-            ('\\', _) if rest.starts_with(['n', 't']) => result.push('\\'),
+            ('\\', _) if rest.starts_with(['n', 'r', 't']) => result.push('\\'),
             ('\\' | '[' | ']' | '&' | '~', _) => result.extend(['\\', character]),
             _ => result.push(character),
         }

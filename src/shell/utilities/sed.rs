@@ -111,6 +111,9 @@ impl Substitution {
                     (_, Some('n')) => result.push('\n'),
                     (_, Some('t')) => result.push('\t'),
                     (_, Some('r')) => result.push('\r'),
+                    (_, Some(letter @ ('x' | 'U' | 'u' | 'L' | 'l'))) => {
+                        return Err(not_simulated(&format!("\\{letter}")));
+                    }
                     (plain, None) | (_, Some(plain)) => result.push(plain),
                 }
                 if result.len() > MAX_BYTES {

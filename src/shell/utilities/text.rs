@@ -54,6 +54,9 @@ pub fn tail(run: &mut Run) -> Outcome {
 }
 
 pub fn wc(run: &mut Run) -> Outcome {
+    if run.call.files.len() > 1 {
+        return Err(not_simulated("more than one file"));
+    }
     let lines = run.input.iter().filter(|byte| **byte == b'\n').count();
     let counts = [('l', lines), ('w', run.text().split_ascii_whitespace().count()), ('c', run.input.len())];
     let width = match run.call.flags.len() {
