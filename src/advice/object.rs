@@ -7,9 +7,8 @@ use serde_json::Value;
 use super::layout::{key_at, line_at, value_at};
 use super::{Fix, Review, Severity, fragment, misfit, nearest};
 use crate::api::conform::conform;
-use crate::api::{self, ApiError, Cause, Kind, apply, kinds};
+use crate::api::{self, ApiError, Cause, Kind, Seen, apply, kinds};
 use crate::manifest::json::{Json, without_nulls};
-use crate::manifest::order::sort;
 use crate::manifest::text::quote;
 use crate::manifest::yaml::{Document, Mark};
 
@@ -58,7 +57,15 @@ const MEANINGS: [(&str, &str); 16] = [
 ];
 
 pub fn examine(review: &mut Review, mut document: Document, objects: &mut Vec<Object>) {
-    repeated_keys(review, &document.marks, true);
+    let repeated = repeats(&document.marks);
+    if repeated.iter().any(|key| key.name == "kind") {
+        let start = line_at(review.text, repeated[0].range.start).start;
+        let explanation = "A second object starts here with no `---` before it. kubectl would silently mix the two.";
+        review.say(Severity::Warning, &repeated[0].range, explanation).fix =
+            Fix::new("Insert ---", &(start..start), "---\n");
+        return;
+    }
+    warn_of_repeats(review, &document.marks);
     if let Some(message) = api::header_error(SOURCE, &document.value) {
         let is_fragment = fragment::is_fragment(&document.value);
         let explanation = match is_fragment {
@@ -77,26 +84,23 @@ pub fn examine(review: &mut Review, mut document: Document, objects: &mut Vec<Ob
     }
 }
 
-fn repeated_keys(review: &mut Review, mark: &Mark, is_top: bool) {
-    let mut keys: Vec<&Mark> = mark.children.iter().filter(|child| child.name != "<<").collect();
-    sort(&mut keys, &|left, right| left.name.cmp(&right.name));
-    let repeats: Vec<&Mark> = keys.windows(2).filter(|pair| pair[0].name == pair[1].name).map(|pair| pair[1]).collect();
-    if is_top && repeats.iter().any(|key| key.name == "kind") {
-        let first =
-            repeats.iter().fold(repeats[0], |first, key| if key.range.start < first.range.start { key } else { first });
-        let start = line_at(review.text, first.range.start).start;
-        let explanation = "A second object starts here with no `---` before it. kubectl would silently mix the two.";
-        review.say(Severity::Warning, &first.range, explanation).fix = Fix::new("Insert ---", &(start..start), "---\n");
-        return;
+/// The second and later marks of keys that are written more than once.
+fn repeats(mark: &Mark) -> Vec<&Mark> {
+    let mut seen = Seen::default();
+    mark.children.iter().filter(|child| child.name != "<<" && seen.repeats(&child.name)).collect()
+}
+
+fn warn_of_repeats(review: &mut Review, mark: &Mark) {
+    for key in repeats(mark) {
+        if !review.is_full() {
+            review.say(
+                Severity::Warning,
+                &key.range,
+                &format!("`{}` is written twice, and only the last one counts.", key.name),
+            );
+        }
     }
-    for key in repeats.iter().take(if review.is_full() { 0 } else { 5 }) {
-        review.say(
-            Severity::Warning,
-            &key.range,
-            &format!("`{}` is written twice, and only the last one counts.", key.name),
-        );
-    }
-    mark.children.iter().for_each(|child| repeated_keys(review, child, false));
+    mark.children.iter().for_each(|child| warn_of_repeats(review, child));
 }
 
 fn examine_object(review: &mut Review, document: Document) -> Option<Object> {

@@ -67,19 +67,24 @@ fn is_odd_space(character: char) -> bool {
     is_invisible(character) && !"\t\r\n".contains(character)
 }
 
+/// The first odd space that is in some line's indentation, or on the line of an error.
+fn odd_space(text: &str, error_offset: usize) -> Option<(usize, char)> {
+    let error_line = line_at(text, error_offset);
+    let mut is_indentation = true;
+    text.char_indices().find(|&(offset, character)| {
+        let is_byte_order_mark = (offset, character) == (0, '\u{feff}');
+        let is_culprit = is_odd_space(character) && (is_indentation || error_line.contains(&offset));
+        is_indentation = character == '\n' || (is_indentation && matches!(character, ' ' | '-'));
+        is_culprit && !is_byte_order_mark
+    })
+}
+
 /// One pasted character causes errors that seem to be about other things, so it is reported in their place.
 pub fn blame_characters(review: &mut Review) {
     let text = review.text;
-    let culprit =
-        review.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).find_map(|error| {
-            let line = line_at(text, error.range.start);
-            let next_line_end = line_at(text, line.end + 1).end;
-            let (offset, odd) =
-                text[line.start..next_line_end].char_indices().find(|(_, character)| is_odd_space(*character))?;
-            Some((line.start + offset, odd, error.message.clone()))
-                .filter(|(offset, odd, _)| (*offset, *odd) != (0, '\u{feff}'))
-        });
-    if let Some((offset, odd, message)) = culprit {
+    let error = review.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
+    let culprit = error.and_then(|error| odd_space(text, error.range.start).zip(Some(error.message.clone())));
+    if let Some(((offset, odd), message)) = culprit {
         let name = if odd == '\u{a0}' {
             "a no-break space".to_owned()
         } else {

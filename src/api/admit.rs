@@ -30,6 +30,9 @@ pub fn admit(
     if !report.causes.is_empty() {
         return Err(ApiError::invalid(kind, document.at("metadata.name").text(), report.causes));
     }
+    if old.is_none() {
+        rules::start_status(kind, document);
+    }
     warnings.append(&mut report.warnings);
     Ok(warnings)
 }

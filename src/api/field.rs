@@ -56,7 +56,13 @@ impl Seen {
 
 /// A value as the server's messages show it.
 pub fn shown(value: &Value) -> String {
-    value.as_str().map_or_else(|| compact(value), quote)
+    match (&value["matchLabels"], &value["matchExpressions"]) {
+        // Go writes a struct's fields in their own order.
+        (labels @ Value::Object(_), expressions @ Value::Array(_)) => {
+            format!(r#"{{"matchLabels":{labels},"matchExpressions":{expressions}}}"#)
+        }
+        _ => value.as_str().map_or_else(|| compact(value), quote),
+    }
 }
 
 impl<'a> Field<'a> {
@@ -84,6 +90,11 @@ impl<'a> Field<'a> {
     /// The value at `path`, under another name: the server's paths are not always those of the document.
     pub fn renamed(&'a self, path: &'a str, name: &'a str) -> Field<'a> {
         Field { step: Step::Path(name), ..self.at(path) }
+    }
+
+    /// The value of a field further down, under this one's path.
+    pub fn holding(&'a self, inner: &Field<'a>) -> Field<'a> {
+        self.child(inner.value, inner.shape, Step::Path(""))
     }
 
     pub fn items(&'a self) -> impl Iterator<Item = Field<'a>> {
@@ -225,6 +236,10 @@ impl<'a> Field<'a> {
         if let Some(text) = self.get(path).as_str() {
             self.name_as(path, text, rule);
         }
+    }
+
+    pub fn each_name(&self, path: &str, rule: NameRule) {
+        self.at(path).items().for_each(|item| item.name("", rule));
     }
 
     pub fn name_as(&self, path: &str, text: &str, rule: NameRule) {

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::deployment::{at_most_all, count_or_percent};
 use super::{METADATA_ONLY, Rules, fill, metadata};
 use crate::api::field::{Field, shown};
+use crate::api::names;
 
 pub const AUTOSCALER: Rules = Rules {
     default: |document, _| fill(document, "spec.minReplicas=1"),
@@ -12,7 +13,7 @@ pub const AUTOSCALER: Rules = Rules {
     ..METADATA_ONLY
 };
 
-pub const DISRUPTION_BUDGET: Rules = Rules { validate: validate_budget, ..METADATA_ONLY };
+pub const DISRUPTION_BUDGET: Rules = Rules { name: names::path_segment, validate: validate_budget, ..METADATA_ONLY };
 
 fn validate_autoscaler(root: &Field, _: Option<&Value>) {
     let spec = root.at("spec");

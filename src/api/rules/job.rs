@@ -24,7 +24,13 @@ pub const CRON_JOB: Rules = Rules {
     },
     validate: |root, _| {
         let spec = root.at("spec");
-        spec.require("schedule");
+        let parts: Vec<&str> = spec.text("schedule").split_ascii_whitespace().collect();
+        if spec.require("schedule") && parts.len() != 5 && !spec.text("schedule").starts_with('@') {
+            spec.invalid(
+                "schedule",
+                &format!("expected exactly 5 fields, found {}: [{}]", parts.len(), parts.join(" ")),
+            );
+        }
         spec.not_negative("startingDeadlineSeconds successfulJobsHistoryLimit failedJobsHistoryLimit");
         validate_spec(&spec.at("jobTemplate.spec"));
     },
@@ -51,6 +57,9 @@ fn default_job(document: &mut Value, _: Option<&Value>) {
 
 fn validate_spec(spec: &Field) {
     spec.not_negative("parallelism completions activeDeadlineSeconds backoffLimit ttlSecondsAfterFinished");
+    if spec.text("completionMode") == "Indexed" && !spec.has("completions") {
+        spec.missing("completions", "when completion mode is Indexed");
+    }
     pod::validate_template(&spec.at("template"));
     match spec.text("template.spec.restartPolicy") {
         "Always" => spec.missing("template.spec.restartPolicy", "valid values: \"OnFailure\", \"Never\""),

@@ -23,11 +23,14 @@ pub fn validate(metadata: &Field, name_rule: NameRule, old: Option<&Value>) {
     metadata.name("name", name_rule);
     labels(&metadata.at("labels"));
     annotations(&metadata.at("annotations"));
-    for owner in metadata.at("ownerReferences").items() {
-        for (key, noun) in [("apiVersion", "version"), ("kind", "kind"), ("name", "name"), ("uid", "uid")] {
-            if !owner.has(key) {
-                metadata.at("ownerReferences").invalid_as(key, "\"\"", &format!("{noun} must not be empty"));
-            }
+    let owners = metadata.at("ownerReferences");
+    for owner in owners.items() {
+        for key in ["apiVersion", "kind", "name", "uid"].into_iter().filter(|key| !owner.has(key)) {
+            owners.invalid_as(
+                key,
+                "\"\"",
+                if key == "apiVersion" { "version must not be empty" } else { "must not be empty" },
+            );
         }
     }
     for finalizer in metadata.get("finalizers").items() {
@@ -66,10 +69,7 @@ pub fn at_most_bytes(field: &Field, path: &str, size: usize, most: usize) {
 pub fn label_selector(selector: &Field) -> bool {
     let before = selector.fault_count();
     labels(&selector.at("matchLabels"));
-    for expression in selector.at("matchExpressions").items() {
-        requirement(&expression);
-        expression.at("values").items().for_each(|value| value.name("", names::label_value));
-    }
+    selector.at("matchExpressions").items().for_each(|expression| requirement(&expression));
     selector.fault_count() == before
 }
 
@@ -90,6 +90,7 @@ pub fn requirement(expression: &Field) {
         _ => {}
     }
     expression.name("key", names::qualified_name);
+    expression.each_name("values", names::label_value);
 }
 
 /// Warns of a name that will not do as a host name. `use_of_name` says where it ends up.

@@ -42,6 +42,7 @@ pub fn of(kind: &Kind) -> &'static Rules {
         "NetworkPolicy" => &network::NETWORK_POLICY,
         "Node" => &stored::NODE,
         "PersistentVolumeClaim" => &stateful_set::CLAIM,
+        "PersistentVolume" => &stored::VOLUME,
         "Pod" => &pod::POD,
         "PodDisruptionBudget" => &autoscaler::DISRUPTION_BUDGET,
         "ReplicaSet" => &replica_set::REPLICA_SET,
@@ -51,8 +52,24 @@ pub fn of(kind: &Kind) -> &'static Rules {
         "Secret" => &config::SECRET,
         "Service" => &service::SERVICE,
         "StatefulSet" => &stateful_set::STATEFUL_SET,
+        "StorageClass" => &stored::STORAGE_CLASS,
         _ => &METADATA_ONLY,
     }
+}
+
+/// Gives a new object the status that it has before any controller has seen it.
+pub fn start_status(kind: &Kind, document: &mut Value) {
+    let defaults = match kind.kind {
+        "Deployment" | "Job" | "CronJob" | "ResourceQuota" => "status={}",
+        "ReplicaSet" | "ReplicationController" => "status.replicas=0",
+        "StatefulSet" => "status.replicas=0 status.availableReplicas=0",
+        "Service" | "Ingress" => "status.loadBalancer={}",
+        "Pod" | "PersistentVolumeClaim" => "status.phase=Pending",
+        "Namespace" => "status.phase=Active",
+        _ => return,
+    };
+    document.unset("status");
+    fill(document, defaults);
 }
 
 /// Sets each `path=value` that is not yet set, unless the object itself is absent. A value is JSON, or else text.

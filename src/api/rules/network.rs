@@ -58,6 +58,9 @@ fn validate_ingress(root: &Field, _: Option<&Value>) {
         if !rule.text("host").starts_with("*.") {
             rule.name("host", names::subdomain);
         }
+        if rule.has("http") {
+            rule.require("http.paths");
+        }
         for path in rule.at("http.paths").items() {
             match path.text("pathType") {
                 "" => path.missing("pathType", "pathType must be specified"),
@@ -66,9 +69,19 @@ fn validate_ingress(root: &Field, _: Option<&Value>) {
                 }
                 _ => {}
             }
-            if path.has("backend.service") && path.get("backend.service.port").entries().next().is_none() {
-                path.missing("backend", "port name or number is required");
-            }
+            validate_backend(&path.at("backend"));
         }
+    }
+}
+
+fn validate_backend(backend: &Field) {
+    if backend.has("service") {
+        backend.required_name("service.name", names::service_name);
+        backend.port("service.port.number");
+        if !backend.has("service.port.number") && !backend.has("service.port.name") {
+            backend.missing("", "port name or number is required");
+        }
+    } else if !backend.has("resource") {
+        backend.invalid_as("", "\"\"", "resource or service backend is required");
     }
 }

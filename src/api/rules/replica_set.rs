@@ -32,7 +32,10 @@ pub fn default_workload(document: &mut Value, defaults: &str) {
 /// The server's messages call the workload `noun` in one place and `owner` in another.
 pub fn selector_and_template(spec: &Field, noun: &str, owner: &str) {
     let selector = Selector::from_label_selector(spec.get("selector"));
-    let is_present = spec.require("selector");
+    let is_present = spec.has("selector");
+    if owner != "DaemonSet" {
+        spec.require("selector");
+    }
     if !metadata::label_selector(&spec.at("selector")) {
         return spec.invalid("selector", "invalid label selector");
     }

@@ -117,10 +117,16 @@ fn validate(root: &Field, old: Option<&Value>) {
     validate_ports(&spec);
     metadata::labels(&spec.at("selector"));
     spec.choice("sessionAffinity");
+    spec.within(
+        "sessionAffinityConfig.clientIP.timeoutSeconds",
+        1,
+        86400,
+        "must be greater than 0 and less than 86400",
+    );
     if !is_headless {
-        spec.at("clusterIPs").items().for_each(|address| address.name("", names::ip_address));
+        spec.each_name("clusterIPs", names::ip_address);
     }
-    spec.at("externalIPs").items().for_each(|address| address.name("", names::ip_address));
+    spec.each_name("externalIPs", names::ip_address);
     spec.choice("type");
     validate_port_numbers(&spec);
     if service_type != "LoadBalancer" {
@@ -147,6 +153,7 @@ fn validate_ports(spec: &Field) {
         port.port("port");
         port.choice("protocol");
         port.port("targetPort");
+        port.name("appProtocol", names::qualified_name);
     }
 }
 

@@ -55,6 +55,9 @@ fn validate_set(root: &Field, old: Option<&Value>) {
         strategy.invalid("rollingUpdate", "only allowed for updateStrategy 'RollingUpdate'");
     }
     spec.not_negative("updateStrategy.rollingUpdate.partition replicas minReadySeconds ordinals.start");
+    if spec.has("serviceName") {
+        spec.name("serviceName", names::dns_label);
+    }
     spec.at("volumeClaimTemplates").items().for_each(|claim| validate_claim(&claim.at("spec")));
     selector_and_template(&spec, "statefulset", "StatefulSet");
     if let Some(old) = old_spec(old)
@@ -76,7 +79,12 @@ fn validate_claim(spec: &Field) {
     if !spec.has("accessModes") {
         spec.missing("accessModes", "at least 1 access mode is required");
     }
+    let modes = spec.at("accessModes");
+    modes.items().for_each(|mode| modes.holding(&mode).choice(""));
     if !spec.has("resources.requests.storage") {
         spec.missing("resources[storage]", "");
+    }
+    if spec.has("storageClassName") {
+        spec.name("storageClassName", names::subdomain);
     }
 }

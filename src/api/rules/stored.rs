@@ -1,4 +1,4 @@
-//! Kinds with few rules: Namespaces, Nodes and RBAC.
+//! Kinds with few rules: Namespaces, Nodes, storage and RBAC.
 
 use serde_json::Value;
 
@@ -28,6 +28,25 @@ pub const NODE: Rules = Rules {
     ..METADATA_ONLY
 };
 
+pub const STORAGE_CLASS: Rules = Rules {
+    default: |document, _| fill(document, "reclaimPolicy=Delete volumeBindingMode=Immediate"),
+    validate: |root, _| {
+        root.require("provisioner");
+        root.one_of("reclaimPolicy", &["Delete", "Retain"]);
+    },
+    ..METADATA_ONLY
+};
+
+pub const VOLUME: Rules = Rules {
+    default: |document, _| fill(document, "spec.persistentVolumeReclaimPolicy=Retain spec.volumeMode=Filesystem"),
+    validate: |root, _| {
+        root.require("spec.accessModes spec.capacity");
+    },
+    ..METADATA_ONLY
+};
+
+const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
+
 pub const ROLE: Rules = Rules { name: names::path_segment, validate: validate_role, ..METADATA_ONLY };
 pub const ROLE_BINDING: Rules =
     Rules { name: names::path_segment, default: default_binding, validate: validate_binding };
@@ -49,13 +68,14 @@ fn validate_role(root: &Field, _: Option<&Value>) {
 fn default_binding(document: &mut Value, _: Option<&Value>) {
     for_each(document, "roleRef|subjects", &|reference| {
         if reference["kind"] != "ServiceAccount" && reference["apiGroup"].text().is_empty() {
-            reference.put("apiGroup", "rbac.authorization.k8s.io".into());
+            reference.put("apiGroup", RBAC_GROUP.into());
         }
     });
 }
 
 fn validate_binding(root: &Field, old: Option<&Value>) {
     let is_cluster_wide = root.text("kind") == "ClusterRoleBinding";
+    root.one_of("roleRef.apiGroup", &[RBAC_GROUP]);
     root.one_of("roleRef.kind", &["Role", "ClusterRole"][usize::from(is_cluster_wide)..]);
     root.require("roleRef.name");
     for subject in root.at("subjects").items() {

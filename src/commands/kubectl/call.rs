@@ -163,7 +163,7 @@ impl<'a> Call<'a> {
     fn advance(&mut self) -> Outcome<Poll> {
         if self.progress.wait.is_none() {
             (self.verb.run)(self)?;
-            if self.dry_run == DryRun::Client && self.args.text("dry-run") != "client" {
+            if matches!(self.args.text("dry-run"), flags::BARE | "true") {
                 self.io.eprintln("Warning: --dry-run is deprecated and can be replaced with --dry-run=client.");
             }
         }

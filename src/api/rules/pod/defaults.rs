@@ -31,7 +31,9 @@ pub fn default_spec(spec: &mut Value) {
         spec.put("serviceAccountName", account);
     }
     for_each(spec, CONTAINERS, &|container| {
-        let is_latest = means_latest(container["image"].text());
+        // The server finds no tag in a name that it cannot parse.
+        let image = container["image"].text();
+        let is_latest = means_latest(image) && !image.contains(|c: char| c.is_ascii_uppercase() || "<$ ".contains(c));
         fill(container, if is_latest { "imagePullPolicy=Always" } else { "imagePullPolicy=IfNotPresent" });
         fill(container, "terminationMessagePath=/dev/termination-log terminationMessagePolicy=File");
         fill_each(container, CONTAINER_DEFAULTS);

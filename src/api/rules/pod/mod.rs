@@ -68,6 +68,7 @@ fn validate_spec(spec: &Field, claims: &[Value]) {
     if spec.text("dnsPolicy") == "None" && !spec.has("dnsConfig") {
         spec.missing("dnsConfig", "must provide `dnsConfig` when `dnsPolicy` is None");
     }
+    spec.each_name("dnsConfig.nameservers", names::ip_address);
     placement::spread(&spec.at("topologySpreadConstraints"));
     spec.name("serviceAccountName", names::subdomain);
     spec.name("nodeName", names::subdomain);
@@ -75,8 +76,13 @@ fn validate_spec(spec: &Field, claims: &[Value]) {
     spec.name("hostname", names::dns_label);
     spec.name("subdomain", names::dns_label);
     spec.at("tolerations").items().for_each(|toleration| placement::toleration(&toleration));
-    spec.at("hostAliases").items().for_each(|alias| alias.name("ip", names::ip_address));
+    for alias in spec.at("hostAliases").items() {
+        alias.name("ip", names::ip_address);
+        alias.each_name("hostnames", names::subdomain);
+    }
+    spec.at("readinessGates").items().for_each(|gate| gate.name("conditionType", names::qualified_name));
     spec.name("priorityClassName", names::subdomain);
+    spec.name("runtimeClassName", names::subdomain);
 }
 
 fn validate_update(spec: &Field, old: &Value) {

@@ -34,8 +34,15 @@ fn node_term(term: &Field) {
     term.at("matchExpressions").items().for_each(|expression| requirement(&expression));
 }
 
+fn pod_selector(owner: &Field) {
+    label_selector(&owner.at("labelSelector"));
+    if !owner.has("labelSelector") {
+        owner.warn("labelSelector", "a null labelSelector results in matching no pod");
+    }
+}
+
 fn pod_term(term: &Field) {
-    label_selector(&term.at("labelSelector"));
+    pod_selector(term);
     if !term.has("topologyKey") {
         term.missing("topologyKey", EMPTY);
     }
@@ -49,7 +56,7 @@ pub fn spread(constraints: &Field) {
             constraint.missing("topologyKey", EMPTY);
         }
         constraint.choice("whenUnsatisfiable");
-        label_selector(&constraint.at("labelSelector"));
+        pod_selector(&constraint);
     }
 }
 
@@ -70,6 +77,9 @@ pub fn toleration(toleration: &Field) {
     }
     if is_exists && toleration.has("value") {
         toleration.invalid_as("operator", &text_of("value"), "value must be empty when `operator` is 'Exists'");
+    }
+    if !is_exists {
+        toleration.name_as("operator", toleration.text("value"), names::label_value);
     }
     toleration.choice("operator");
     toleration.choice("effect");

@@ -4,7 +4,7 @@ use crate::api::field::{Field, Seen, shown};
 use crate::api::names;
 use crate::manifest::json::Json;
 
-/// In the order in which the server counts them. Older sources come last here, in one group.
+/// In the order in which the server counts them.
 const SOURCES: &str =
     "emptyDir hostPath secret nfs persistentVolumeClaim downwardAPI configMap projected csi ephemeral image";
 
@@ -53,12 +53,26 @@ fn source(key: &str, source: &Field) {
     source.require(required);
     mode(source, "defaultMode");
     for item in source.at("items").items() {
+        // The server reports an item of the downward API as if it were the volume.
+        let item = if key == "downwardAPI" { source.holding(&item) } else { item };
         item.require(if key == "downwardAPI" { "path" } else { "key path" });
         item.name("path", names::relative_path);
         mode(&item, "mode");
         if item.has("fieldRef") {
             field_reference(&item.at("fieldRef"), &VOLUME_FIELDS);
+        } else if key == "downwardAPI" && !item.has("resourceFieldRef") {
+            item.missing("", "one of fieldRef and resourceFieldRef is required");
         }
+    }
+    for projection in source.at("sources").items() {
+        for key in ["secret", "configMap"].into_iter().filter(|key| projection.has(key)) {
+            projection.at(key).require("name");
+        }
+        projection.at_least(
+            "serviceAccountToken.expirationSeconds",
+            600,
+            "may not specify a duration less than 10 minutes",
+        );
     }
 }
 
