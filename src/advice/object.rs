@@ -7,9 +7,9 @@ use serde_json::Value;
 use super::layout::{key_at, line_at, value_at};
 use super::{Fix, Review, Severity, fragment, misfit, nearest};
 use crate::api::conform::conform;
-use crate::api::{self, ApiError, Cause, Kind, Seen, apply, kinds};
+use crate::api::{self, ApiError, Cause, Kind, apply, kinds};
 use crate::manifest::json::{Json, without_nulls};
-use crate::manifest::text::quote;
+use crate::manifest::text::{Seen, quote};
 use crate::manifest::yaml::{Document, Mark};
 
 /// A valid object in the text.

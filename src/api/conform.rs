@@ -208,7 +208,12 @@ fn check_base64(text: &str) -> Result<(), String> {
     let foreign = text.find(|character: char| !character.is_ascii_alphanumeric() && !"+/=".contains(character));
     let offset = match BASE64.decode(text) {
         Ok(_) | Err(base64::DecodeError::InvalidLastSymbol { .. }) => return Ok(()),
-        Err(base64::DecodeError::InvalidByte(offset, _)) => offset,
+        // Go blames what follows a whole padded group, not the padding.
+        Err(base64::DecodeError::InvalidByte(offset, _)) => match text.as_bytes()[offset..] {
+            [b'=', b'=', ..] if offset % 4 == 2 => offset + 2,
+            [b'=', ..] if offset % 4 == 3 => offset + 1,
+            _ => offset,
+        },
         Err(_) => text.len() / 4 * 4,
     };
     Err(format!("illegal base64 data at input byte {}", foreign.unwrap_or(offset)))

@@ -2,14 +2,14 @@
 
 use std::cell::RefCell;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::Cause;
 use super::conform::shape_of;
 use super::names::{self, NameRule};
 use crate::manifest::json::{Json, compact};
 use crate::manifest::schema::Shape;
-use crate::manifest::text::quote;
+use crate::manifest::text::{Seen, quote};
 
 #[derive(Default)]
 pub struct Report {
@@ -37,21 +37,6 @@ pub struct Field<'a> {
     step: Step<'a>,
     parent: Option<&'a Field<'a>>,
     findings: &'a RefCell<Findings>,
-}
-
-/// A set of texts, for finding duplicates.
-#[derive(Default)]
-pub struct Seen(Map<String, Value>);
-
-impl Seen {
-    /// Adds a text, and tells whether it was there already.
-    pub fn repeats(&mut self, text: &str) -> bool {
-        self.0.insert(text.to_owned(), Value::Null).is_some()
-    }
-
-    pub fn has(&self, text: &str) -> bool {
-        self.0.contains_key(text)
-    }
 }
 
 /// A value as the server's messages show it.

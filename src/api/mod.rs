@@ -17,7 +17,7 @@ mod selector;
 pub use admit::{FieldValidation, admit, inspect};
 pub use decode::{Manifest, decode, header_error, list_items, recognise};
 pub use error::{ApiError, Cause, bracketed};
-pub use field::Seen;
+
 pub use kind::Kind;
 pub use quantity::Quantity;
 pub use rules::pod::{default_pod, means_latest};

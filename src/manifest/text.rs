@@ -1,8 +1,8 @@
-//! Text as Go programs show it, and near misses in it.
+//! Text as Go programs show it, and finding repeats and near misses among words.
 
 use std::fmt::Write;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// Spaces other than the plain one, and characters that take no room.
 pub fn is_invisible(character: char) -> bool {
@@ -53,4 +53,19 @@ pub fn edit_distance(left: &str, right: &str) -> usize {
         }
     }
     row[right.len()]
+}
+
+/// A set of texts, for finding duplicates.
+#[derive(Default)]
+pub struct Seen(Map<String, Value>);
+
+impl Seen {
+    /// Adds a text, and tells whether it was there already.
+    pub fn repeats(&mut self, text: &str) -> bool {
+        self.0.insert(text.to_owned(), Value::Null).is_some()
+    }
+
+    pub fn has(&self, text: &str) -> bool {
+        self.0.contains_key(text)
+    }
 }

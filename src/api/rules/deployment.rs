@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::replica_set::{POD_NAMES, default_workload, selector_and_template};
 use super::{METADATA_ONLY, Rules, fill, metadata, old_spec};
-use crate::api::field::{Field, shown};
+use crate::api::field::Field;
 use crate::api::names;
 use crate::manifest::json::Json;
 
@@ -82,13 +82,26 @@ fn validate_daemon_set(root: &Field, old: Option<&Value>) {
     spec.immutable("selector", old_spec(old));
 }
 
-/// The server shows its own struct, with Go's field names.
-pub fn strategy_in_go(strategy: &Field) -> String {
-    format!("{{\"Type\":{},\"RollingUpdate\":{}}}", shown(strategy.get("type")), shown(strategy.get("rollingUpdate")))
+/// The server shows its own struct, which has these fields, each with a capital.
+pub fn in_go(value: &Value, fields: &str) -> String {
+    let entry = |field: &str| format!("\"{}{}\":{}", field[..1].to_ascii_uppercase(), &field[1..], value[field]);
+    if value.is_null() {
+        value.to_string()
+    } else {
+        format!("{{{}}}", fields.split(' ').map(entry).collect::<Vec<_>>().join(","))
+    }
+}
+
+pub fn strategy_in_go(strategy: &Field, rolling_fields: &str) -> String {
+    format!(
+        r#"{{"Type":{},"RollingUpdate":{}}}"#,
+        strategy.get("type"),
+        in_go(strategy.get("rollingUpdate"), rolling_fields)
+    )
 }
 
 fn unsupported_strategy(strategy: &Field, choices: &[&str]) {
-    strategy.unsupported_as("", &strategy_in_go(strategy), choices);
+    strategy.unsupported_as("", &strategy_in_go(strategy, "maxUnavailable maxSurge"), choices);
 }
 
 /// Checks a count or a percentage, and gives its number.

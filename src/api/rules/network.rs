@@ -69,7 +69,9 @@ fn validate_ingress(root: &Field, _: Option<&Value>) {
                 }
                 _ => {}
             }
-            validate_backend(&path.at("backend"));
+            if path.has("pathType") {
+                validate_backend(&path.at("backend"));
+            }
         }
     }
 }

@@ -3,9 +3,10 @@
 use serde_json::Value;
 
 use super::{Rules, fill, for_each, metadata, old_spec};
-use crate::api::field::{Field, Seen, shown};
+use crate::api::field::{Field, shown};
 use crate::api::names;
 use crate::manifest::json::Json;
+use crate::manifest::text::Seen;
 
 pub const SERVICE: Rules = Rules { name: names::service_name, default, validate };
 

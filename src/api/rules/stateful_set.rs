@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::deployment::strategy_in_go;
+use super::deployment::{in_go, strategy_in_go};
 use super::replica_set::{default_workload, selector_and_template};
 use super::{METADATA_ONLY, Rules, fill, fill_each, old_spec};
 use crate::api::field::Field;
@@ -16,6 +16,8 @@ pub const CLAIM: Rules = Rules {
     validate: |root, _| validate_claim(&root.at("spec")),
     ..METADATA_ONLY
 };
+
+const ROLLING_FIELDS: &str = "partition maxUnavailable";
 
 const MUTABLE: [&str; 7] = [
     "replicas",
@@ -50,9 +52,13 @@ fn validate_set(root: &Field, old: Option<&Value>) {
     }
     let strategy = spec.at("updateStrategy");
     if !strategy.is_a_choice("type") {
-        strategy.invalid_as("", &strategy_in_go(&strategy), "must be 'RollingUpdate' or 'OnDelete'");
+        strategy.invalid_as("", &strategy_in_go(&strategy, ROLLING_FIELDS), "must be 'RollingUpdate' or 'OnDelete'");
     } else if strategy.text("type") == "OnDelete" && strategy.has("rollingUpdate") {
-        strategy.invalid("rollingUpdate", "only allowed for updateStrategy 'RollingUpdate'");
+        strategy.invalid_as(
+            "rollingUpdate",
+            &in_go(strategy.get("rollingUpdate"), ROLLING_FIELDS),
+            "only allowed for updateStrategy 'RollingUpdate'",
+        );
     }
     spec.not_negative("updateStrategy.rollingUpdate.partition replicas minReadySeconds ordinals.start");
     if spec.has("serviceName") {

@@ -142,7 +142,7 @@ fn view_last_applied(call: &mut Call) -> Outcome {
         let text = match call.args.value("output").unwrap_or("yaml") {
             _ if record.is_null() => continue,
             "yaml" => yaml::print(&record),
-            "json" => format!("{record:#}\n\n"),
+            "json" => format!("{record:#}\n"),
             other => {
                 let message = format!("Unexpected -o output mode: {other}, the flag 'output' must be one of yaml|json");
                 return Err(call.usage_error(&message));

@@ -25,7 +25,10 @@ fn run(call: &mut Call) -> Outcome {
             _ => write_plain(call, kind, live.clone(), &patch, &style),
         }?;
         patched.put("status", live["status"].clone());
+        // Alone among the verbs, it does not say that a run was dry.
+        let dry_run = std::mem::take(&mut call.dry_run);
         call.report(kind, &patched, if patched == live { "patched (no change)" } else { "patched" })?;
+        call.dry_run = dry_run;
     }
     Ok(())
 }
@@ -127,6 +130,9 @@ fn conversion_error(misfit: &Misfit) -> String {
     match misfit.shape.form() {
         _ if misfit.problem == Problem::Unreadable => misfit.message.clone(),
         Form::Text if misfit.found.is_number() => format!("cannot convert {found} to string"),
+        Form::Int32 | Form::Int64 if found == "float64" => {
+            format!("cannot convert float64 to {}", misfit.shape.go_name())
+        }
         Form::List(_) => format!("cannot restore slice from {found}"),
         Form::Map(_) => format!("cannot restore map from {found}"),
         Form::Struct => format!("cannot restore struct from: {found}"),

@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use super::{Document, Mark, SyntaxError, scalar};
 use crate::manifest::json::Json;
-use crate::manifest::text::quote;
+use crate::manifest::text::{Seen, quote};
 
 /// The parser's time grows with the square of the depth, and it reads a whole document before it counts levels.
 const MAX_OPEN_BRACKETS: usize = 2000;
@@ -28,18 +28,30 @@ pub fn parse(text: &str, part: Range<usize>, budget: &mut usize) -> Result<Docum
     }
     let mut builder = Builder { text, latest: part.start..part.start, budget, refusal: None };
     let first = serde_yaml::Deserializer::from_str(source).next();
-    match first.map_or(Ok(Node::default()), |document| (&mut builder).deserialize(document)) {
-        Ok(node) => {
+    let parsed = first.map_or(Ok(Node::default()), |document| (&mut builder).deserialize(document));
+    let node = parsed.map_err(|error| {
+        let (problem, offset) = in_go_words(&error, source);
+        fail(if *builder.budget == 0 { TOO_REPETITIVE } else { &problem }, part.start + offset)
+    })?;
+    let reused = || reused_anchor(source, &node.value).map(|(why, offset)| (why, part.start + offset));
+    match builder.refusal.or_else(reused) {
+        Some((why, offset)) => Err(fail(&why, offset)),
+        None => {
             Ok(Document { value: node.value, marks: Mark { name: String::new(), range: part, children: node.marks } })
         }
-        Err(error) => Err(match builder.refusal {
-            Some(refusal) => fail(&refusal, builder.latest.start),
-            None => {
-                let (problem, offset) = in_go_words(&error, source);
-                fail(&problem, part.start + offset)
-            }
-        }),
     }
+}
+
+/// After an anchor is defined a second time, serde_yaml takes the next anchor for it, so such a document is refused.
+fn reused_anchor(source: &str, value: &Value) -> Option<(String, usize)> {
+    let words = source.lines().flat_map(|line| line.split('#').next().unwrap_or_default().split([' ', '[', ',']));
+    let mut seen = Seen::default();
+    let mut anchors = words.filter(|word| word.len() > 1 && word.starts_with('&') && !word.starts_with("&&"));
+    let reused = anchors.find(|anchor| seen.repeats(anchor))?;
+    let is_syntax = || !value.to_string().contains(reused);
+    let why = format!("defining the anchor {reused} twice is not simulated in Rollout Lab");
+    (anchors.next().is_some() && source.contains('*') && is_syntax())
+        .then(|| (why, reused.as_ptr().addr() - source.as_ptr().addr()))
 }
 
 fn is_too_deep(source: &str) -> bool {
@@ -87,22 +99,18 @@ struct Builder<'a> {
     /// The last scalar whose place is known.
     latest: Range<usize>,
     budget: &'a mut usize,
-    /// Why building stopped, in kubectl's words.
-    refusal: Option<String>,
+    /// The first thing that JSON cannot hold, and where. An error of syntax further on comes before it.
+    refusal: Option<(String, usize)>,
 }
 
 impl Builder<'_> {
-    fn refuse<E: Error>(&mut self, why: String) -> E {
-        self.refusal = Some(why);
-        E::custom("")
+    fn refuse(&mut self, why: &str) {
+        self.refusal.get_or_insert((why.to_owned(), self.latest.start));
     }
 
     fn node<E: Error>(&mut self, value: Value, marks: Vec<Mark>) -> Result<Node, E> {
-        match self.budget.checked_sub(1 + value.text().len()) {
-            Some(left) => *self.budget = left,
-            None => return Err(self.refuse(TOO_REPETITIVE.to_owned())),
-        }
-        Ok(Node { value, marks })
+        *self.budget = self.budget.saturating_sub(1 + value.text().len());
+        if *self.budget == 0 { Err(E::custom(TOO_REPETITIVE)) } else { Ok(Node { value, marks }) }
     }
 
     fn leaf<E: Error>(&mut self, value: Value) -> Result<Node, E> {
@@ -167,10 +175,10 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
         } else {
             "-Inf"
         };
-        match scalar::float(number) {
-            Some(value) => self.leaf(value),
-            None => Err(self.refuse(format!("json: unsupported value: {name}"))),
+        if !number.is_finite() {
+            self.refuse(&format!("json: unsupported value: {name}"));
         }
+        self.leaf(scalar::float(number).into())
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Node, E> {
@@ -206,11 +214,11 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut mapping: A) -> Result<Node, A::Error> {
         let (mut map, mut marks) = (Map::new(), Vec::new());
         while let Some(key) = mapping.next_key_seed(&mut *self)? {
-            let name = key_text(key.value).map_err(|why| self.refuse::<A::Error>(why))?;
+            let name = key_text(key.value).inspect_err(|why| self.refuse(why)).unwrap_or_default();
             let (range, is_merge) = (self.latest.clone(), name == "<<" && self.is_plain());
             let node = mapping.next_value_seed(&mut *self)?;
             if is_merge {
-                merge(&mut map, &node.value).map_err(|why| self.refuse::<A::Error>(why.to_owned()))?;
+                merge(&mut map, &node.value).unwrap_or_else(|why| self.refuse(why));
             } else {
                 map.insert(name.clone(), node.value);
             }

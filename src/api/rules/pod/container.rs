@@ -1,10 +1,12 @@
 //! Containers, with their ports, variables, mounts and resources.
 
+use serde_json::Value;
+
 use super::{MAX_ID, probe, volume};
-use crate::api::field::{Field, Seen};
+use crate::api::field::Field;
 use crate::api::{Quantity, names};
 use crate::manifest::json::Json;
-use crate::manifest::text::quote;
+use crate::manifest::text::{Seen, quote};
 
 const VARIABLE_FIELDS: [&str; 9] = [
     "metadata.name",
@@ -21,11 +23,13 @@ const VARIABLE_FIELDS: [&str; 9] = [
 pub fn validate_all(spec: &Field, volumes: &Seen) {
     spec.require("containers");
     let (mut container_names, mut host_ports) = (Seen::default(), Seen::default());
+    let mut first_ports = Value::Null;
     for key in ["containers", "initContainers"] {
         for container in spec.at(key).items() {
             container.required_name("name", names::dns_label);
             container.require("image");
             ports(&container.at("ports"), &mut host_ports, spec.get("hostNetwork").is_true());
+            warn_of_repeated_ports(&container.at("ports"), &mut first_ports);
             variables(&container);
             volume::mounts(&container.at("volumeMounts"), volumes);
             container.choice("imagePullPolicy");
@@ -39,11 +43,6 @@ pub fn validate_all(spec: &Field, volumes: &Seen) {
             } else {
                 let why = "may not be set for init containers without restartPolicy=Always";
                 container.forbid("lifecycle livenessProbe readinessProbe startupProbe", why);
-            }
-            if key == "containers" {
-                container.forbid("restartPolicy", "may not be set for non-init containers");
-            } else {
-                container.one_of("restartPolicy", &["Always"]);
             }
         }
     }
@@ -68,6 +67,23 @@ fn ports(ports: &Field, host_ports: &mut Seen, uses_host_network: bool) {
             if uses_host_network && port.int("hostPort") != port.int("containerPort") {
                 port.invalid("hostPort", "must match `containerPort` when `hostNetwork` is true");
             }
+        }
+    }
+}
+
+/// `first_ports` maps each port of the pod so far to the path where it is declared.
+fn warn_of_repeated_ports(ports: &Field, first_ports: &mut Value) {
+    for port in ports.items() {
+        let key = format!(
+            "{} {} {} {}",
+            port.int("containerPort"),
+            port.text("protocol"),
+            port.text("hostIP"),
+            port.int("hostPort")
+        );
+        match first_ports[&key].as_str() {
+            Some(first) => port.warn("", &format!("duplicate port definition with {first}")),
+            None => first_ports.put(&key, port.path("").into()),
         }
     }
 }

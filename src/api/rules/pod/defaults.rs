@@ -38,6 +38,13 @@ pub fn default_spec(spec: &mut Value) {
         fill(container, "terminationMessagePath=/dev/termination-log terminationMessagePolicy=File");
         fill_each(container, CONTAINER_DEFAULTS);
     });
+    // Until restart rules are enabled, a container's own policy only marks an init container as a sidecar.
+    for_each(spec, "containers", &|container| container.put("restartPolicy", Value::Null));
+    for_each(spec, "initContainers", &|container| {
+        if container["restartPolicy"] != "Always" {
+            container.put("restartPolicy", Value::Null);
+        }
+    });
     for_each(spec, "volumes", &|volume| {
         if volume.entries().all(|(key, _)| key == "name") {
             fill(volume, "emptyDir={}");

@@ -1,8 +1,9 @@
 //! Volumes, mounts and the downward API.
 
-use crate::api::field::{Field, Seen, shown};
+use crate::api::field::{Field, shown};
 use crate::api::names;
 use crate::manifest::json::Json;
+use crate::manifest::text::Seen;
 
 /// In the order in which the server counts them.
 const SOURCES: &str =
