@@ -42,3 +42,27 @@ fn candidates(cluster: &Cluster, namespace: &str, before: &[String], typed: &str
         (_, Some(kind)) => names(Kind::named(kind)?, namespace, ""),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn completes_each_part_of_a_command() {
+        let cluster = Cluster::new(1);
+        for (line, expected) in [
+            ("desc", "describe"),
+            ("set se", "selector serviceaccount"),
+            ("get pods --sh", "--show-labels --show-kind"),
+            ("get deploy", "deployments"),
+            ("get nodes ", "node-1 node-2 node-3"),
+            ("describe svc/", "svc/kubernetes"),
+            ("get svc -n kube-public ", ""),
+            ("get -n kube-s", "kube-system"),
+            ("apply -f ", ""),
+        ] {
+            let words: Vec<String> = line.split(' ').map(str::to_owned).collect();
+            assert_eq!(complete(&cluster, "default", &words).join(" "), expected, "{line}");
+        }
+    }
+}

@@ -40,7 +40,7 @@ fn run(call: &mut Call) -> Outcome {
     // Everything is looked up first: deleting an owner may take later objects with it.
     let mut found = Vec::new();
     for request in &requests {
-        match call.fetch(request) {
+        match call.identify(request) {
             Err(Failure::Server(error)) if request.name.is_some() => fail(call, request, error),
             objects => found.extend(objects?.into_iter().map(|object| (request, object))),
         }

@@ -34,7 +34,8 @@ fn run(call: &mut Call) -> Outcome {
         _ => {}
     }
     let namespace = call.scope();
-    let mut events = filter.list(call.cluster, kinds::EVENT, namespace.as_deref());
+    let mut events = call.cluster.list(kinds::EVENT, namespace.as_deref(), &filter.labels);
+    events.retain(|event| filter.has_fields_of(event));
     sort_events(&mut events);
     let row = "{|times-seen}\t{type}\t{reason}\t{involvedObject.kind}/{involvedObject.name}\t{message|trimmed}";
     let columns = Table::custom(call, "LAST SEEN\tTYPE\tREASON\tOBJECT\tMESSAGE", row);

@@ -50,13 +50,13 @@ fn attach(call: &mut Call) -> Outcome {
 /// Gives `None` while there is no pod to choose.
 fn choose(call: &mut Call, action: &str) -> Outcome<Option<(Object, String)>> {
     let object = pods::target(call, call.args.words.first().ok_or("pod, type/name or --filename must be specified")?)?;
-    let Some(pod) = pods::behind(call, &object, 60 * SECOND)?.into_iter().next() else { return Ok(None) };
-    if pods::has_ended(&pod) {
-        let phase = pod.at("status.phase").text();
+    let Some(pod) = pods::best_behind(call, &object)? else { return Ok(None) };
+    if pods::has_ended(&pod.document) {
+        let phase = pod.document.at("status.phase").text();
         return Err(format!("cannot {action} a container in a completed pod; current phase is {phase}").into());
     }
-    let container = pods::container(call, &pod);
-    Ok(Some((Object::new(kinds::POD, pod), container)))
+    let container = pods::container(call, &pod.document);
+    Ok(Some((pod, container)))
 }
 
 /// What goes wrong on the node reaches kubectl as plain text, not as a status.

@@ -57,12 +57,20 @@ impl Filter {
             (actual == *wanted) == *is_equal
         })
     }
+}
 
-    pub fn list(&self, cluster: &Cluster, kind: &'static Kind, namespace: Option<&str>) -> Vec<Value> {
-        let mut documents = cluster.list(kind, namespace, &self.labels);
-        documents.retain(|document| self.has_fields_of(document));
-        documents
+/// What `Cluster::list` gives, built one at a time: all the pods of a large cluster would not fit in memory.
+pub fn documents<'a>(
+    cluster: &'a Cluster,
+    kind: &'static Kind,
+    namespace: Option<&str>,
+    selector: &Selector,
+) -> Box<dyn Iterator<Item = Value> + 'a> {
+    if kind == kinds::EVENT {
+        return Box::new(cluster.list(kind, namespace, selector).into_iter());
     }
+    let names = cluster.names(kind, namespace, selector).into_iter();
+    Box::new(names.filter_map(move |(namespace, name)| cluster.get(kind, &namespace, &name).ok()))
 }
 
 fn parse_fields(kind: &Kind, text: &str) -> Result<Vec<(String, String, bool)>, String> {

@@ -129,10 +129,35 @@ fn operand<'a>(word: &str, dot: &'a Value) -> Outcome<Cow<'a, Value>> {
     Ok(match word.strip_prefix('.') {
         Some("") => Cow::Borrowed(dot),
         Some(path) => Cow::Borrowed(dot.at(path)),
+        None if word.starts_with(['[', '{']) => return Err(unsupported(word)),
         None => Cow::Owned(serde_json::from_str(word).map_err(|_| unsupported(word))?),
     })
 }
 
 fn unsupported(word: &str) -> Failure {
     not_simulated(&format!("{} in a go-template", quote(word)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rendered(template: &str) -> String {
+        let document =
+            object! {"items": vec![object! {"name": "a"}, object! {"name": ""}], "none": Vec::<Value>::new()};
+        render(template, &document).unwrap_or_else(|failure| failure.line(true))
+    }
+
+    #[test]
+    fn blocks_nest_and_trim() {
+        assert_eq!(rendered("{{range .items}} {{- if .name}}{{.name}}{{else}}?{{end -}} {{end}}."), "a?.");
+        assert_eq!(rendered("{{range .none}}x{{else}}empty{{end}}"), "empty");
+    }
+
+    #[test]
+    fn the_rest_of_the_language_is_refused() {
+        assert_eq!(rendered("{{range .items}}"), "error: error parsing template: unexpected EOF");
+        assert!(rendered("{{printf \"%s\" .items}}").contains("not simulated"));
+        assert!(rendered("{{range [1,2]}}{{end}}").contains("not simulated"));
+    }
 }

@@ -37,8 +37,9 @@ fn run(call: &mut Call) -> Outcome {
         return Err("--tail must be greater than or equal to -1".into());
     }
     let mut streams = Vec::new();
-    for pod in &find_pods(call)? {
-        let (name, known) = (pod.at("metadata.name").text(), pods::container_names(pod));
+    for name in &find_pods(call)? {
+        let pod = &pods::target(call, name)?.document;
+        let known = pods::container_names(pod);
         let containers = match inline_container {
             Some(container) => vec![container.clone()],
             None if call.args.is_on("all-containers") => known.iter().map(|name| name.to_string()).collect(),
@@ -66,13 +67,13 @@ fn run(call: &mut Call) -> Outcome {
     Ok(())
 }
 
-fn find_pods(call: &mut Call) -> Outcome<Vec<Value>> {
+fn find_pods(call: &mut Call) -> Outcome<Vec<String>> {
     let Some(word) = call.args.words.first() else {
-        let selected = call.filter(kinds::POD)?.list(call.cluster, kinds::POD, Some(&call.namespace()));
+        let selected = call.cluster.names(kinds::POD, Some(&call.namespace()), &call.filter(kinds::POD)?.labels);
         if selected.is_empty() {
             call.say_none_found(true);
         }
-        return Ok(selected);
+        return Ok(selected.into_iter().map(|(_, name)| name).collect());
     };
     let object = pods::target(call, word).map_err(|failure| match failure {
         Failure::Server(error) => {
@@ -82,7 +83,7 @@ fn find_pods(call: &mut Call) -> Outcome<Vec<Value>> {
     })?;
     let mut found = pods::behind(call, &object, 20 * SECOND)?;
     if found.len() > 1 && !call.args.is_on("all-pods") {
-        call.io.eprintln(&format!("Found {} pods, using pod/{}", found.len(), found[0].at("metadata.name").text()));
+        call.io.eprintln(&format!("Found {} pods, using pod/{}", found.len(), found[0]));
         found.truncate(1);
     }
     Ok(found)

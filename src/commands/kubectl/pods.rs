@@ -1,6 +1,7 @@
 //! What several verbs need to know about pods: their state in a word, and which pod and container a user means.
 
 use super::fields::fill;
+use super::filter::documents;
 use super::prelude::*;
 use super::resolve::kind_and_name;
 use super::text::{age, or};
@@ -88,14 +89,14 @@ pub fn target(call: &Call, word: &str) -> Outcome<Object> {
     Ok(Object::new(kind, call.cluster.get(kind, &call.namespace(), name)?))
 }
 
-/// A pod, or the pods that a workload or Service selects, the best to talk to first.
+/// The name of a pod, or of the pods that a workload or Service selects, the best to talk to first.
 ///
 /// If there are none yet, the verb runs again when one appears.
-pub fn behind(call: &mut Call, object: &Object, default_timeout: Time) -> Outcome<Vec<Value>> {
+pub fn behind(call: &mut Call, object: &Object, default_timeout: Time) -> Outcome<Vec<String>> {
     let action = if call.verb.name == "logs" { "get the logs from" } else { "attach to" };
     let selector = object.document.at("spec.selector");
     let selector = match object.kind.kind {
-        "Pod" => return Ok(vec![object.document.clone()]),
+        "Pod" => return Ok(vec![object.name().to_owned()]),
         "Service" if selector.is_null() => {
             let name = object.name();
             let cause = format!("invalid service '{name}': Service is defined without a selector");
@@ -108,20 +109,27 @@ pub fn behind(call: &mut Call, object: &Object, default_timeout: Time) -> Outcom
     if !object.kind.simulated {
         return Err(not_simulated(object.kind.kind));
     }
-    let mut pods = call.cluster.list(kinds::POD, Some(object.namespace()), &selector);
-    crate::manifest::order::sort(&mut pods, &|left, right| preference(left).cmp(&preference(right)));
+    let mut pods: Vec<String> =
+        documents(call.cluster, kinds::POD, Some(object.namespace()), &selector).map(|pod| ranked(&pod)).collect();
+    crate::manifest::order::sort(&mut pods, &|left, right| left.cmp(right));
     if pods.is_empty() {
         let deadline = call.cluster.now() + call.args.duration("pod-running-timeout").unwrap_or(default_timeout);
         call.then(Box::new(AwaitPod { selector, deadline }));
     }
-    Ok(pods)
+    Ok(pods.iter().map(|ranked| ranked.rsplit(' ').next().unwrap_or_default().to_owned()).collect())
 }
 
-/// Lowest for the pod that is furthest along, and has been ready for longest.
-fn preference(pod: &Value) -> ([bool; 3], [&str; 2]) {
+/// The first of the pods `behind` an object.
+pub fn best_behind(call: &mut Call, object: &Object) -> Outcome<Option<Object>> {
+    behind(call, object, 60 * SECOND)?.first().map(|name| target(call, name)).transpose()
+}
+
+/// A pod's name, after a text that sorts first for the pod that is furthest along and has been ready for longest.
+fn ranked(pod: &Value) -> String {
     let ready = condition(pod, "Ready");
-    let lacks = [pod.at("spec.nodeName").is_null(), pod.at("status.phase") != "Running", ready["status"] != "True"];
-    (lacks, [ready["lastTransitionTime"].text(), pod.at("metadata.creationTimestamp").text()])
+    let (is_unplaced, is_idle) = (pod.at("spec.nodeName").is_null(), pod.at("status.phase") != "Running");
+    let (is_unready, since) = (ready["status"] != "True", ready["lastTransitionTime"].text());
+    format!("{is_unplaced} {is_idle} {is_unready} {since} {}", fill("{creationTimestamp} {name}", &pod["metadata"], 0))
 }
 
 #[derive(Clone)]

@@ -19,8 +19,8 @@ fn run(call: &mut Call) -> Outcome {
         return Err(call.usage_error("TYPE/NAME and list of ports are required for port-forward"));
     };
     let object = pods::target(call, target)?;
-    let Some(pod) = pods::behind(call, &object, 60 * SECOND)?.into_iter().next() else { return Ok(()) };
-    let pod = Object::new(kinds::POD, pod);
+    let Some(pod) = pods::best_behind(call, &object)? else { return Ok(()) };
+
     let mut pairs = Vec::new();
     for word in ports {
         let (local, remote) = word.split_once(':').unwrap_or((word, word));

@@ -1,6 +1,6 @@
 //! From `TYPE NAME`, `TYPE/NAME`, `-f`, `-l` and `--all` to the objects that they name.
 
-use super::filter::Filter;
+use super::filter::{Filter, documents};
 use super::prelude::*;
 
 #[derive(Clone)]
@@ -100,17 +100,38 @@ impl Call<'_> {
     }
 
     pub fn fetch_all(&mut self, requests: &[Request]) -> Outcome<Vec<Object>> {
-        self.warn_if_deprecated(requests);
         let mut objects = Vec::new();
-        for request in requests {
-            match self.fetch(request) {
-                Ok(mut found) => objects.append(&mut found),
-                Err(failure) if request.name.is_none() => return Err(failure),
-                Err(_) if self.args.is_on("ignore-not-found") => {}
-                Err(failure) => self.defer(failure),
+        self.visit_all(requests, &mut |index, document| hold(&mut objects, &requests[index], document))?;
+        Ok(objects)
+    }
+
+    pub fn fetch(&self, request: &Request) -> Outcome<Vec<Object>> {
+        let mut objects = Vec::new();
+        self.visit(request, &mut |document| hold(&mut objects, request, document))?;
+        Ok(objects)
+    }
+
+    /// Like `fetch`, but it keeps only the `identity` of each object, and so has no limit.
+    pub fn identify(&self, request: &Request) -> Outcome<Vec<Object>> {
+        let mut objects = Vec::new();
+        self.visit(request, &mut |document| {
+            objects.push(Object::new(request.kind, identity(&document)));
+            Ok(())
+        })?;
+        Ok(objects)
+    }
+
+    /// Hands over each document with the index of its request. A missing object becomes a deferred failure.
+    pub fn visit_all(&mut self, requests: &[Request], visit: &mut dyn FnMut(usize, Value) -> Outcome) -> Outcome {
+        self.warn_if_deprecated(requests);
+        for (index, request) in requests.iter().enumerate() {
+            match self.visit(request, &mut |document| visit(index, document)) {
+                Err(Failure::Server(_)) if request.name.is_some() && self.args.is_on("ignore-not-found") => {}
+                Err(missing @ Failure::Server(_)) if request.name.is_some() => self.defer(missing),
+                other => other?,
             }
         }
-        Ok(objects)
+        Ok(())
     }
 
     pub fn warn_if_deprecated(&mut self, requests: &[Request]) {
@@ -119,20 +140,22 @@ impl Call<'_> {
         }
     }
 
-    pub fn fetch(&self, request: &Request) -> Outcome<Vec<Object>> {
-        let Request { kind, namespace, name, source } = request;
-        let documents = match name {
-            Some(_)
-                if kind.namespaced
-                    && self.verb.name != "delete"
-                    && self.cluster.version(kinds::NAMESPACE, "", namespace).is_none() =>
-            {
+    fn visit(&self, request: &Request, visit: &mut dyn FnMut(Value) -> Outcome) -> Outcome {
+        let Request { kind, namespace, name, .. } = request;
+        if let Some(name) = name {
+            let lacks_namespace = kind.namespaced && self.cluster.version(kinds::NAMESPACE, "", namespace).is_none();
+            if lacks_namespace && self.verb.name != "delete" {
                 return Err(ApiError::not_found(kinds::NAMESPACE, namespace).into());
             }
-            Some(name) => vec![self.cluster.get(kind, namespace, name)?],
-            None => self.filter(kind)?.list(self.cluster, kind, self.scope().as_deref()),
-        };
-        Ok(documents.into_iter().map(|document| Object { kind, document, source: source.clone() }).collect())
+            return visit(self.cluster.get(kind, namespace, name)?);
+        }
+        let filter = self.filter(kind)?;
+        for document in documents(self.cluster, kind, self.scope().as_deref(), &filter.labels) {
+            if filter.has_fields_of(&document) {
+                visit(document)?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn filter(&self, kind: &Kind) -> Outcome<Filter> {
@@ -150,6 +173,31 @@ impl Call<'_> {
             None => self.io.eprintln("No resources found"),
         }
     }
+}
+
+fn hold(objects: &mut Vec<Object>, request: &Request, document: Value) -> Outcome {
+    check_held(objects.len())?;
+    objects.push(Object { kind: request.kind, document, source: request.source.clone() });
+    Ok(())
+}
+
+/// Refuses one more whole document when `count` are already in memory.
+pub fn check_held(count: usize) -> Outcome {
+    const MAX_HELD: usize = 20_000;
+    if count < MAX_HELD {
+        return Ok(());
+    }
+    Err(format!(
+        "this command handles at most {MAX_HELD} objects in Rollout Lab; narrow it with -l or --field-selector"
+    )
+    .into())
+}
+
+/// Just enough of a document to name its object, and to tell it from a successor.
+pub fn identity(document: &Value) -> Value {
+    let [name, namespace, uid] = ["name", "namespace", "uid"].map(|key| document["metadata"][key].clone());
+    let metadata = object! {"name": name, "namespace": namespace, "uid": uid};
+    object! {"apiVersion": document["apiVersion"].clone(), "kind": document["kind"].clone(), "metadata": metadata}
 }
 
 pub fn kind_named(word: &str) -> Outcome<&'static Kind> {

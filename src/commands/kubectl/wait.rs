@@ -27,26 +27,20 @@ fn run(call: &mut Call) -> Outcome {
     let goal = parse_goal(call.args.text("for"))?;
     let deadline = call.cluster.now() + call.args.duration("timeout").unwrap_or(30 * SECOND);
     let requests = call.requests(&call.args.words, false)?;
-    let mut objects = Vec::new();
-    match goal {
-        Goal::Created => {
-            call.then(Box::new(Creation { requests, deadline }));
-            return Ok(());
+    if let Goal::Created = goal {
+        call.then(Box::new(Creation { requests, deadline }));
+        return Ok(());
+    }
+    let (mut objects, wants_gone) = (Vec::new(), matches!(goal, Goal::Gone));
+    for request in &requests {
+        match call.identify(request) {
+            Err(_) if request.name.is_some() && wants_gone => {}
+            Err(missing) if request.name.is_some() => call.defer(missing),
+            found => objects.append(&mut found?),
         }
-        Goal::Gone => {
-            for request in &requests {
-                match call.fetch(request) {
-                    Err(_) if request.name.is_some() => {}
-                    found => objects.append(&mut found?),
-                }
-            }
-        }
-        _ => {
-            objects = call.fetch_all(&requests)?;
-            if objects.is_empty() && !call.has_failed() {
-                return Err("no matching resources found".into());
-            }
-        }
+    }
+    if objects.is_empty() && !wants_gone && !call.has_failed() {
+        return Err("no matching resources found".into());
     }
     call.warn_about_kinds(&objects);
     call.then(Box::new(Waiting { objects, done: 0, seen: None, goal, deadline: Some(deadline), reports: true }));
@@ -158,7 +152,7 @@ impl Wait for Creation {
     fn poll(&mut self, call: &mut Call) -> Outcome<Poll> {
         let mut objects = Vec::new();
         for request in &self.requests {
-            match call.fetch(request) {
+            match call.identify(request) {
                 Ok(mut found) if !found.is_empty() => objects.append(&mut found),
                 Err(failure) if request.name.is_none() => return Err(failure),
                 _ if call.cluster.now() >= self.deadline => return Err("timed out waiting for the condition".into()),

@@ -9,7 +9,7 @@ mod workload;
 
 use super::fields::fill;
 use super::prelude::*;
-use super::resolve::Request;
+use super::resolve::{Request, check_held};
 use super::text::columns;
 use super::views::sort_events;
 
@@ -131,6 +131,7 @@ fn by_prefix(call: &Call, request: &Request, missing: Failure) -> Outcome<Vec<Ob
     let mut objects = Vec::new();
     for (_, candidate) in call.cluster.names(kind, Some(namespace), &Selector::default()) {
         if name.as_ref().is_some_and(|prefix| candidate.starts_with(prefix)) {
+            check_held(objects.len())?;
             objects.push(Object::new(kind, call.cluster.get(kind, namespace, &candidate)?));
         }
     }

@@ -3,32 +3,51 @@
 use super::{LABELS, Page};
 use crate::api::Quantity;
 use crate::commands::kubectl::fields::fill;
+use crate::commands::kubectl::filter::documents;
 use crate::commands::kubectl::pods::has_ended;
 use crate::commands::kubectl::prelude::*;
 use crate::commands::kubectl::text::pairs;
 use crate::manifest::order::sort;
 
+const RESOURCES: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
+
+/// The requests and the limits of each of `RESOURCES`, in thousandths.
+type Demands = [[u64; 2]; 3];
+
+pub struct Resident {
+    node: String,
+    /// The first and the last cells of its row.
+    name: String,
+    age: String,
+    demands: Demands,
+}
+
 /// Every live pod in order of its node, listed once however many nodes are described.
 #[derive(Default)]
-pub struct Residents(Option<Vec<Value>>);
+pub struct Residents(Option<Vec<Resident>>);
 
 impl Residents {
-    pub fn on(&mut self, cluster: &Cluster, node: &str) -> &[Value] {
+    pub fn on(&mut self, cluster: &Cluster, node: &str) -> &[Resident] {
         let pods = self.0.get_or_insert_with(|| {
-            let mut pods = cluster.list(kinds::POD, None, &Selector::default());
-            pods.retain(|pod| !has_ended(pod));
-            sort(&mut pods, &|left, right| node_of(left).cmp(node_of(right)));
+            let mut pods = Vec::new();
+            for pod in documents(cluster, kinds::POD, None, &Selector::default()).filter(|pod| !has_ended(pod)) {
+                let cell = |template| fill(template, &pod, cluster.now());
+                pods.push(Resident {
+                    node: cell("{spec.nodeName}"),
+                    name: cell("{metadata.namespace}\t{metadata.name}"),
+                    age: cell("{metadata.creationTimestamp|age}"),
+                    demands: RESOURCES
+                        .map(|resource| ["requests", "limits"].map(|side| demand(&pod["spec"], side, resource))),
+                });
+            }
+            sort(&mut pods, &|left, right| left.node.cmp(&right.node));
             pods
         });
-        &pods[pods.partition_point(|pod| node_of(pod) < node)..pods.partition_point(|pod| node_of(pod) <= node)]
+        &pods[pods.partition_point(|pod| *pod.node < *node)..pods.partition_point(|pod| *pod.node <= *node)]
     }
 }
 
-fn node_of(pod: &Value) -> &str {
-    pod.at("spec.nodeName").text()
-}
-
-pub fn node(page: &mut Page, node: &Value, pods: &[Value]) {
+pub fn node(page: &mut Page, node: &Value, pods: &[Resident]) {
     let status = &node["status"];
     page.add(0, "Roles:\t{metadata.labels|node-roles?<none>}\n", node);
     page.add(0, LABELS, node);
@@ -52,29 +71,25 @@ pub fn node(page: &mut Page, node: &Value, pods: &[Value]) {
     allocations(page, &status["allocatable"], pods);
 }
 
-fn allocations(page: &mut Page, allocatable: &Value, pods: &[Value]) {
-    let share = |pods: &[Value], resource: &str| {
-        let whole = milli(&allocatable[resource]).max(1);
-        let [requests, limits] = ["requests", "limits"].map(|side| {
-            let amount = pods.iter().fold(0u64, |sum, pod| sum.saturating_add(demand(&pod["spec"], side, resource)));
-            format!("{} ({}%)", amount_text(amount, resource), amount.saturating_mul(100) / whole)
-        });
-        format!("{requests}\t{limits}")
+fn allocations(page: &mut Page, allocatable: &Value, pods: &[Resident]) {
+    let share = |pods: &[Resident], index: usize| {
+        let whole = milli(&allocatable[RESOURCES[index]]).max(1);
+        let side = |side: usize| {
+            let amount = pods.iter().fold(0u64, |sum, pod| sum.saturating_add(pod.demands[index][side]));
+            format!("{} ({}%)", amount_text(amount, RESOURCES[index]), amount.saturating_mul(100) / whole)
+        };
+        format!("{}\t{}", side(0), side(1))
     };
     page.write(0, &format!("Non-terminated Pods:\t({} in total)\n", pods.len()));
     page.write(1, "Namespace\tName\t\tCPU Requests\tCPU Limits\tMemory Requests\tMemory Limits\tAge\n");
     page.write(1, "---------\t----\t\t------------\t----------\t---------------\t-------------\t---\n");
     for pod in pods.chunks(1) {
-        let [name, age] =
-            ["{namespace}\t{name}", "{creationTimestamp|age}"].map(|cell| fill(cell, &pod[0]["metadata"], page.now));
-        page.write(1, &format!("{name}\t\t{}\t{}\t{age}\n", share(pod, "cpu"), share(pod, "memory")));
+        page.write(1, &format!("{}\t\t{}\t{}\t{}\n", pod[0].name, share(pod, 0), share(pod, 1), pod[0].age));
     }
     page.write(0, "Allocated resources:\n  (Total limits may be over 100 percent, i.e., overcommitted.)\n");
     page.header(1, "Resource\tRequests\tLimits");
-    for resource in ["cpu", "memory", "ephemeral-storage", "hugepages-1Gi", "hugepages-2Mi"] {
-        if !resource.starts_with('h') || !allocatable[resource].is_null() {
-            page.write(1, &format!("{resource}\t{}\n", share(pods, resource)));
-        }
+    for (index, resource) in RESOURCES.iter().enumerate() {
+        page.write(1, &format!("{resource}\t{}\n", share(pods, index)));
     }
 }
 

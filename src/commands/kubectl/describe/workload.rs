@@ -2,6 +2,7 @@
 
 use super::{CONTROLLER, LABELS, Page, pod};
 use crate::commands::kubectl::fields::fill;
+use crate::commands::kubectl::filter::documents;
 use crate::commands::kubectl::prelude::*;
 use crate::commands::kubectl::text::or_none;
 use crate::manifest::order::sort;
@@ -20,7 +21,7 @@ pub fn deployment(page: &mut Page, cluster: &Cluster, deployment: &Value) {
     page.add(0, limits, deployment.at("spec.strategy.rollingUpdate"));
     template_and_conditions(page, deployment);
 
-    let mut sets = controlled_by(cluster, kinds::REPLICA_SET, deployment);
+    let mut sets: Vec<Value> = controlled_by(cluster, kinds::REPLICA_SET, deployment).collect();
     let created = |set: &Value| set.at("metadata.creationTimestamp").text().to_owned();
     sort(&mut sets, &|left, right| created(left).cmp(&created(right)));
     let (mut old, mut new) = (Vec::new(), String::new());
@@ -41,9 +42,13 @@ pub fn replica_set(page: &mut Page, cluster: &Cluster, set: &Value) {
     {
         page.add(0, template, set);
     }
-    let pods = controlled_by(cluster, kinds::POD, set);
-    let [running, waiting, succeeded, failed] = ["Running", "Pending", "Succeeded", "Failed"]
-        .map(|phase| pods.iter().filter(|pod| pod.at("status.phase") == phase).count());
+    let mut counts = [0; 4];
+    for pod in controlled_by(cluster, kinds::POD, set) {
+        for (count, phase) in counts.iter_mut().zip(["Running", "Pending", "Succeeded", "Failed"]) {
+            *count += usize::from(pod.at("status.phase") == phase);
+        }
+    }
+    let [running, waiting, succeeded, failed] = counts;
     let counts = format!("{running} Running / {waiting} Waiting / {succeeded} Succeeded / {failed} Failed");
     page.write(0, &format!("Pods Status:\t{counts}\n"));
     template_and_conditions(page, set);
@@ -59,11 +64,9 @@ fn template_and_conditions(page: &mut Page, workload: &Value) {
     }
 }
 
-fn controlled_by(cluster: &Cluster, kind: &'static Kind, owner: &Value) -> Vec<Value> {
+fn controlled_by<'a>(cluster: &'a Cluster, kind: &'static Kind, owner: &'a Value) -> impl Iterator<Item = Value> + 'a {
     let selector = Selector::from_label_selector(owner.at("spec.selector"));
-    let mut owned = cluster.list(kind, Some(owner.at("metadata.namespace").text()), &selector);
-    owned.retain(|item| {
+    documents(cluster, kind, Some(owner.at("metadata.namespace").text()), &selector).filter(|item| {
         item.at("metadata.ownerReferences").items().iter().any(|by| by["uid"] == *owner.at("metadata.uid"))
-    });
-    owned
+    })
 }

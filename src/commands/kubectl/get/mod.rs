@@ -4,9 +4,11 @@ mod sorting;
 mod tables;
 mod watch;
 
-use super::output::list_of;
+use super::output::{Format, list_of};
 use super::prelude::*;
+use super::resolve::{Request, check_held, identity};
 use super::text::table;
+use sorting::Order;
 pub use tables::Table;
 pub use watch::watch;
 
@@ -42,13 +44,15 @@ fn run(call: &mut Call) -> Outcome {
     if call.args.is_on("watch") || call.args.is_on("watch-only") {
         return watch::start(call, &requests);
     }
-    let mut objects = call.fetch_all(&requests)?;
+    let exists = |request: &&Request| {
+        request.name.as_ref().is_none_or(|name| call.cluster.version(request.kind, &request.namespace, name).is_some())
+    };
+    let shown: Vec<&Kind> = requests.iter().filter(exists).map(|request| request.kind).collect();
+    let shows_kinds = shown.iter().any(|kind| *kind != shown[0]);
+    let objects = collect(call, &requests, shows_kinds)?;
     call.warn_about_kinds(&objects);
-    sorting::sort_by(&mut objects, call.args.text("sort-by"))?;
     if call.format.is_default() {
-        let listed = requests.iter().filter(|request| request.name.is_none()).map(|request| request.kind);
-        let shown: Vec<&Kind> = listed.chain(objects.iter().map(|object| object.kind)).collect();
-        print_tables(call, &objects, shown.iter().any(|kind| *kind != shown[0]));
+        print_tables(call, &objects);
         if objects.is_empty() && !call.has_failed() && !call.args.is_on("ignore-not-found") {
             call.say_none_found(shown.iter().all(|kind| kind.namespaced));
         }
@@ -62,15 +66,33 @@ fn run(call: &mut Call) -> Outcome {
     }
 }
 
-fn print_tables(call: &mut Call, objects: &[Object], shows_kinds: bool) {
-    for (index, group) in objects.chunk_by(|left, right| left.kind == right.kind).enumerate() {
-        let columns = Table::new(call, group[0].kind, shows_kinds);
+/// The objects in order, each cut down to what will be printed of it. For a table that is the text of its row.
+fn collect(call: &mut Call, requests: &[Request], shows_kinds: bool) -> Outcome<Vec<Object>> {
+    let tables: Vec<Table> = requests.iter().map(|request| Table::new(call, request.kind, shows_kinds)).collect();
+    let (format, now) = (call.format, call.cluster.now());
+    let mut order = Order::new(call.args.text("sort-by"))?;
+    let mut objects = Vec::new();
+    call.visit_all(requests, &mut |index, document| {
+        order.note(&document)?;
+        let kept = match format {
+            Format::Default => tables[index].row(&document, now).into(),
+            Format::Name => identity(&document),
+            _ => check_held(objects.len()).map(|()| document)?,
+        };
+        objects.push(Object::new(requests[index].kind, kept));
+        Ok(())
+    })?;
+    order.apply(objects)
+}
+
+fn print_tables(call: &mut Call, rows: &[Object]) {
+    for (index, group) in rows.chunk_by(|left, right| left.kind == right.kind).enumerate() {
         let mut text = String::new();
         if !call.args.is_on("no-headers") {
-            text = format!("{}{}", if index == 0 { "" } else { "\n" }, columns.header);
+            text = format!("{}{}", if index == 0 { "" } else { "\n" }, Table::new(call, group[0].kind, false).header);
         }
-        for object in group {
-            text += &columns.row(&object.document, call.cluster.now());
+        for row in group {
+            text += row.document.text();
         }
         call.io.print(&table(&text, &mut Vec::new()));
     }

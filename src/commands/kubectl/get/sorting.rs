@@ -13,21 +13,36 @@ enum Key {
     Text(String),
 }
 
-pub fn sort_by(objects: &mut Vec<Object>, path: &str) -> Outcome {
-    if path.is_empty() || objects.len() < 2 {
-        return Ok(());
+/// The sort key of each object so far, so that the documents themselves need not be kept.
+pub struct Order<'a> {
+    path: &'a str,
+    template: Option<Template>,
+    keys: Vec<Key>,
+}
+
+impl Order<'_> {
+    pub fn new(path: &str) -> Outcome<Order<'_>> {
+        let template = if path.is_empty() { None } else { Some(Template::parse_relaxed(path)?) };
+        Ok(Order { path, template, keys: Vec::new() })
     }
-    let template = Template::parse_relaxed(path)?;
-    let mut keyed = Vec::new();
-    for object in objects.drain(..) {
-        keyed.push((key(template.find(&object.document, true)?.first().copied()), object));
+
+    pub fn note(&mut self, document: &Value) -> Outcome {
+        if let Some(template) = &self.template {
+            self.keys.push(key(template.find(document, true)?.first().copied()));
+        }
+        Ok(())
     }
-    if keyed.iter().all(|(key, _)| *key == Key::Missing) {
-        return Err(format!("couldn't find any field with path {} in the list of objects", quote(path)).into());
+
+    pub fn apply(self, objects: Vec<Object>) -> Outcome<Vec<Object>> {
+        if self.keys.len() < 2 {
+            return Ok(objects);
+        } else if self.keys.iter().all(|key| *key == Key::Missing) {
+            return Err(format!("couldn't find any field with path {} in the list of objects", quote(self.path)).into());
+        }
+        let mut keyed: Vec<(Key, Object)> = self.keys.into_iter().zip(objects).collect();
+        sort(&mut keyed, &|left, right| left.0.cmp(&right.0));
+        Ok(keyed.into_iter().map(|(_, object)| object).collect())
     }
-    sort(&mut keyed, &|left, right| left.0.cmp(&right.0));
-    objects.extend(keyed.into_iter().map(|(_, object)| object));
-    Ok(())
 }
 
 fn key(value: Option<&Value>) -> Key {

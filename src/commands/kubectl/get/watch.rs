@@ -17,9 +17,9 @@ pub fn start(call: &mut Call, requests: &[Request]) -> Outcome {
     };
     call.warn_if_deprecated(requests);
     let mut filter = call.filter(request.kind)?;
-    let mut present: Vec<Value> = call.fetch(request)?.into_iter().map(|object| object.document).collect();
-    if call.args.is_on("watch-only") {
-        present.clear();
+    let mut present = Vec::new();
+    if !call.args.is_on("watch-only") {
+        present = call.fetch(request)?.into_iter().map(|object| object.document).collect();
     }
     let mut namespace = call.scope();
     if let Some(name) = &request.name {
