@@ -11,12 +11,10 @@ const MAX_ALIAS_GROWTH: usize = 1 << 20;
 
 /// UTF-16 if a byte order mark says so, and otherwise UTF-8.
 pub fn decode_text(bytes: &[u8]) -> String {
-    let (units, unit): (&[u8], fn([u8; 2]) -> u16) = match bytes {
-        [0xff, 0xfe, rest @ ..] => (rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => (rest, u16::from_be_bytes),
+    let unit = match bytes { [0xff, 0xfe, ..] => u16::from_le_bytes, [0xfe, 0xff, ..] => u16::from_be_bytes,
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => return String::from_utf8_lossy(rest).into_owned(),
     };
-    String::from_utf16_lossy(&units.as_chunks().0.iter().copied().map(unit).collect::<Vec<u16>>())
+    String::from_utf16_lossy(&bytes[2..].as_chunks().0.iter().copied().map(unit).collect::<Vec<u16>>())
 }
 
 pub fn read(bytes: &[u8]) -> Stream {
