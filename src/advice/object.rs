@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::layout::{key_at, line_at, value_at};
-use super::{Fix, Review, Severity, fragment, misfit, nearest};
+use super::layout::{key_at, line_at, value_at, word_after};
+use super::{Fix, MAX_DIAGNOSTICS, Review, Severity, fragment, misfit, nearest};
 use crate::api::conform::conform;
 use crate::api::{self, ApiError, Cause, Kind, apply, kinds};
 use crate::manifest::json::{Json, without_nulls};
@@ -77,7 +77,9 @@ pub fn examine(review: &mut Review, mut document: Document, objects: &mut Vec<Ob
         let list = document.marks.children.iter_mut().rfind(|child| child.name == "items");
         let item_marks = list.map(|list| std::mem::take(&mut list.children)).unwrap_or_default();
         for (value, marks) in api::list_items(document.value).into_iter().zip(item_marks) {
-            objects.extend(examine_object(review, Document { value, marks }));
+            if !review.is_full() {
+                objects.extend(examine_object(review, Document { value, marks }));
+            }
         }
     } else {
         objects.extend(examine_object(review, document));
@@ -136,7 +138,7 @@ fn examine_object(review: &mut Review, document: Document) -> Option<Object> {
             );
         }
     }
-    for warning in &report.warnings {
+    for warning in report.warnings.iter().take(MAX_DIAGNOSTICS).filter(|_| report.causes.is_empty()) {
         let (path, detail) = warning.split_once(": ").unwrap_or(("kind", warning));
         review.say(Severity::Warning, &key_at(&document.marks, path), &meaning(detail)).message =
             format!("Warning: {warning}");
@@ -189,6 +191,10 @@ fn explain_cause(review: &mut Review, marks: &Mark, cause: &Cause, message: &str
         explanation = format!("This must be `{}`.", choices.join("` or `"));
         fix = nearest(written, &choices)
             .and_then(|meant| Fix::change_to(&value_at(review.text, marks, &path, written)?, meant));
+    } else if cause.detail.contains("at least one letter") || cause.detail.contains("percent string") {
+        let word = word_after(review.text, &key_at(marks, &path));
+        let bare = review.text[word.clone()].trim_matches(['"', '\'']);
+        fix = Fix::new("Remove the quotes", &word, bare).filter(|_| bare.parse::<i32>().is_ok());
     }
     review.error(&culprit(review.text, marks, &path, &cause.detail), &explanation, message).fix = fix;
 }
@@ -213,7 +219,9 @@ fn meaning(detail: &str) -> String {
     }
     let reason = detail.lines().next().unwrap_or_default().split(" (e.g.").next().unwrap_or_default();
     let mut sentence = reason.rsplit(": ").next().unwrap_or_default().to_owned() + ".";
-    if let Some(first) = sentence.get_mut(..1) {
+    let starts_with_field =
+        sentence.split(' ').next().is_some_and(|word| word.contains(|c: char| c.is_ascii_uppercase()));
+    if let Some(first) = sentence.get_mut(..1).filter(|_| !starts_with_field) {
         first.make_ascii_uppercase();
     }
     sentence

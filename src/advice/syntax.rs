@@ -67,13 +67,14 @@ fn is_odd_space(character: char) -> bool {
     is_invisible(character) && !"\t\r\n".contains(character)
 }
 
-/// The first odd space that is in some line's indentation, or on the line of an error.
+/// The first odd space that is in some line's indentation, or on the line of an error or the line above.
 fn odd_space(text: &str, error_offset: usize) -> Option<(usize, char)> {
-    let error_line = line_at(text, error_offset);
+    let line = line_at(text, error_offset);
+    let nearby = line_at(text, line.start.saturating_sub(1)).start..line.end;
     let mut is_indentation = true;
     text.char_indices().find(|&(offset, character)| {
         let is_byte_order_mark = (offset, character) == (0, '\u{feff}');
-        let is_culprit = is_odd_space(character) && (is_indentation || error_line.contains(&offset));
+        let is_culprit = is_odd_space(character) && (is_indentation || nearby.contains(&offset));
         is_indentation = character == '\n' || (is_indentation && matches!(character, ' ' | '-'));
         is_culprit && !is_byte_order_mark
     })

@@ -72,6 +72,8 @@ fn a_fix_undoes_the_mistake() {
         ("\"yes\"", "yes", "value", "reads it as true"),
         ("\"8080\"]", "8080]", "serve", "the number 8080"),
         ("\"yes\"", "“yes”", "“yes”", "Curly"),
+        ("targetPort: 8080", "targetPort: '8080'", "targetPort", "a port is a name"),
+        ("apiVersion: apps", "apiVersion:\u{a0}apps", "\u{a0}", "no-break space"),
         ("Always", "always", "imagePullPolicy", "`Always` or"),
         ("apps/v1", "extensions/v1beta1", "apiVersion", "`apps/v1`"),
         ("Deployment", "deployment", "kind", "Did you mean `Deployment`"),

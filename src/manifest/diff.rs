@@ -4,15 +4,15 @@ use similar::DiffOp;
 use similar::algorithms::{Capture, Compact, Replace, myers};
 
 const CONTEXT_LINES: usize = 3;
+/// The search takes quadratic time, so a longer stretch from first change to last is shown as replaced whole.
+const MAX_SEARCHED_LINES: usize = 4000;
 
 /// The hunks, without the file names above them. Empty if the texts are the same.
 pub fn unified(old: &str, new: &str) -> String {
     let (old, new): (Vec<&str>, Vec<&str>) =
         (old.split_terminator('\n').collect(), new.split_terminator('\n').collect());
-    let mut changes = Compact::new(Replace::new(Capture::new()), &old, &new);
-    let Ok(()) = myers::diff(&mut changes, &old, 0..old.len(), &new, 0..new.len());
     let mut out = String::new();
-    for hunk in similar::group_diff_ops(changes.into_inner().into_inner().into_ops(), CONTEXT_LINES) {
+    for hunk in similar::group_diff_ops(changes(&old, &new), CONTEXT_LINES) {
         let span = |range: &dyn Fn(&DiffOp) -> std::ops::Range<usize>| match (
             range(&hunk[0]).start,
             hunk.iter().map(|change| range(change).len()).sum(),
@@ -33,6 +33,22 @@ pub fn unified(old: &str, new: &str) -> String {
     out
 }
 
+fn changes(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count();
+    let (old_len, new_len) = (old.len() - head - tail, new.len() - head - tail);
+    if old_len + new_len > MAX_SEARCHED_LINES {
+        return vec![
+            DiffOp::Equal { old_index: 0, new_index: 0, len: head },
+            DiffOp::Replace { old_index: head, old_len, new_index: head, new_len },
+            DiffOp::Equal { old_index: head + old_len, new_index: head + new_len, len: tail },
+        ];
+    }
+    let mut changes = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff(&mut changes, old, 0..old.len(), new, 0..new.len());
+    changes.into_inner().into_inner().into_ops()
+}
+
 #[cfg(test)]
 mod tests {
     use super::unified;
@@ -42,5 +58,12 @@ mod tests {
         assert_eq!(unified("a\n", "a\n"), "");
         assert_eq!(unified("", "a\nb\n"), "@@ -0,0 +1,2 @@\n+a\n+b\n");
         assert_eq!(unified("a\nb\nc\nd\ne\nf\n", "a\nb\nc\nd\nE\nf\n"), "@@ -2,5 +2,5 @@\n b\n c\n d\n-e\n+E\n f\n");
+    }
+
+    #[test]
+    fn a_long_rewrite_is_one_replacement() {
+        let text = |line: &str| format!("first\n{}last\n", line.repeat(100_000));
+        let hunks = unified(&text("a\n"), &text("b\n"));
+        assert!(hunks.starts_with("@@ -1,100002 +1,100002 @@\n first\n-a\n") && hunks.ends_with("+b\n last\n"));
     }
 }

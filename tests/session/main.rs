@@ -1,6 +1,7 @@
 //! Sessions as the page drives them: jobs, time, the log and rewinding.
 
 mod determinism;
+mod editing;
 mod jobs;
 mod slicing;
 

@@ -11,7 +11,9 @@ const MAX_ALIAS_GROWTH: usize = 1 << 20;
 
 /// UTF-16 if a byte order mark says so, and otherwise UTF-8.
 pub fn decode_text(bytes: &[u8]) -> String {
-    let unit = match bytes { [0xff, 0xfe, ..] => u16::from_le_bytes, [0xfe, 0xff, ..] => u16::from_be_bytes,
+    let unit = match bytes {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => return String::from_utf8_lossy(rest).into_owned(),
     };
     String::from_utf16_lossy(&bytes[2..].as_chunks().0.iter().copied().map(unit).collect::<Vec<u16>>())
@@ -93,12 +95,15 @@ fn json_error(error: &serde_json::Error, source: &str, start: usize) -> (String,
 /// The end of the document at `start`, and the start of the next. Like kubectl, this looks at lines, not at syntax.
 fn next_separator(text: &str, start: usize) -> Result<(usize, usize), SyntaxError> {
     let mut offset = start;
-    for line in text[start..].split_inclusive('\n') {
+    for line in text[start..].split_inclusive(['\n', '\r']) {
         match line.strip_prefix("---").map(str::trim) {
             Some(rest) if !rest.is_empty() && !rest.starts_with('#') => {
                 return Err(SyntaxError { message: format!("invalid Yaml document separator: {rest}"), offset });
             }
-            Some(_) if offset > start => return Ok((offset, offset + line.len())),
+            Some(_) if offset > start => {
+                let end = offset + line.len();
+                return Ok((offset, end + usize::from(line.ends_with('\r') && text[end..].starts_with('\n'))));
+            }
             _ => offset += line.len(),
         }
     }

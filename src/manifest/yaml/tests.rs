@@ -25,6 +25,7 @@ fn every_encoding_and_line_end_reads_alike() {
     let text = "a: é\nb: |\n  one\n---\n# empty\n---\nc: 1\n";
     let expected = json!([{"a": "é", "b": "one\n"}, {"c": 1}]);
     assert_eq!(value(&format!("\u{feff}{}", text.replace('\n', "\r\n"))), expected);
+    assert_eq!(value(&text.replace('\n', "\r")), expected);
     for unit in [u16::to_le_bytes, u16::to_be_bytes] {
         let bytes: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect();
         assert_eq!(value(&decode_text(&bytes)), expected);
