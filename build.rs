@@ -75,8 +75,9 @@ fn fields(definition: &Value) -> impl Iterator<Item = (&String, &Value)> {
     definition["properties"].as_object().into_iter().flatten()
 }
 
+/// k8s-openapi marks `metadata` as required, which the server's own schema does not.
 fn is_required(definition: &Value, field: &str) -> bool {
-    definition["required"].as_array().is_some_and(|required| required.contains(&field.into()))
+    field != "metadata" && definition["required"].as_array().is_some_and(|required| required.contains(&field.into()))
 }
 
 fn scalar_letter(name: &str) -> Option<&'static str> {

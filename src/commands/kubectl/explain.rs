@@ -16,16 +16,15 @@ pub const VERBS: &[Verb] = &[Verb {
 const WIDTH: usize = 80;
 
 fn run(call: &mut Call) -> Outcome {
-    let mut path = match call.args.words.as_slice() {
-        [path] => path.split_terminator('.'),
+    let (resource, path) = match call.args.words.as_slice() {
+        [path] => path.split_once('.').unwrap_or((path, "")),
         [] => {
             let list = "Use \"kubectl api-resources\" for a complete list of supported resources.";
             return Err(format!("You must specify the type of resource to explain. {list}").into());
         }
         _ => return Err("We accept only this format: explain RESOURCE".into()),
     };
-    let kind = kind_named(path.next().unwrap_or_default())
-        .map_err(|failure| Failure::Verbatim(failure.message().to_owned()))?;
+    let kind = kind_named(resource).map_err(|failure| Failure::Verbatim(failure.message().to_owned()))?;
     let api_version = call.args.value("api-version").map_or_else(|| kind.api_version(), str::to_owned);
     let mut shape = Shape::of(&api_version, kind.kind);
     if shape == Shape::ANY || Kind::of(&api_version, kind.kind).is_none() {
@@ -38,8 +37,8 @@ fn run(call: &mut Call) -> Outcome {
     let version = api_version.rsplit('/').next().unwrap_or_default();
     call.io.print(&format!("{group}KIND:       {}\nVERSION:    {version}\n\n", kind.kind));
     let (mut entries, mut field) = (descriptions::of_type(shape.name()), None);
-    for name in path {
-        let entry = entries.into_iter().find(|entry| entry.field == name && !name.is_empty());
+    for name in path.strip_prefix(kind.group).unwrap_or(path).split('.').filter(|name| !name.is_empty()) {
+        let entry = entries.into_iter().find(|entry| entry.field == name);
         let entry = entry.ok_or_else(|| format!("field {} does not exist", quote(name)))?;
         (entries, shape) = (descriptions::of_type(entry.inner_type()), shape.field_or_any(name).shape.innermost());
         field = Some(entry);
