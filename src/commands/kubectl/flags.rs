@@ -170,9 +170,7 @@ impl Args {
 
     /// The arguments and then the flags in their long form, as `--record` writes them.
     pub fn spelt_out(&self) -> String {
-        let mut flags: Vec<String> =
-            self.flags.iter().map(|(flag, value)| format!("--{}={value}", flag.name)).collect();
-        crate::manifest::order::sort(&mut flags, &String::cmp);
+        let flags: Vec<String> = self.flags.iter().map(|(flag, value)| format!("--{}={value}", flag.name)).collect();
         [self.words.as_slice(), &flags].concat().join(" ")
     }
 

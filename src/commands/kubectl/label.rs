@@ -64,8 +64,10 @@ fn run(call: &mut Call) -> Outcome {
 fn parse_changes(words: &[String], is_label: bool) -> Outcome<Vec<Change<'_>>> {
     let mut changes: Vec<Change> = Vec::new();
     for word in words {
-        let (key, value) =
-            word.split_once('=').map_or((&word[..word.len() - 1], None), |(key, value)| (key, Some(value)));
+        let (key, value) = match word.split_once('=') {
+            Some((key, value)) => (key, Some(value)),
+            None => (word.strip_suffix('-').unwrap_or(word), None),
+        };
         let complaints = names::label_value(value.unwrap_or_default());
         if is_label && !complaints.is_empty() {
             return Err(format!("invalid label value: {}: {}", quote(word), complaints.join(";")).into());
