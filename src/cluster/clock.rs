@@ -34,6 +34,7 @@ pub enum Timer {
         pod: Id,
     },
     ProxySync,
+    Traffic(Id),
 }
 
 #[derive(Clone)]

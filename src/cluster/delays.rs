@@ -43,6 +43,8 @@ pub const PROXY_SYNC_PERIOD: Time = SECOND;
 pub const PROXY_SYNC: Time = 40;
 /// One `wget` in a loop: about 4 ms.
 pub const REQUEST: Time = 4;
+/// A refused connection comes back within a millisecond.
+pub const REFUSAL: Time = 1;
 /// Until a connection to a vacant pod address fails with "No route to host": three ARP tries.
 pub const NO_ROUTE: Time = 3 * SECOND;
 /// The namespace controller's wait before it empties a deleted namespace.

@@ -3,6 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::reasons::{Actor, Choice, Decision, EndpointState, Reason, ScaleCause, Waiting};
+use super::store::Name;
+use super::traffic::Loss;
 use crate::api::model::ProbeKind;
 use crate::manifest::time::SECOND;
 
@@ -15,13 +17,56 @@ impl Decision {
             | Reason::Blocked { .. }
             | Reason::ProbeFailed { .. }
             | Reason::BackingOff { .. }
+            | Reason::RequestsLost { .. }
             | Reason::Killed => true,
             _ => false,
         }
     }
 
     pub fn pod(&self) -> Option<&str> {
-        (!matches!(self.actor, Actor::DeploymentController)).then(|| self.subject.name())
+        match (&self.actor, &self.reason) {
+            (_, Reason::RequestsLost { pod, .. }) => pod.as_ref().map(Name::name),
+            (Actor::DeploymentController, _) => None,
+            _ => Some(self.subject.name()),
+        }
+    }
+
+    /// The revision whose pods it concerns, when it names no pod.
+    pub fn revision(&self) -> Option<u32> {
+        match self.reason {
+            Reason::Scaled { revision, .. }
+            | Reason::RolloutComplete { revision, .. }
+            | Reason::DeadlineExceeded { revision, .. } => Some(revision),
+            _ => None,
+        }
+    }
+
+    /// The keys of the manifest that govern it, most specific first.
+    pub fn keys(&self) -> &'static [&'static str] {
+        match &self.reason {
+            Reason::Scaled { cause: ScaleCause::Surge { .. }, .. } => &["maxSurge", "strategy", "replicas"],
+            Reason::Scaled { cause: ScaleCause::AboveFloor { .. } | ScaleCause::Unavailable, .. } => {
+                &["maxUnavailable", "strategy", "replicas"]
+            }
+            Reason::Scaled { cause: ScaleCause::Recreate, .. } => &["strategy"],
+            Reason::DeadlineExceeded { .. } => &["progressDeadlineSeconds", "image"],
+            Reason::Scaled { .. } | Reason::PodCreated { .. } | Reason::PodSurplus { .. } => &["replicas"],
+            Reason::Adopted { .. } | Reason::Released { .. } => &["selector"],
+            Reason::Scheduled { .. } | Reason::Unschedulable { .. } => &["nodeSelector", "requests", "containers"],
+            Reason::Blocked { reason: "CreateContainerConfigError", .. } => &["envFrom", "env"],
+            Reason::Blocked { reason: "FailedMount", .. } => &["volumes"],
+            Reason::ProbeFailed { kind: ProbeKind::Liveness, .. } => &["livenessProbe"],
+            Reason::ProbeFailed { kind: ProbeKind::Startup, .. } => &["startupProbe"],
+            Reason::Ready { .. }
+            | Reason::ProbeFailed { .. }
+            | Reason::Endpoint { .. }
+            | Reason::RequestsLost { loss: Loss::NotListening, .. } => &["readinessProbe", "image"],
+            Reason::RequestsLost { loss: Loss::NoEndpoints, .. } => &["strategy", "selector"],
+            Reason::Stopping { .. } | Reason::Killed | Reason::RequestsLost { pod: Some(_), .. } => {
+                &["preStop", "terminationGracePeriodSeconds", "image"]
+            }
+            _ => &["image"],
+        }
     }
 }
 
@@ -33,6 +78,7 @@ impl Display for Actor {
             Actor::EndpointSliceController => "EndpointSlice controller",
             Actor::GarbageCollector => "Garbage collector",
             Actor::Scheduler => "Scheduler",
+            Actor::Proxy => "kube-proxy",
             Actor::Kubelet(node) => return write!(out, "Kubelet on {}", node.name()),
         })
     }
@@ -40,11 +86,8 @@ impl Display for Actor {
 
 impl Display for Decision {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        // The stage labels a generated pod by the end of its name.
         let name = self.subject.name();
-        let suffix =
-            name.rsplit_once('-').map(|parts| parts.1).filter(|end| crate::cluster::chance::is_name_suffix(end));
-        write!(out, "{} {}", self.pod().and(suffix).unwrap_or(name), self.reason)
+        write!(out, "{} {}", if self.pod() == Some(name) { short_name(name) } else { name }, self.reason)
     }
 }
 
@@ -96,6 +139,12 @@ impl Display for Reason {
                 let first = if *has_pre_stop { "runs its preStop hook before SIGTERM" } else { "gets SIGTERM at once" };
                 write!(out, "{first}, and has {} s to exit.", grace / SECOND)
             }
+            Reason::RequestsLost { loss, pod, count, .. } => {
+                write!(out, "lost {count} request{}. ", if *count == 1 { "" } else { "s" })?;
+                out.write_str(
+                    &why_lost(*loss).replace("{}", pod.as_ref().map_or("The app", |pod| short_name(pod.name()))),
+                )
+            }
             Reason::Killed => out.write_str("outlasted its grace period and gets SIGKILL."),
             Reason::Endpoint { service, state } => {
                 let change = match state {
@@ -107,6 +156,22 @@ impl Display for Reason {
                 write!(out, "{change} Service {}.", service.name())
             }
         }
+    }
+}
+
+/// The stage labels a generated pod by the end of its name.
+fn short_name(pod: &str) -> &str {
+    pod.rsplit_once('-').map(|parts| parts.1).filter(|end| super::chance::is_name_suffix(end)).unwrap_or(pod)
+}
+
+fn why_lost(loss: Loss) -> &'static str {
+    match loss {
+        Loss::NoEndpoints => "It had no ready endpoint to send them to.",
+        Loss::NotListening => "Its pods count as Ready, but nothing listens on the port. A readiness probe would tell.",
+        Loss::Exited => "{} exited before the nodes stopped routing to it. A preStop sleep closes this gap.",
+        Loss::CutOff => "{} exited while it was answering.",
+        Loss::TimedOut => "{} never answered: it hangs, or it was gone before the nodes stopped routing to it.",
+        Loss::ServerError => "The app answered 5xx. Kubernetes does not look at what requests get.",
     }
 }
 

@@ -8,6 +8,7 @@ mod controllers;
 pub mod delays;
 mod events;
 mod explain;
+pub mod history;
 mod images;
 mod kubelet;
 mod network;
@@ -18,6 +19,8 @@ pub mod scene;
 mod scheduler;
 mod server;
 mod store;
+pub mod traffic;
+pub mod why;
 
 use std::collections::VecDeque;
 
@@ -54,6 +57,8 @@ pub struct Cluster {
     network: network::Network,
     images: images::Images,
     events: events::Events,
+    streams: traffic::Streams,
+    records: history::Records,
     watches: server::Watches,
     /// How many names each `generateName` has given.
     name_counts: FxHashMap<u64, u32>,
@@ -80,6 +85,8 @@ impl Cluster {
             network: Default::default(),
             images: Default::default(),
             events: Default::default(),
+            streams: Default::default(),
+            records: Default::default(),
             watches: Default::default(),
             name_counts: FxHashMap::default(),
             decisions: VecDeque::new(),
@@ -121,6 +128,7 @@ impl Cluster {
             Timer::Probe(container, kind) => self.probe_if_due(container, kind),
             Timer::Process(process) => self.run_process_if_due(process),
             Timer::Endpoint { service, pod } => self.sync_endpoint(service, pod),
+            Timer::Traffic(target) => self.run_traffic(target),
             Timer::ProxySync => self.sync_proxies(),
         }
     }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Cluster;
 use super::store::Name;
+use super::traffic::Loss;
 use crate::api::model::ProbeKind;
 use crate::manifest::time::Time;
 
@@ -13,7 +14,7 @@ const DECISIONS_KEPT: usize = 200;
 pub struct Decision {
     pub time: Time,
     pub actor: Actor,
-    /// The object acted on: a Deployment or, for every other actor, a pod.
+    /// The object acted on: a workload for its controller, a Service for the proxy, or else a pod.
     pub subject: Name,
     pub reason: Reason,
 }
@@ -25,6 +26,7 @@ pub enum Actor {
     EndpointSliceController,
     GarbageCollector,
     Scheduler,
+    Proxy,
     /// With its node.
     Kubelet(Name),
 }
@@ -93,6 +95,13 @@ pub enum Reason {
         has_pre_stop: bool,
     },
     Killed,
+    /// The subject is the Service. `last` is when the latest was lost.
+    RequestsLost {
+        loss: Loss,
+        pod: Option<Name>,
+        count: u32,
+        last: Time,
+    },
     Endpoint {
         service: Name,
         state: EndpointState,

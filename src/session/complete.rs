@@ -1,6 +1,5 @@
 //! What Tab offers in the terminal.
 
-use crate::api::{Selector, kinds};
 use crate::commands::job::{Job, Surroundings};
 use crate::commands::{kubectl, lab};
 use crate::manifest::order;
@@ -26,12 +25,7 @@ pub fn complete(line: &str, namespace: &str, surroundings: &Surroundings) -> Vec
         [program, rest @ ..] if program == "kubectl" || program == "k" => {
             return kubectl::complete(cluster, namespace, rest);
         }
-        [program, rest @ ..] if program == "lab" => {
-            let pods = || {
-                cluster.names(kinds::POD, Some(namespace), &Selector::default()).into_iter().map(|pod| pod.1).collect()
-            };
-            return lab::complete(rest, &pods);
-        }
+        [program, rest @ ..] if program == "lab" => lab::complete(cluster, namespace, rest),
         _ => file_names(last, surroundings),
     };
     choices.retain(|choice| choice.starts_with(last.as_str()));

@@ -61,8 +61,11 @@ impl World {
     pub fn tick(&mut self, time: Time, reports: &mut Reports) {
         self.steps += 1;
         if self.surroundings.cluster.next_time() == Some(time) {
+            let revision = self.surroundings.cluster.revision();
             self.surroundings.cluster.step();
-            self.poll(&|job| job.is_watching, reports);
+            if self.surroundings.cluster.revision() != revision {
+                self.poll(&|job| job.is_watching, reports);
+            }
         } else {
             self.pass_time(time);
             self.poll(&|job| job.wakes_at == Some(time), reports);

@@ -47,4 +47,8 @@ impl ServiceSpec {
             has_client_affinity: spec["sessionAffinity"].text() == "ClientIP",
         }
     }
+
+    pub fn first_tcp_port(&self) -> Option<&ServicePort> {
+        self.ports.iter().find(|port| &*port.protocol == "TCP" && self.external_name.is_none())
+    }
 }

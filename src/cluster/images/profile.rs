@@ -10,6 +10,8 @@ use crate::api::{ApiError, Cause, Quantity, kinds};
 use crate::manifest::json::{Json, compact};
 use crate::manifest::time::Time;
 
+const USUAL_REQUEST_TIME: Time = 10;
+
 /// What a container of one image does.
 #[derive(Default)]
 pub struct Profile {
@@ -23,6 +25,8 @@ pub struct Profile {
     pub paths: Vec<PathRule>,
     pub other_paths_status: u16,
     pub error_percent: u32,
+    /// How long it works on a request from `lab traffic`.
+    pub request_time: Time,
     pub startup: Time,
     pub crash_after: Option<Time>,
     pub hang_after: Option<Time>,
@@ -72,6 +76,7 @@ impl Profile {
             paths: rules.into_iter().map(rule).collect(),
             other_paths_status: status(&spec["otherPathsStatus"]),
             error_percent: count(&spec["errorPercent"]),
+            request_time: spec["requestMilliseconds"].as_u64().unwrap_or(USUAL_REQUEST_TIME),
             startup: seconds(&spec["startupSeconds"]),
             crash_after: spec.get("crashAfterSeconds").map(seconds),
             hang_after: spec.get("hangAfterSeconds").map(seconds),
@@ -116,9 +121,10 @@ fn check_fields(holder: &Value, at: &str, required: &str, causes: &mut Vec<Cause
             ("image", "paths") => (value.is_array(), "must be a list"),
             ("image", "otherPathsStatus") | ("path", "status") => (within(value, 200, 599), "must be from 200 to 599"),
             ("image", "errorPercent") => (within(value, 0, 100), "must be from 0 to 100"),
-            ("image", "startupSeconds" | "crashAfterSeconds" | "hangAfterSeconds" | "shutdownSeconds") => {
-                (within(value, 0, i32::MAX.into()), "must be a whole number, 0 or more")
-            }
+            (
+                "image",
+                "startupSeconds" | "crashAfterSeconds" | "hangAfterSeconds" | "shutdownSeconds" | "requestMilliseconds",
+            ) => (within(value, 0, i32::MAX.into()), "must be a whole number, 0 or more"),
             ("image", "ignoresSigterm") => (value.is_boolean(), "must be true or false"),
             ("image", "memory") => (Quantity::parse(value.text()).is_ok(), "must be a quantity, such as 200Mi"),
             ("path", "path") => (value.text().starts_with('/'), "must start with /"),

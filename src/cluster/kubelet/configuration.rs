@@ -166,6 +166,7 @@ impl Cluster {
     fn fail_mount(&mut self, pod: Id, volume: &str, cause: &str) {
         let message: Rc<str> = format!("MountVolume.SetUp failed for volume \"{volume}\" : {cause}").into();
         self.record(pod, Note::warning("FailedMount", "{}", message.clone()));
+        self.pods[pod].worker.mount_failure = Some(message.clone());
         let failures = self.pods[pod].worker.mount_failures;
         if failures == 0 {
             self.kubelet_decides(pod, Reason::Blocked { reason: "FailedMount", message });

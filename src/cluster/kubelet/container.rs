@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::log::LogBuffer;
-use super::probes::Prober;
+use super::probes::{ProbeFailure, Prober};
 use crate::api::model::{ContainerSpec, Role};
 use crate::cluster::Cluster;
 use crate::cluster::delays::{FIRST_BACK_OFF, LONGEST_BACK_OFF};
@@ -27,6 +27,8 @@ pub struct Container {
     pub previous: Option<Rc<Run>>,
     /// Why the last try to start it failed.
     pub blocked: Option<Blocked>,
+    /// The probe failure for which its last run was stopped, if that is how it ended.
+    pub killed_by: Option<ProbeFailure>,
     pub restart_back_off: BackOff,
     pub pull_back_off: BackOff,
     /// By `ProbeKind`.
@@ -181,12 +183,12 @@ impl Cluster {
         &mut self.pods[id.pod].containers[id.index as usize]
     }
 
-    pub(super) fn container_spec(&self, id: ContainerId) -> &Rc<ContainerSpec> {
+    pub(in crate::cluster) fn container_spec(&self, id: ContainerId) -> &Rc<ContainerSpec> {
         &self.pods[id.pod].spec.containers[id.index as usize]
     }
 
     /// The run with this number, if the pod is still there and the run has not ended.
-    pub(super) fn live_run(&self, id: ContainerId, number: u32) -> Option<&Run> {
+    pub(in crate::cluster) fn live_run(&self, id: ContainerId, number: u32) -> Option<&Run> {
         self.pods.get(id.pod)?.containers[id.index as usize].live().filter(|run| run.number == number)
     }
 

@@ -15,7 +15,13 @@ impl Cluster {
     pub(in crate::cluster) fn read_file(&self, id: ContainerId, path: &str) -> Option<Vec<u8>> {
         match self.mount_at(id, path) {
             Some((mount, inside)) => self.pods[id.pod].volumes[mount.volume].read(&inside),
-            None => self.container(id).run.as_ref()?.files.read(path).or_else(|| self.provided_files(id).read(path)),
+            None => self
+                .container(id)
+                .run
+                .as_ref()?
+                .files
+                .read(path)
+                .or_else(|| (!path.starts_with("/tmp/")).then(|| self.provided_files(id).read(path))?),
         }
     }
 

@@ -16,8 +16,9 @@ mod stop;
 mod sync;
 
 pub use access::{ExecId, Log};
-pub use container::{Container, ContainerId, Exit, Hook, State};
+pub use container::{Blocked, Container, ContainerId, Exit, Hook, State};
 pub use faults::Fault;
+pub use probes::{ProbeFailure, Trouble};
 pub use runtime::RunTimer;
 pub use stop::DEADLINE_MESSAGE;
 pub use sync::Worker;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::container::{ContainerId, Hook};
-use super::probes::Outcome;
+use super::probes::{Outcome, Trouble};
 use crate::api::model::ProbeKind;
 use crate::cluster::clock::Timer;
 use crate::cluster::network::{CLIENTS, Reply};
@@ -172,7 +172,7 @@ impl Cluster {
         let printed = String::from_utf8_lossy(&printed);
         match errand {
             Errand::Probe(kind) => {
-                let outcome = if code == 0 { Outcome::Passed } else { Outcome::Failed(printed.into()) };
+                let outcome = if code == 0 { Outcome::Passed } else { Outcome::Failed(Trouble::Other, printed.into()) };
                 self.conclude_probe(place, kind, outcome, is_steady);
             }
             Errand::Hook(hook) => self.end_hook(place, hook, (code != 0).then_some((code, &printed))),

@@ -7,7 +7,7 @@ use super::faults::Fault;
 use super::process::Errand;
 use super::stop::StopCause;
 use super::sync::Action;
-use crate::api::model::{Handler, Role};
+use crate::api::model::{Handler, ProbeKind, Role};
 use crate::cluster::Cluster;
 use crate::cluster::clock::Timer;
 use crate::cluster::events::Note;
@@ -129,6 +129,11 @@ impl Cluster {
         run.log.close(finished);
         run.files = Default::default();
         let was_stopped = run.stopping.is_some();
+        let container = self.container_mut(id);
+        let fatal = [ProbeKind::Liveness, ProbeKind::Startup].map(|kind| &container.probers[kind as usize]);
+        container.killed_by =
+            fatal.into_iter().filter(|prober| prober.verdict == Some(false)).find_map(|prober| prober.failure.clone());
+        self.changes += 1;
         self.end_processes(id);
         self.wake_probes(id.pod);
         self.resume_soon(id.pod);

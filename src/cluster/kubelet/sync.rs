@@ -1,5 +1,7 @@
 //! The pod worker: when it syncs, what it plans, and working through a plan whose steps take time.
 
+use std::rc::Rc;
+
 use super::container::{Container, ContainerId};
 use super::stop::StopCause;
 use crate::api::model::{ProbeKind, RestartPolicy, Role};
@@ -20,6 +22,7 @@ pub struct Worker {
     /// The pod's containers are being stopped for good.
     pub is_ending: bool,
     pub mount_failures: u32,
+    pub mount_failure: Option<Rc<str>>,
     /// When the last sync ended.
     pub finished: Time,
 }
@@ -156,7 +159,7 @@ impl Cluster {
     }
 
     /// Whether a container that is not running ought to be.
-    pub(super) fn should_start(&self, id: ContainerId) -> bool {
+    pub(in crate::cluster) fn should_start(&self, id: ContainerId) -> bool {
         let pod = &self.pods[id.pod];
         let Some(exit) = self.container(id).exit() else { return true };
         match (self.container_spec(id).role, pod.spec.restart_policy) {

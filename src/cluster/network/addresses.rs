@@ -16,7 +16,7 @@ pub const SERVICE_ADDRESSES: RangeInclusive<u32> = 0x0a60_0001..=0x0a60_fffe;
 const NODE_PORTS: RangeInclusive<u32> = 30000..=32767;
 
 impl Cluster {
-    pub(super) fn holder_of(&self, address_or_port: u32) -> Option<Id> {
+    pub(in crate::cluster) fn holder_of(&self, address_or_port: u32) -> Option<Id> {
         self.network.addresses.first(address_or_port.into())
     }
 

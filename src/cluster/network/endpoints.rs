@@ -6,11 +6,13 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::documents;
+use super::proxy::Routes;
 use crate::api::{kinds, labels_json};
 use crate::cluster::clock::Timer;
 use crate::cluster::reasons::{Actor, EndpointState, Reason};
 use crate::cluster::server::Behaviour;
 use crate::cluster::store::{Id, Name, pair};
+use crate::cluster::traffic::Version;
 use crate::cluster::{Cluster, delays};
 use crate::manifest::json::{Json, object};
 use crate::manifest::time::Time;
@@ -27,7 +29,7 @@ pub struct Slice {
     pub service: Id,
     pub listed: Listing,
     /// What the proxies have caught up with.
-    pub routed: Listing,
+    pub routed: Routes,
     pub changed: Time,
 }
 
@@ -51,6 +53,7 @@ pub struct Endpoint {
     pub name: Name,
     pub node: Name,
     pub ip: Ipv4Addr,
+    pub version: Version,
     /// Set when the pod names this Service as its subdomain.
     pub hostname: Option<String>,
     pub is_ready: bool,
@@ -124,6 +127,7 @@ impl Cluster {
             name: object.name.clone(),
             node: self.store[pod.node?].name.clone(),
             ip: pod.reported_ip()?,
+            version: self.version_of(id),
             hostname: written["hostname"].as_str().filter(|_| is_named).map(str::to_owned),
             is_ready: spec.publishes_not_ready || (is_serving && !is_terminating),
             is_serving,

@@ -28,5 +28,5 @@ pub struct Network {
     roomy: Index,
     proxy: proxy::Proxy,
     /// Each local port of `kubectl port-forward`, with its pod and the pod's port.
-    forwards: Vec<(u16, Id, u16)>,
+    pub forwards: Vec<(u16, Id, u16)>,
 }

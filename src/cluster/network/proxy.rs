@@ -1,9 +1,10 @@
 //! kube-proxy: routing a connection by endpoint tables that trail the API server's by up to a second.
 
 use std::net::{Ipv4Addr, SocketAddrV4};
+use std::rc::Rc;
 
 use super::addresses::SERVICE_ADDRESSES;
-use super::endpoints::Endpoint;
+use super::endpoints::{Endpoint, EndpointPort};
 use crate::api::model::ServicePort;
 use crate::api::{ApiError, kinds};
 use crate::cluster::chance::Purpose;
@@ -24,6 +25,21 @@ pub struct Proxy {
     next_sync: Time,
     /// Counts the requests that did not come through a Service.
     direct_requests: u64,
+}
+
+/// One slice as the proxies know it.
+#[derive(Clone, Default)]
+pub struct Routes {
+    ports: Vec<EndpointPort>,
+    /// The ready ones, and then the terminating ones that still serve.
+    endpoints: [Vec<Rc<Endpoint>>; 2],
+}
+
+pub struct Target<'a> {
+    pub ip: Ipv4Addr,
+    pub port: u16,
+    /// `None` for an address that a user wrote.
+    pub endpoint: Option<&'a Endpoint>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +66,11 @@ impl Cluster {
     pub(in crate::cluster) fn sync_proxies(&mut self) {
         for id in std::mem::take(&mut self.network.proxy.unsynced).get(0) {
             let Some(slice) = self.network.slices.get_mut(id) else { continue };
-            slice.routed = slice.listed.clone();
+            let having = |is_wanted: fn(&Endpoint) -> bool| {
+                slice.listed.endpoints.iter().filter(|one| is_wanted(one)).cloned().collect()
+            };
+            let endpoints = [having(|one| one.is_ready), having(|one| one.is_serving && one.is_terminating)];
+            slice.routed = Routes { ports: slice.listed.ports.clone(), endpoints };
             let (service, is_empty) = (slice.service, slice.listed.endpoints.is_empty());
             if is_empty && self.slices_of(service).nth(1).is_some() {
                 self.remove(id);
@@ -81,7 +101,9 @@ impl Cluster {
 
     fn connect(&self, from: Option<Id>, to: SocketAddrV4, count: u64) -> Result<ContainerId, Failure> {
         let (ip, port) = match self.service_at(to) {
-            Some((service, port)) => self.route(from, service, port, count).ok_or(Failure::Refused)?,
+            Some((service, port)) => {
+                self.route(from, service, port, count).map(|to| (to.ip, to.port)).ok_or(Failure::Refused)?
+            }
             None => (*to.ip(), to.port()),
         };
         let (pod, port) = match (self.holder_of(ip.to_bits()), from) {
@@ -116,27 +138,41 @@ impl Cluster {
     }
 
     /// Picks a ready endpoint at random or, when there is none, a terminating one that still serves.
-    fn route(&self, from: Option<Id>, service: Id, port: &ServicePort, count: u64) -> Option<(Ipv4Addr, u16)> {
+    pub(in crate::cluster) fn route(
+        &self,
+        from: Option<Id>,
+        service: Id,
+        port: &ServicePort,
+        count: u64,
+    ) -> Option<Target<'_>> {
         let spec = &self.network.services[service].spec;
-        let listed = |is_usable: fn(&Endpoint) -> bool| -> Vec<(Ipv4Addr, u16)> {
-            let mut targets = Vec::new();
-            for routed in self.slices_of(service).map(|slice| &slice.1.routed) {
-                for target in routed.ports.iter().filter(|target| target.name == port.name) {
-                    targets.extend(
-                        routed.endpoints.iter().filter(|one| is_usable(one)).map(|one| (one.ip, target.number)),
-                    );
-                }
-            }
-            targets
-        };
-        let mut targets =
-            if spec.selector.is_some() { listed(|one| one.is_ready) } else { self.written_targets(service, port) };
-        if targets.is_empty() {
-            targets = listed(|one| one.is_serving && one.is_terminating);
-        }
         let counter = if spec.has_client_affinity { from.unwrap_or_default().into() } else { count };
         let luck = self.draw_for(Purpose::Route, service, counter);
-        targets.get(luck.checked_rem(targets.len() as u64)? as usize).copied()
+        let pick = |choices: usize| luck.checked_rem(choices as u64).map(|place| place as usize);
+        if spec.selector.is_none() {
+            let targets = self.written_targets(service, port);
+            return pick(targets.len()).map(|place| Target {
+                ip: targets[place].0,
+                port: targets[place].1,
+                endpoint: None,
+            });
+        }
+        (0..2).find_map(|class| {
+            let tables = || {
+                self.slices_of(service).map(|slice| &slice.1.routed).filter_map(|routes| {
+                    Some((
+                        &routes.endpoints[class],
+                        routes.ports.iter().find(|target| target.name == port.name)?.number,
+                    ))
+                })
+            };
+            let mut place = pick(tables().map(|table| table.0.len()).sum())?;
+            tables().find_map(|(endpoints, port)| {
+                let endpoint = endpoints.get(place).map(Rc::as_ref);
+                place = place.saturating_sub(endpoints.len());
+                Some(Target { ip: endpoint?.ip, port, endpoint })
+            })
+        })
     }
 
     /// A Service with no selector goes where its Endpoints object says.

@@ -41,6 +41,7 @@ impl Cluster {
         self.network.services[id].spec = Rc::new(ServiceSpec::read(self.store[id].spec()));
         self.file_service(id, true);
         self.review_service(id);
+        self.attribute_traffic(id);
     }
 
     pub(super) fn review_service(&mut self, id: Id) {
@@ -53,6 +54,7 @@ impl Cluster {
     fn service_removed(&mut self, id: Id) {
         self.file_service(id, false);
         self.network.services.remove(id);
+        self.forget_traffic(id);
         let name = &self.store[id].name;
         if let Some(endpoints) = self.store.find(kinds::ENDPOINTS, name.namespace(), name.name()) {
             self.remove(endpoints);

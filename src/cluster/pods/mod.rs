@@ -15,6 +15,7 @@ use super::controllers::Counted;
 use super::kubelet::{Container, Fault, Worker};
 use super::server::Behaviour;
 use super::store::{Content, Id, Name};
+use super::traffic::Version;
 use crate::api::model::{PodSpec, Role};
 use crate::api::{self, ApiError, kinds};
 use crate::manifest::json::{Json, object};
@@ -173,6 +174,12 @@ impl Cluster {
         self.recount_pod(id);
         self.review_endpoints(id);
         self.tell_kubelet(id);
+    }
+
+    pub(super) fn version_of(&self, id: Id) -> Version {
+        let pod = &self.pods[id];
+        let colour = self.replica_sets.get(pod.group).map_or(0, |set| set.revision.ordinal);
+        Version { image: pod.spec.containers[pod.spec.first_app()].image.clone(), colour }
     }
 
     /// The kubelet or the scheduler has changed the pod's status.

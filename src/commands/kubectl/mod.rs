@@ -47,6 +47,7 @@ mod wait;
 pub use call::start;
 pub use complete::complete;
 pub use edit::EDIT_FILE_PREFIX;
+pub(super) use text::{columns, parse_duration};
 
 /// What nearly every verb needs.
 mod prelude {

@@ -1,33 +1,75 @@
-//! `lab`: the things that no kubectl command can do to a cluster.
+//! `lab`: the things that no kubectl command can do or tell.
+
+mod fault;
+mod node;
+mod report;
+mod traffic;
 
 use super::command::{Command, Context};
 use crate::api::{ApiError, Kind, kinds};
-use crate::cluster::Fault;
+use crate::cluster::Cluster;
 use crate::manifest::text::quote;
 use crate::shell::Poll;
 
-const USAGE: &str = "Usage:
-  lab node add COUNT                       Add nodes of 2 CPUs, 4Gi and 110 pods
-  lab fault pod/NAME FAULT [-n NAMESPACE]  Break a pod's app, or mend it. FAULT is one of:
-      unready  its readiness probe fails and requests get 503
-      hang     it stops answering until it is restarted
-      crash    it exits now, and at every start
-      heal     it works again";
+struct Verb {
+    /// The words after `lab`.
+    name: &'static str,
+    /// Its arguments. Every option that it takes is named here, and takes a value.
+    usage: &'static str,
+    summary: &'static str,
+    /// Gives what to print.
+    run: fn(&mut Call) -> Outcome<String>,
+}
+
+const VERBS: &[&[Verb]] = &[report::VERBS, traffic::VERBS, fault::VERBS, node::VERBS];
+
+struct Call<'a, 'b> {
+    context: &'a mut Context<'b>,
+    verb: &'static Verb,
+    /// Without the verb and the options.
+    words: Vec<&'a str>,
+    options: Vec<(&'a str, &'a str)>,
+    namespace: String,
+}
+
+struct Complaint(String);
+
+type Outcome<T> = Result<T, Complaint>;
 
 pub fn start(arguments: &[String]) -> Box<dyn Command> {
     Box::new(Lab(arguments.to_vec()))
 }
 
-/// The words that may come next. `pods` gives the pods' names.
-pub fn complete(words: &[String], pods: &dyn Fn() -> Vec<String>) -> Vec<String> {
-    let known: &[&str] = match (words.first().map(String::as_str), words.len()) {
-        (_, 0 | 1) => &["fault", "node"],
-        (Some("node"), 2) => &["add"],
-        (Some("fault"), 2) => return pods().iter().map(|name| format!("pod/{name}")).collect(),
-        (Some("fault"), 3) => &["unready", "hang", "crash", "heal"],
-        _ => &[],
-    };
-    known.iter().map(|&word| word.to_owned()).collect()
+fn verbs() -> impl Iterator<Item = &'static Verb> {
+    VERBS.iter().copied().flatten()
+}
+
+/// The words that may stand in place of the last one. They are read off the verbs' usage lines.
+pub fn complete(cluster: &Cluster, namespace: &str, words: &[String]) -> Vec<String> {
+    let (mut found, done) = (Vec::new(), words.len().saturating_sub(1));
+    for verb in verbs().filter(|verb| verb.name.split(' ').zip(&words[..done]).all(|(own, typed)| own == typed)) {
+        let expected = verb.name.split(' ').chain(verb.usage.split(' ')).nth(done).unwrap_or_default();
+        for choice in expected.trim_matches(['[', ']']).split('|') {
+            let named = match choice.strip_suffix("/NAME") {
+                Some("KIND") => vec![kinds::DEPLOYMENT, kinds::SERVICE, kinds::POD],
+                kind => Vec::from_iter(kind.and_then(Kind::named)),
+            };
+            for kind in &named {
+                let names = cluster.names(kind, Some(namespace), &Default::default());
+                found.extend(names.iter().map(|name| format!("{}/{}", kind.kind.to_ascii_lowercase(), name.1)));
+            }
+            if named.is_empty() && !choice.is_empty() && choice == choice.to_ascii_lowercase() {
+                found.push(choice.to_owned());
+            }
+        }
+    }
+    found.dedup();
+    found
+}
+
+fn usage() -> String {
+    let lines = verbs().map(|verb| format!("\n  lab {} {}\n      {}", verb.name, verb.usage, verb.summary));
+    format!("Usage (each takes -n NAMESPACE too):{}", lines.collect::<String>())
 }
 
 #[derive(Clone)]
@@ -35,55 +77,91 @@ struct Lab(Vec<String>);
 
 impl Command for Lab {
     fn poll(&mut self, context: &mut Context) -> Poll {
-        let mut words: Vec<&str> = self.0.iter().flat_map(|word| word.splitn(2, '=')).collect();
-        let mut namespace = context.settings.namespace.clone().unwrap_or_else(|| "default".to_owned());
-        if let Some(place) = words.windows(2).position(|pair| matches!(pair[0], "-n" | "--namespace")) {
-            namespace = words.drain(place..place + 2).next_back().unwrap_or_default().to_owned();
-        }
-        let outcome = match words[..] {
-            [] | ["help"] | [.., "--help" | "-h"] => Ok(USAGE.to_owned()),
-            ["node", "add", count] => add_nodes(context, count),
-            ["fault", target, name] => {
-                fault(context, &namespace, target.split_once('/').unwrap_or(("pod", target)), name)
-            }
-            ["fault", kind, pod, name] => fault(context, &namespace, (kind, pod), name),
-            _ => Err(format!("error: lab has no command {}\n{USAGE}", quote(&self.0.join(" ")))),
-        };
+        let outcome = run(&self.0, context);
         match &outcome {
-            Ok(report) => context.io.println(report),
-            Err(complaint) => context.io.eprintln(complaint),
+            Ok(printed) => context.io.println(printed.trim_end()),
+            Err(Complaint(message)) => context.io.eprintln(&format!("error: {message}")),
         }
         Poll::Done(outcome.is_err().into())
     }
 }
 
-fn add_nodes(context: &mut Context, count: &str) -> Result<String, String> {
-    let parsed = count.parse::<u64>().ok().filter(|&count| count > 0);
-    let count = parsed.ok_or_else(|| format!("error: COUNT must be a whole number above 0, not {}", quote(count)))?;
-    let names = context.cluster.add_nodes(count.try_into().unwrap_or(u32::MAX)).map_err(complaint)?;
-    Ok(names.iter().map(|name| format!("node/{name} added")).collect::<Vec<_>>().join("\n"))
-}
-
-fn fault(context: &mut Context, namespace: &str, (kind, pod): (&str, &str), name: &str) -> Result<String, String> {
-    if Kind::named(kind) != Some(kinds::POD) {
-        return Err(format!("error: only a pod can have a fault, not a {}", quote(kind)));
+fn run(arguments: &[String], context: &mut Context) -> Outcome<String> {
+    let (mut words, mut options, mut rest) = (Vec::new(), Vec::new(), arguments.iter().map(String::as_str));
+    while let Some(word) = rest.next() {
+        match word.split_once('=') {
+            _ if ["-h", "--help"].contains(&word) => return Ok(usage()),
+            _ if !word.starts_with('-') => words.push(word),
+            Some(option) => options.push(option),
+            None if !word.starts_with("--") && word.len() > 2 && word.is_ascii() => options.push(word.split_at(2)),
+            None => options.push((word, rest.next().ok_or_else(|| format!("{word} needs a value"))?)),
+        }
     }
-    let fault = Fault::ALL.into_iter().find(|fault| fault.word() == name);
-    if fault.is_none() && name != "heal" {
-        return Err(format!("error: the fault must be unready, hang, crash or heal, not {}", quote(name)));
+    if words.is_empty() || words == ["help"] {
+        return Ok(usage());
     }
-    if !context.cluster.set_fault(namespace, pod, fault).map_err(complaint)? {
-        context.io.eprintln(&format!("Warning: {pod} has no probe for this, so Kubernetes will not notice"));
-    }
-    let result = match fault {
-        Some(Fault::Unready) => "now fails its readiness checks",
-        Some(Fault::Hang) => "now hangs",
-        Some(Fault::Crash) => "now crashes",
-        None => "healed",
+    let is_named = |verb: &&Verb| words.starts_with(&verb.name.split(' ').collect::<Vec<_>>());
+    let verb =
+        verbs().find(is_named).ok_or_else(|| format!("lab has no command {}\n{}", quote(&words.join(" ")), usage()))?;
+    words.drain(..verb.name.split(' ').count());
+    let is_known = |name: &str| {
+        ["-n", "--namespace"].contains(&name) || verb.usage.split([' ', '[', '|']).any(|known| known == name)
     };
-    Ok(format!("pod/{pod} {result}"))
+    let namespace = context.settings.namespace.clone().unwrap_or_else(|| "default".to_owned());
+    let mut call = Call { context, verb, words, options, namespace };
+    if let Some((name, _)) = call.options.iter().find(|option| !is_known(option.0)) {
+        return Err(call.misuse(&format!("unknown flag: {name}")));
+    }
+    if let Some(namespace) = call.option("-n").or(call.option("--namespace")) {
+        call.namespace = namespace.to_owned();
+    }
+    (verb.run)(&mut call)
 }
 
-fn complaint(error: ApiError) -> String {
-    format!("error: {}", error.message)
+impl<'a> Call<'a, '_> {
+    fn option(&self, name: &str) -> Option<&'a str> {
+        self.options.iter().rfind(|option| option.0 == name).map(|option| option.1)
+    }
+
+    fn misuse(&self, message: &str) -> Complaint {
+        Complaint(format!("{message}\nUsage: lab {} {}", self.verb.name, self.verb.usage))
+    }
+
+    /// Takes `KIND/NAME` or `KIND NAME` off the words, or a bare name if there is a `usual` kind. `after` words remain.
+    fn target(&mut self, usual: Option<&'static Kind>, after: usize) -> Outcome<(&'static Kind, &'a str)> {
+        let own: Vec<&str> =
+            self.words.drain(..self.words.len().saturating_sub(after)).flat_map(|word| word.split('/')).collect();
+        match (&own[..], usual) {
+            ([name], Some(kind)) => Ok((kind, name)),
+            ([kind, name], _) => {
+                Ok((Kind::named(kind).ok_or_else(|| format!("there is no kind {}", quote(kind)))?, name))
+            }
+            _ => Err(self.misuse("name one object")),
+        }
+    }
+
+    /// As `target`, for a verb that takes only one kind.
+    fn name_of(&mut self, kind: &'static Kind, after: usize) -> Outcome<&'a str> {
+        match self.target(Some(kind), after)? {
+            (given, name) if given == kind => Ok(name),
+            (given, _) => Err(self.misuse(&format!("this takes a {}, not a {}", kind.kind, given.kind))),
+        }
+    }
+}
+
+fn whole_number(what: &str, text: &str, least: u32, most: u32) -> Outcome<u32> {
+    let number = text.parse().ok().filter(|number| (least..=most).contains(number));
+    number.ok_or_else(|| format!("{what} must be a whole number from {least} to {most}, not {}", quote(text)).into())
+}
+
+impl From<String> for Complaint {
+    fn from(message: String) -> Complaint {
+        Complaint(message)
+    }
+}
+
+impl From<ApiError> for Complaint {
+    fn from(error: ApiError) -> Complaint {
+        Complaint(error.message)
+    }
 }

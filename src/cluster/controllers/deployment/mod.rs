@@ -12,9 +12,11 @@ pub use revisions::{HASH_LABEL, OWN_ANNOTATIONS, REVISION, Revision, fingerprint
 pub use status::{DeploymentProgress, Progress};
 
 use self::status::Status;
+use super::replica_set::{Counts, ReplicaSet};
 use crate::api::kinds;
 use crate::api::model::DeploymentSpec;
 use crate::cluster::Cluster;
+use crate::cluster::history::{Level, Standing};
 use crate::cluster::pods::refuse_too_many;
 use crate::cluster::reasons::Waiting;
 use crate::cluster::server::Behaviour;
@@ -33,6 +35,8 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
 pub struct Deployment {
     pub spec: Rc<DeploymentSpec>,
     pub fingerprint: u64,
+    /// The fingerprint of the template whose rollout began last.
+    rolled_out: u64,
     pub status: Status,
     pub waiting: Option<Waiting>,
     /// The ReplicaSet that has had this version of the Deployment's annotations copied to it.
@@ -73,6 +77,7 @@ impl Cluster {
     }
 
     fn deployment_removed(&mut self, id: Id) {
+        self.forget_history(id);
         if let Some(deployment) = self.deployments.remove(id) {
             self.store.file_selector(id, &deployment.spec.selector, false);
         }
@@ -84,12 +89,15 @@ impl Cluster {
         let mut old = self.sets_of(id);
         let new = old.iter().position(|&set| self.replica_sets[set].revision.fingerprint == deployment.fingerprint);
         let mut pass = Pass { id, spec: deployment.spec.clone(), new: new.map(|place| old.remove(place)), old };
-        let before = deployment.status.clone();
+        let (before, fingerprint) = (deployment.status.clone(), deployment.fingerprint);
         let mut is_rolling_out = false;
         if self.store[id].deletion.is_none() {
             self.note_pause(&pass);
             self.update_revision(&pass);
             is_rolling_out = !pass.spec.is_paused && !self.is_scaling(&pass);
+            if is_rolling_out && std::mem::replace(&mut self.deployments[id].rolled_out, fingerprint) != fingerprint {
+                self.begin_rollout(id);
+            }
             match pass.spec.limits {
                 _ if !is_rolling_out => self.scale(&pass),
                 Some(_) => self.roll(&mut pass),
@@ -100,6 +108,28 @@ impl Cluster {
             }
         }
         self.update_status(&pass, &before, is_rolling_out);
+        self.sample(id, &self.standing(&pass));
+    }
+
+    fn standing(&self, pass: &Pass) -> Standing {
+        let level = |set: &ReplicaSet| {
+            let Counts { active, terminating, ready, available } = set.status;
+            Level {
+                colour: set.revision.ordinal,
+                active,
+                terminating,
+                ready,
+                available,
+                requests: set.template.spec.requests,
+            }
+        };
+        Standing {
+            revision: pass.new.map_or(0, |new| self.replica_sets[new].revision.number),
+            floor: pass.spec.limits.map_or(0, |_| pass.spec.floor()),
+            ceiling: pass.spec.ceiling(),
+            is_complete: self.deployments[pass.id].status.is_complete(&pass.spec, 0),
+            levels: pass.all().map(|set| level(&self.replica_sets[set])).collect(),
+        }
     }
 
     fn total_replicas(&self, pass: &Pass) -> u32 {

@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, SocketAddrV4};
 use std::rc::Rc;
 
-use super::Outcome;
+use super::{Outcome, Trouble};
 use crate::api::model::{Handler, Probe, ProbeKind};
 use crate::cluster::Cluster;
 use crate::cluster::images::{Launch, can_run};
@@ -30,8 +30,8 @@ fn steady(outcome: Outcome) -> Attempt {
     Attempt::Done { outcome, is_steady: true }
 }
 
-fn failed(message: String) -> Attempt {
-    steady(Outcome::Failed(message.into()))
+fn failed(trouble: Trouble, message: String) -> Attempt {
+    steady(Outcome::Failed(trouble, message.into()))
 }
 
 fn timed_out(probe: &Probe, message: String) -> Attempt {
@@ -59,7 +59,9 @@ impl Cluster {
             Handler::Http { path, is_tls, .. } => {
                 let get =
                     |cause: &str| format!("Get \"http{}://{address}{path}\": {cause}", if *is_tls { "s" } else { "" });
-                let (Some(listener), Some(app)) = (listener, app) else { return failed(get(&refused())) };
+                let (Some(listener), Some(app)) = (listener, app) else {
+                    return failed(Trouble::Refused, get(&refused()));
+                };
                 let Some(response) = self.respond(listener, path, None) else {
                     return timed_out(
                         probe,
@@ -67,9 +69,12 @@ impl Cluster {
                     );
                 };
                 let outcome = match if is_faulted { 503 } else { response.status } {
-                    _ if *is_tls && !app.is_assumed_healthy() => Outcome::Failed(get("EOF").into()),
+                    _ if *is_tls && !app.is_assumed_healthy() => Outcome::Failed(Trouble::Other, get("EOF").into()),
                     ..400 => Outcome::Passed,
-                    status => Outcome::Failed(format!("HTTP probe failed with statuscode: {status}").into()),
+                    status => Outcome::Failed(
+                        Trouble::Status(status),
+                        format!("HTTP probe failed with statuscode: {status}").into(),
+                    ),
                 };
                 Attempt::Done { outcome, is_steady: !response.depends_on_network }
             }
@@ -83,8 +88,10 @@ impl Cluster {
                     ),
                 )
             }
-            Handler::Grpc(_) if is_faulted => failed("service unhealthy (responded with \"NOT_SERVING\")".to_owned()),
-            _ if app.is_none() || is_faulted => failed(refused()),
+            Handler::Grpc(_) if is_faulted => {
+                failed(Trouble::Other, "service unhealthy (responded with \"NOT_SERVING\")".to_owned())
+            }
+            _ if app.is_none() || is_faulted => failed(Trouble::Refused, refused()),
             _ => steady(Outcome::Passed),
         }
     }
@@ -107,14 +114,14 @@ impl Cluster {
         // What a command that was never run would have written is unknown, so no probe can look for it.
         let is_runnable = can_run(argv) && run.app().is_none_or(|app| app.launch != Launch::UnknownCommand);
         match run.app() {
-            _ if is_faulted => failed(String::new()),
+            _ if is_faulted => failed(Trouble::Other, String::new()),
             _ if is_runnable => {
                 let argv = self.expand_arguments(id, argv);
                 let process = Some(self.add_process(Some(id), Errand::Probe(kind), &argv));
                 Attempt::Slow { timeout: probe.timeout, message: message.into(), process }
             }
             Some(app) if app.is_hung => timed_out(probe, message),
-            Some(app) if !app.is_listening => failed(String::new()),
+            Some(app) if !app.is_listening => failed(Trouble::Other, String::new()),
             _ => steady(Outcome::Passed),
         }
     }

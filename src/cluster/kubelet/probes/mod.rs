@@ -30,6 +30,8 @@ pub struct Prober {
     anchor: Time,
     /// `None` until a threshold is reached.
     pub verdict: Option<bool>,
+    /// The latest result, unless it was a pass.
+    pub failure: Option<ProbeFailure>,
     /// The latest result is the lowest bit; 1 is a pass.
     results: u8,
     count: u32,
@@ -54,9 +56,25 @@ enum State {
     },
 }
 
+#[derive(Clone)]
+pub struct ProbeFailure {
+    pub kind: ProbeKind,
+    pub trouble: Trouble,
+    pub message: Rc<str>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Trouble {
+    Refused,
+    TimedOut,
+    Status(u16),
+    UnknownPort,
+    Other,
+}
+
 pub enum Outcome {
     Passed,
-    Failed(Rc<str>),
+    Failed(Trouble, Rc<str>),
     /// The probe could not be made, which counts for nothing.
     Errored(Rc<str>),
 }
@@ -169,7 +187,7 @@ impl Cluster {
                 }
             },
             Some(State::Running { until, message, .. }) if *until == now => {
-                self.conclude_probe(id, kind, Outcome::Failed(message.clone()), false);
+                self.conclude_probe(id, kind, Outcome::Failed(Trouble::TimedOut, message.clone()), false);
             }
             _ => {}
         }
@@ -183,6 +201,15 @@ impl Cluster {
         let may_sleep = is_steady && !self.kubelets.runs_every_probe && !self.is_watched(kinds::EVENT);
         let prober = self.prober(id, kind);
         let began = if let State::Running { since, .. } = prober.state { since } else { now };
+        prober.failure = match &outcome {
+            Outcome::Passed => None,
+            Outcome::Failed(trouble, message) => {
+                Some(ProbeFailure { kind, trouble: *trouble, message: message.clone() })
+            }
+            Outcome::Errored(message) => {
+                Some(ProbeFailure { kind, trouble: Trouble::UnknownPort, message: message.clone() })
+            }
+        };
         if matches!(outcome, Outcome::Errored(_)) {
             return self.arm_probe_after(id, kind, began);
         }
@@ -204,7 +231,7 @@ impl Cluster {
         }
         self.arm_probe_after(id, kind, began);
         if is_news {
-            if let Outcome::Failed(message) = outcome {
+            if let Outcome::Failed(_, message) = outcome {
                 self.kubelet_decides(id.pod, Reason::ProbeFailed { kind, times: threshold, message });
             }
             self.act_on_verdict(id, kind, has_passed);
@@ -227,7 +254,7 @@ impl Cluster {
     fn unhealthy_note(&self, id: ContainerId, kind: ProbeKind, outcome: &Outcome) -> Option<Note> {
         let message = match outcome {
             Outcome::Passed => return None,
-            Outcome::Failed(message) => format!("{} probe failed: {message}", kind.title()),
+            Outcome::Failed(_, message) => format!("{} probe failed: {message}", kind.title()),
             Outcome::Errored(message) => {
                 format!("{} probe errored and resulted in unknown state: {message}", kind.title())
             }

@@ -1,0 +1,118 @@
+//! What a rollout cost.
+
+use serde_json::Value;
+
+use super::{Level, Standing};
+use crate::api::Quantity;
+use crate::cluster::traffic::{Loss, Tally};
+use crate::manifest::json::{Json, object};
+use crate::manifest::time::{SECOND, Time};
+
+#[derive(Clone, PartialEq, Default)]
+pub struct Report {
+    pub revision: u32,
+    pub began: Time,
+    pub is_complete: bool,
+    pub duration: Time,
+    /// Counted until the next rollout begins, because a bad release fails requests after it has "succeeded".
+    pub requests: Tally,
+    pub fewest_available: Option<u32>,
+    /// These three include terminating pods, which still take room.
+    pub most_pods: u32,
+    pub peak_cpu_milli: u64,
+    pub peak_memory: u64,
+    /// How long pods of several revisions were ready together.
+    pub mixed: Time,
+    is_mixed: bool,
+    observed: Time,
+}
+
+impl Report {
+    pub(super) fn beginning(now: Time) -> Report {
+        Report { began: now, observed: now, ..Report::default() }
+    }
+
+    fn pass_time(&mut self, now: Time) {
+        if !self.is_complete {
+            self.duration = now - self.began;
+            self.mixed += if self.is_mixed { now - self.observed } else { 0 };
+            self.observed = now;
+        }
+    }
+
+    pub(super) fn up_to(&self, now: Time) -> Report {
+        let mut report = self.clone();
+        report.pass_time(now);
+        report
+    }
+
+    pub(super) fn observe(&mut self, standing: &Standing, now: Time) {
+        if self.is_complete {
+            return;
+        }
+        self.pass_time(now);
+        let levels = &standing.levels;
+        let total = |each: &dyn Fn(&Level) -> u64| {
+            let of_level = |level: &Level| each(level).saturating_mul((level.active + level.terminating).into());
+            levels.iter().map(of_level).fold(0, u64::saturating_add)
+        };
+        let available = levels.iter().map(|level| level.available).sum::<u32>();
+        self.fewest_available = Some(self.fewest_available.unwrap_or(available).min(available));
+        self.most_pods = self.most_pods.max(total(&|_| 1) as u32);
+        self.peak_cpu_milli = self.peak_cpu_milli.max(total(&|level| level.requests.cpu_milli));
+        self.peak_memory = self.peak_memory.max(total(&|level| level.requests.memory));
+        self.is_mixed = levels.iter().filter(|level| level.ready > 0).count() > 1;
+        (self.revision, self.is_complete) = (standing.revision, standing.is_complete);
+    }
+
+    /// Labels and values. A label that starts with spaces belongs to the row above.
+    pub fn rows(&self) -> Vec<(String, String)> {
+        let (requests, mut rows) = (&self.requests, Vec::new());
+        let mut row = |label: &str, value: String| rows.push((label.to_owned(), value));
+        row("Revision", self.revision.to_string());
+        row("Duration", format!("{}{}", seconds(self.duration), if self.is_complete { "" } else { " so far" }));
+        let sent = requests.served + requests.failed();
+        let with_traffic = |value: String| if sent == 0 { "no traffic".to_owned() } else { value };
+        row("Failed requests", with_traffic(format!("{} of {sent}", requests.failed())));
+        for loss in Loss::ALL.into_iter().filter(|&loss| requests.lost[loss as usize] > 0) {
+            row(&format!("  {}", loss.words()), requests.lost[loss as usize].to_string());
+        }
+        row("Longest outage", with_traffic(seconds(requests.longest_outage)));
+        for tally in &requests.versions {
+            row(
+                &format!("Sent to {}", tally.version.image),
+                format!("{}, {} failed", tally.served + tally.failed, tally.failed),
+            );
+        }
+        row("Fewest available", self.fewest_available.unwrap_or_default().to_string());
+        row("Most pods", self.most_pods.to_string());
+        let quantity = |text: String| Quantity::parse(&text).map_or(text, |quantity| quantity.to_string());
+        row("Peak CPU requested", quantity(format!("{}m", self.peak_cpu_milli)));
+        row("Peak memory requested", quantity(format!("{}Mi", self.peak_memory.div_ceil(1 << 20))));
+        row("Versions mixed", seconds(self.mixed));
+        rows
+    }
+
+    pub fn document(&self) -> Value {
+        let (requests, mut failures) = (&self.requests, object! {});
+        Loss::ALL.into_iter().for_each(|loss| failures.put(loss.key(), requests.lost[loss as usize].into()));
+        let versions = requests.versions.iter().map(|tally| {
+            object! {"image": &*tally.version.image, "served": tally.served, "failed": tally.failed}
+        });
+        let seconds = |time: Time| {
+            if time.is_multiple_of(SECOND) { Value::from(time / SECOND) } else { (time as f64 / 1000.0).into() }
+        };
+        object! {
+            "revision": self.revision, "complete": self.is_complete, "durationSeconds": seconds(self.duration),
+            "requests": requests.served + requests.failed(), "failedRequests": requests.failed(), "failures": failures,
+            "versions": versions.collect::<Value>(), "longestOutageSeconds": seconds(requests.longest_outage),
+            "fewestAvailable": self.fewest_available.unwrap_or_default(), "mostPods": self.most_pods,
+            "peakCpuMillicores": self.peak_cpu_milli, "peakMemoryBytes": self.peak_memory, "mixedSeconds": seconds(self.mixed),
+        }
+    }
+}
+
+fn seconds(time: Time) -> String {
+    let tenths = time.div_ceil(100);
+    format!("{}.{} s", tenths / 10, tenths % 10)
+}

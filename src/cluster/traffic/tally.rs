@@ -1,0 +1,86 @@
+//! Counting what became of requests.
+
+use std::rc::Rc;
+
+use crate::manifest::time::Time;
+
+/// How a request was lost.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Loss {
+    NoEndpoints,
+    NotListening,
+    /// The app has exited, and the proxies still route to it.
+    Exited,
+    CutOff,
+    TimedOut,
+    ServerError,
+}
+
+#[derive(Clone, PartialEq, Default)]
+pub struct Tally {
+    pub served: u64,
+    /// By `Loss`.
+    pub lost: [u64; Loss::ALL.len()],
+    pub versions: Vec<VersionTally>,
+    /// The longest time in which every request failed.
+    pub longest_outage: Time,
+    outage_began: Option<Time>,
+}
+
+/// The requests that were sent to the pods of one revision.
+#[derive(Clone, PartialEq)]
+pub struct VersionTally {
+    pub version: Version,
+    pub served: u64,
+    pub failed: u64,
+}
+
+#[derive(Clone, PartialEq, Default)]
+pub struct Version {
+    pub image: Rc<str>,
+    /// As `GroupView::colour`.
+    pub colour: u32,
+}
+
+/// Older revisions than this many are dropped from a tally's list, though not from its totals.
+const VERSIONS_KEPT: usize = 12;
+
+impl Loss {
+    pub const ALL: [Loss; 6] =
+        [Loss::NoEndpoints, Loss::NotListening, Loss::Exited, Loss::CutOff, Loss::TimedOut, Loss::ServerError];
+
+    /// Its key in a report's JSON.
+    pub fn key(self) -> &'static str {
+        ["noEndpoints", "notListening", "exited", "cutOff", "timedOut", "serverError"][self as usize]
+    }
+
+    pub fn words(self) -> &'static str {
+        ["no endpoints", "refused, not listening", "refused, exited", "cut off", "timed out", "5xx"][self as usize]
+    }
+}
+
+impl Tally {
+    pub fn failed(&self) -> u64 {
+        self.lost.iter().sum()
+    }
+
+    /// `gap` is the time until the next request, for which a failure is taken to last.
+    pub fn add(&mut self, version: Option<&Version>, loss: Option<Loss>, sent: Time, gap: Time) {
+        if let Some(loss) = loss {
+            self.lost[loss as usize] += 1;
+            let began = *self.outage_began.get_or_insert(sent);
+            self.longest_outage = self.longest_outage.max(sent.saturating_sub(began) + gap);
+        } else {
+            self.served += 1;
+            self.outage_began = None;
+        }
+        let Some(version) = version else { return };
+        if self.versions.iter().all(|known| known.version != *version) {
+            self.versions.drain(..self.versions.len().saturating_sub(VERSIONS_KEPT - 1));
+            self.versions.push(VersionTally { version: version.clone(), served: 0, failed: 0 });
+        }
+        for known in self.versions.iter_mut().filter(|known| known.version == *version) {
+            *(if loss.is_some() { &mut known.failed } else { &mut known.served }) += 1;
+        }
+    }
+}

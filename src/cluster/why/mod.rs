@@ -1,0 +1,115 @@
+//! `lab why`: the chain from a symptom to its root cause, read off what the controllers and kubelets have noted.
+
+mod container;
+mod deployment;
+mod pod;
+mod service;
+
+use std::fmt::{self, Display};
+
+use super::Cluster;
+use super::store::Id;
+use crate::api::{ApiError, Kind};
+
+/// A sentence with `{}` for each of its values, kept apart so that it can be translated.
+pub struct Sentence {
+    pub template: &'static str,
+    pub values: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Chain {
+    /// Each with its subject, as `kind/name`. The last is the root cause.
+    pub steps: Vec<(String, Sentence)>,
+    pub remedy: Option<Remedy>,
+}
+
+pub struct Remedy {
+    /// `kind/name`
+    pub object: String,
+    /// Empty when the remedy is no change to a field.
+    pub field: String,
+    pub advice: Sentence,
+}
+
+/// A chain in the making.
+struct Inquiry<'a> {
+    cluster: &'a Cluster,
+    chain: Chain,
+}
+
+type Values<'a> = &'a [&'a dyn ToString];
+
+impl Cluster {
+    pub fn why(&self, kind: &Kind, namespace: &str, name: &str) -> Result<Chain, ApiError> {
+        let id = self.require(kind, namespace, name)?;
+        let mut inquiry = Inquiry { cluster: self, chain: Chain::default() };
+        match kind.kind {
+            "Deployment" => inquiry.deployment(id),
+            "ReplicaSet" => inquiry.replica_set(id),
+            "Pod" => inquiry.pod(id),
+            "Service" => inquiry.service(id),
+            other => return Err(ApiError::bad_request(format!("lab why cannot explain a {other}"))),
+        }
+        Ok(inquiry.chain)
+    }
+}
+
+impl Inquiry<'_> {
+    fn title(&self, id: Id) -> String {
+        let object = &self.cluster.store[id];
+        format!("{}/{}", object.kind.kind.to_ascii_lowercase(), object.name.name())
+    }
+
+    fn say(&mut self, subject: Id, template: &'static str, values: Values) {
+        self.chain.steps.push((self.title(subject), Sentence::new(template, values)));
+    }
+
+    fn advise(&mut self, object: Id, field: &str, template: &'static str, values: Values) {
+        let (object, advice) = (self.title(object), Sentence::new(template, values));
+        self.chain.remedy = Some(Remedy { object, field: field.to_owned(), advice });
+    }
+
+    /// `field` is within a pod's spec. It is changed in whatever the user wrote, however many owners up that is.
+    fn advise_template(&mut self, start: Id, field: &str, template: &'static str, values: Values) {
+        let store = &self.cluster.store;
+        let owners = std::iter::successors(Some(start), |&id| {
+            store[id].content.controller.filter(|&owner| store.get(owner).is_some())
+        });
+        let top = owners.take(4).last().unwrap_or(start);
+        let spec = match store[top].kind.kind {
+            "Pod" => "spec",
+            "CronJob" => "spec.jobTemplate.spec.template.spec",
+            _ => "spec.template.spec",
+        };
+        self.advise(top, &format!("{spec}.{field}"), template, values);
+    }
+}
+
+impl Sentence {
+    fn new(template: &'static str, values: Values) -> Sentence {
+        Sentence { template, values: values.iter().map(|value| value.to_string()).collect() }
+    }
+}
+
+impl Display for Sentence {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let values = self.values.iter().map(String::as_str).chain(std::iter::repeat(""));
+        self.template.split("{}").zip(values).try_for_each(|(words, value)| write!(out, "{words}{value}"))
+    }
+}
+
+impl Display for Chain {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        for (place, (subject, sentence)) in self.steps.iter().enumerate() {
+            writeln!(out, "{}{subject} {sentence}", if place == 0 { "" } else { "  because " })?;
+        }
+        match &self.remedy {
+            Some(Remedy { object, field, advice }) if !field.is_empty() => {
+                writeln!(out, "Change {field} in {object}: {advice}")
+            }
+            Some(remedy) => writeln!(out, "Next: {}", remedy.advice),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Why a Service has no endpoints, or has some that do not answer.
+
+use super::Inquiry;
+use crate::api::{Selector, kinds};
+use crate::cluster::store::Id;
+
+impl Inquiry<'_> {
+    pub(super) fn service(&mut self, id: Id) {
+        let cluster = self.cluster;
+        let (service, namespace) = (&cluster.network.services[id], cluster.store[id].name.namespace());
+        let Some(selector) = &service.spec.selector else {
+            return self.say(id, "has no selector, so Kubernetes keeps no endpoints for it.", &[]);
+        };
+        let selected = cluster.store.select(kinds::POD, Some(namespace), selector);
+        let ready = cluster.endpoints_of(id).find(|endpoint| endpoint.is_ready && cluster.pods.has(endpoint.pod));
+        match (ready, selected.first()) {
+            (Some(endpoint), _) => self.service_ports(id, endpoint.pod),
+            (None, Some(&first)) => {
+                self.say(id, "has no ready endpoints: it selects {} pods, and none is ready.", &[&selected.len()]);
+                self.pod(selected.iter().copied().find(|&pod| cluster.store[pod].deletion.is_none()).unwrap_or(first));
+            }
+            (None, None) => self.nothing_selected(id, selector),
+        }
+    }
+
+    fn nothing_selected(&mut self, id: Id, selector: &Selector) {
+        let cluster = self.cluster;
+        self.say(id, "has no endpoints: no pod has the labels {}.", &[selector]);
+        let namespace = cluster.store[id].name.namespace();
+        let is_nearby = |workload: &Id| cluster.store[*workload].name.namespace() == namespace;
+        if let Some(workload) =
+            cluster.recorded_workloads().filter(is_nearby).find(|&id| selector.matches(&cluster.records.of[id].labels))
+        {
+            self.say(workload, "would match, but has no pods.", &[]);
+            return self.advise(workload, "spec.replicas", "it needs at least one pod.", &[]);
+        }
+        // The pod that shares most keys and values with the selector is the likeliest target.
+        let likeness = |pod: &Id| {
+            let labels = &cluster.store[*pod].content.labels;
+            selector
+                .equalities()
+                .filter_map(|(key, value)| Some(1 + usize::from(labels.get(key)? == value)))
+                .sum::<usize>()
+        };
+        if let Some(pod) = cluster.store.all(kinds::POD, Some(namespace)).into_iter().rev().max_by_key(likeness) {
+            let labels: Vec<String> =
+                cluster.store[pod].content.labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
+            self.advise(id, "spec.selector", "the nearest is {}, with {}.", &[&self.title(pod), &labels.join(",")]);
+        }
+    }
+
+    fn service_ports(&mut self, id: Id, pod: Id) {
+        let cluster = self.cluster;
+        let service = &cluster.network.services[id];
+        for (place, port) in service.spec.ports.iter().enumerate().filter(|port| &*port.1.protocol == "TCP") {
+            let field = format!("spec.ports[{place}].targetPort");
+            let Some(number) = cluster.pods[pod].spec.port_number(&port.target) else {
+                self.say(
+                    id,
+                    "sends port {} to a port named {}, which its pods do not declare.",
+                    &[&port.port, &port.target],
+                );
+                return self.advise(id, &field, "use a name from the container's ports, or a number.", &[]);
+            };
+            if cluster.listener(pod, number).is_some() {
+                continue;
+            }
+            self.say(id, "has ready endpoints, but they refuse connections to port {}.", &[&number]);
+            let run = cluster.containers_of(pod).find_map(|id| Some((id, cluster.container(id).live()?)));
+            match run.and_then(|(container, run)| Some((container, run.app()?, &run.spec))) {
+                Some((container, app, spec)) if app.own_ports(spec).contains(&number) => {
+                    self.say(pod, "counts as Ready although its app does not listen yet.", &[]);
+                    self.advise_container(
+                        container,
+                        "readinessProbe",
+                        "a probe holds requests back until the app listens.",
+                        &[],
+                    );
+                }
+                Some((_, app, spec)) => {
+                    self.advise(id, &field, "the app listens on {}.", &[&app.own_ports(spec).first().unwrap_or(&0)])
+                }
+                None => self.say(pod, "runs nothing that listens.", &[]),
+            }
+            return;
+        }
+        self.say(id, "has {} ready endpoints.", &[&service.ready]);
+    }
+}

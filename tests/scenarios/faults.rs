@@ -1,0 +1,62 @@
+//! `lab fault`, `lab node add`, and the limits on what a cluster holds.
+
+use rollout_lab::session::Session;
+
+use crate::{PROBE, Story, assert_has, running, web};
+
+const LIVENESS: &str = "livenessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 5}";
+const STATE: &str = "kubectl get pod $POD -o jsonpath='{..ready} {..restartCount} {..waiting.reason}'";
+
+fn probed() -> Session {
+    running(1, &web(2, "demo:v1", "", &format!("{PROBE}, {LIVENESS}")))
+}
+
+#[test]
+fn an_unready_pod_leaves_after_three_probes_and_is_not_restarted() {
+    let mut session = probed();
+    assert_has(&session.ok(&format!("lab fault pod/$POD unready; sleep 3.5; {STATE}")), &["true 0"]);
+    assert_eq!(session.ok(&format!("sleep 60; {STATE}")), "false 0 ");
+    let unready = session.ok("kubectl get endpoints web -o jsonpath='{..notReadyAddresses..name}' 2>/dev/null");
+    assert_eq!(unready, session.ok("printf $POD"));
+    assert_has(&session.ok(&format!("lab fault pod/$POD heal; sleep 2; {STATE}")), &["true 0"]);
+}
+
+#[test]
+fn a_restart_ends_a_hang() {
+    let mut session = probed();
+    assert_has(&session.ok(&format!("lab fault pod/$POD hang; sleep 9; {STATE}")), &["false 0"]);
+    assert_eq!(session.ok(&format!("sleep 120; {STATE}")), "true 1 ");
+}
+
+#[test]
+fn a_crashing_pod_backs_off_until_healed() {
+    let mut session = probed();
+    assert_has(&session.ok(&format!("lab fault pod/$POD crash; sleep 290; {STATE}")), &["false 5 CrashLoopBackOff"]);
+    assert_has(&session.ok(&format!("lab fault pod/$POD heal; sleep 200; {STATE}")), &["true 6"]);
+}
+
+#[test]
+fn a_fault_that_no_probe_can_see_says_so() {
+    let mut session = running(1, &web(1, "demo:v1", "", ""));
+    assert_has(&session.ok(&format!("lab fault pod $POD unready; sleep 60; {STATE}")), &["will not notice", "true 0"]);
+    assert_has(&session.fails("lab fault pod/$POD explode"), &["no fault \"explode\""]);
+    assert_has(&session.fails("lab fault deployment/web crash"), &["takes a Pod"]);
+}
+
+#[test]
+fn pods_past_110_a_node_wait_for_another_node() {
+    let mut session = Session::new(1);
+    let pending = "sleep 5; kubectl get pods --field-selector status.phase=Pending -o name | wc -l";
+    session.ok(&web(340, "demo:v1", "", ""));
+    assert_eq!(session.ok(pending), "10\n");
+    assert_has(&session.ok("lab why deployment/web"), &["0/3 nodes are available: 3 Too many pods", "lab node add"]);
+    assert_eq!(session.ok(&format!("lab node add 1; {pending}")), "node/node-4 added\n0\n");
+}
+
+#[test]
+fn what_is_past_a_limit_is_refused_and_changes_nothing() {
+    let mut session = probed();
+    assert_has(&session.fails("kubectl scale deployment web --replicas=2000000000"), &["at most 250000 pods"]);
+    assert_has(&session.fails("lab node add 5098"), &["at most 5100 nodes"]);
+    assert_eq!(session.ok("sleep 5; kubectl get pods,nodes -o name | wc -l"), "5\n");
+}
