@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::rc::Rc;
 
 use rollout_lab::manifest::yaml::decode_text;
-use rollout_lab::session::{Folder, Session};
+use rollout_lab::session::{Folder, Session, seed_of};
 use rollout_lab::shell::MAX_BYTES;
 
 const DEFAULT_SEED: u64 = 1;
@@ -17,7 +17,7 @@ Runs a shell script against a simulated Kubernetes 1.34 cluster, in virtual time
 Usage: rollout-lab run [--seed N] FILE|-
 
   FILE|-      The script, or - to read it from standard input
-  --seed N    Decides generated names and timing (default 1)
+  --seed N    Decides generated names and timing (default 1, or a downloaded session's own)
   --help      Print this help
   --version   Print the version
 
@@ -27,7 +27,7 @@ Its output and its errors both go to standard output, and its exit status is the
 
 enum Request {
     Print(&'static str),
-    Run { path: String, seed: u64 },
+    Run { path: String, seed: Option<u64> },
 }
 
 fn main() -> ExitCode {
@@ -40,7 +40,7 @@ fn main() -> ExitCode {
 
 fn parse(mut arguments: impl Iterator<Item = String>) -> Result<Request, String> {
     let misuse = |message: String| format!("{message}\nSee 'rollout-lab --help'.");
-    let (mut words, mut seed) = (Vec::new(), DEFAULT_SEED);
+    let (mut words, mut seed) = (Vec::new(), None);
     while let Some(argument) = arguments.next() {
         let (flag, value) =
             argument.split_once('=').map_or((argument.as_str(), None), |(flag, value)| (flag, Some(value)));
@@ -49,7 +49,7 @@ fn parse(mut arguments: impl Iterator<Item = String>) -> Result<Request, String>
             "-V" | "--version" => return Ok(Request::Print(concat!("rollout-lab ", env!("CARGO_PKG_VERSION"), "\n"))),
             "--seed" => {
                 let value = value.map(str::to_owned).or_else(|| arguments.next()).unwrap_or_default();
-                seed = value.parse().map_err(|_| misuse(format!("--seed needs a whole number, not '{value}'")))?;
+                seed = Some(value.parse().map_err(|_| misuse(format!("--seed needs a whole number, not '{value}'")))?);
             }
             _ if flag.len() > 1 && flag.starts_with('-') => return Err(misuse(format!("unknown option '{flag}'"))),
             _ => words.push(argument),
@@ -72,6 +72,8 @@ fn serve(request: Request) -> Result<ExitCode, String> {
         Request::Print(text) => Ok(ExitCode::from(u8::from(!print(text.as_bytes())))),
         Request::Run { path, seed } => {
             let script = read_script(&path).map_err(|cause| format!("{path}: {cause}"))?;
+            let own_seed = seed_of(&script).map_err(|cause| format!("{path}: the session {cause}"))?;
+            let seed = seed.or(own_seed).unwrap_or(DEFAULT_SEED);
             let status = Session::in_folder(seed, Rc::new(WorkingFolder)).stream(&script, &mut print);
             Ok(ExitCode::from(status as u8))
         }

@@ -53,6 +53,16 @@ fn the_seed_decides_the_output() {
 }
 
 #[test]
+fn a_downloaded_session_brings_its_seed() {
+    let commands = "kubectl create deployment web --image=demo:v1; sleep 5; kubectl get pods";
+    let session = |version| format!("# Rollout Lab session, version {version}, seed 2\n{commands}");
+    let seeded = run(Path::new("."), &["run", "--seed=2", "-"], commands.as_bytes());
+    assert_eq!(run(Path::new("."), &["run", "-"], session(1).as_bytes()), seeded);
+    let (output, errors, status) = run(Path::new("."), &["run", "-"], session(2).as_bytes());
+    assert!(output.is_empty() && errors.contains("comes from a newer Rollout Lab") && status == 2, "{errors}");
+}
+
+#[test]
 fn reads_a_script_that_windows_saved() {
     let script: Vec<u8> = "\u{feff}echo é\r\necho b\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(run(Path::new("."), &["run", "-"], &script).0, "é\nb\n");

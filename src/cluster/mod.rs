@@ -97,6 +97,10 @@ impl Cluster {
         cluster
     }
 
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
     pub fn now(&self) -> Time {
         self.clock.now()
     }

@@ -21,8 +21,10 @@ pub enum Pace {
     Typed,
     /// Each call costs its real latency, and an endless wait gives up.
     Scripted,
-    /// It may only read.
+    /// It may only read, and its calls cost no time.
     Query,
+    /// It may only read, at the pace of a typed command.
+    Look,
 }
 
 /// The shell outlives the script, and with it the variables and whatever was started with `&`.
@@ -76,6 +78,16 @@ impl Job {
 
     pub fn is_running(&self) -> bool {
         self.is_running
+    }
+
+    /// Whether a job that may only read has tried to do more.
+    pub fn was_refused(&self) -> bool {
+        self.programs.was_refused
+    }
+
+    /// A script that gives another job's shell the variables of this one.
+    pub fn assignments_for(&self, other: &Job) -> String {
+        self.shell.assignments_for(&other.shell)
     }
 
     /// Whether anything at all is left, in the background too.

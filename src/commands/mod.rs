@@ -6,3 +6,5 @@ pub mod kubectl;
 pub mod lab;
 mod terminal;
 pub mod workspace;
+
+pub use terminal::only_reads;

@@ -12,7 +12,7 @@ pub const PROGRAMS: [&str; 5] = ["curl", "k", "kubectl", "lab", "wget"];
 /// How many calls that only read a typed command gets for nothing. A loop soon pays, and so lets the clock run.
 const FREE_READS: u32 = 8;
 
-const READING_VERBS: &str = "api-resources api-versions cluster-info describe diff events explain get help history logs report status version why";
+const READING_VERBS: &str = "api-resources api-versions cluster-info config describe diff events explain get help history logs report status top version wait why";
 
 /// The programs that one shell has running.
 #[derive(Clone, Default)]
@@ -24,6 +24,7 @@ pub struct Programs {
     free_reads: u32,
     free_writes: u32,
     only_reads: bool,
+    pub was_refused: bool,
 }
 
 #[derive(Clone)]
@@ -37,11 +38,11 @@ struct Program {
 impl Programs {
     pub fn set_pace(&mut self, pace: Pace) {
         (self.free_reads, self.free_writes) = match pace {
-            Pace::Typed => (FREE_READS, 1),
+            Pace::Typed | Pace::Look => (FREE_READS, 1),
             Pace::Scripted => (0, 0),
-            Pace::Query => (u32::MAX, 0),
+            Pace::Query => (u32::MAX, u32::MAX),
         };
-        self.only_reads = pace == Pace::Query;
+        self.only_reads = matches!(pace, Pace::Query | Pace::Look);
     }
 
     pub fn reads_input(&self, id: ProgramId) -> bool {
@@ -77,6 +78,7 @@ impl Host for Terminal<'_> {
         let programs = &mut *self.programs;
         let is_client = matches!(name.as_str(), "curl" | "wget");
         let is_read = !is_client && only_reads(own);
+        programs.was_refused |= programs.only_reads && !is_read;
         let command: Box<dyn Command> = match name.as_str() {
             _ if programs.only_reads && !is_read => Box::new(Refusal),
             _ if is_client => Box::new(Client(self.surroundings.cluster.start_client(argv)?)),
@@ -84,8 +86,7 @@ impl Host for Terminal<'_> {
             _ => kubectl::start(arguments),
         };
         let allowance = if is_read { &mut programs.free_reads } else { &mut programs.free_writes };
-        let is_free =
-            is_client || programs.only_reads || allowance.checked_sub(1).map(|left| *allowance = left).is_some();
+        let is_free = is_client || allowance.checked_sub(1).map(|left| *allowance = left).is_some();
         let starts_at = if is_free { 0 } else { programs.next_call_at };
         let input_words = ["edit", "-", "-f-", "--filename=-", "-i", "-it", "-ti", "--stdin", "--stdin=true"];
         let reads_input = !is_client && own.iter().any(|word| input_words.contains(&word.as_str()));
@@ -119,7 +120,7 @@ impl Host for Terminal<'_> {
 }
 
 /// Whether a call leaves the cluster as it is.
-fn only_reads(arguments: &[String]) -> bool {
+pub fn only_reads(arguments: &[String]) -> bool {
     let mut words = arguments.iter().map(String::as_str);
     let verb = loop {
         match words.next() {
@@ -151,7 +152,7 @@ struct Refusal;
 
 impl Command for Refusal {
     fn poll(&mut self, context: &mut Context) -> Poll {
-        context.io.eprintln("error: a query may only read the cluster");
+        context.io.eprintln("error: this command began as one that only reads, so it may not change the cluster");
         Poll::Done(1)
     }
 }

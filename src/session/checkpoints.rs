@@ -27,18 +27,16 @@ impl Checkpoints {
         self.0.iter().map(World::position)
     }
 
-    /// Takes one if the work since the last outweighs the copying.
-    pub fn consider(&mut self, world: &World) {
-        let last = self.0[self.0.len() - 1].position();
-        if world.position().step >= last.step + STEPS_PER_OBJECT * weight(world) as u64 {
-            self.take(world);
-        }
+    /// Whether the work since the one before outweighs the copying.
+    pub fn is_due(&self, world: &World) -> bool {
+        let here = world.position();
+        here.step >= self.before(here).position().step + STEPS_PER_OBJECT * weight(world) as u64
     }
 
-    pub fn take(&mut self, world: &World) {
+    pub fn add(&mut self, world: World) {
         let now = world.position().step;
         let step = |checkpoint: &World| checkpoint.position().step;
-        self.0.insert(self.0.iter().take_while(|earlier| step(earlier) <= now).count(), world.clone());
+        self.0.insert(self.0.iter().take_while(|earlier| step(earlier) <= now).count(), world);
         while self.0.len() > MOST || self.0.iter().map(weight).sum::<usize>() > BUDGET {
             // The one to go leaves the smallest gap for its age.
             let gap_for_age = |index: &usize| {
@@ -52,7 +50,12 @@ impl Checkpoints {
 
     /// The latest at or before a position, or else the oldest.
     pub fn before(&self, position: Position) -> &World {
-        self.0.iter().rfind(|world| world.position().is_within(position)).unwrap_or(&self.0[0])
+        self.latest(&|world| world.position().is_within(position))
+    }
+
+    /// The latest that passes a test, or else the oldest.
+    pub fn latest(&self, passes: &dyn Fn(&World) -> bool) -> &World {
+        self.0.iter().rfind(|world| passes(world)).unwrap_or(&self.0[0])
     }
 
     /// Forgets a future that will not happen now.
@@ -60,11 +63,11 @@ impl Checkpoints {
         self.0.truncate(self.positions().take_while(|kept| kept.is_within(position)).count().max(1));
     }
 
-    /// Forgets the oldest, unless it is the only one, and gives the step where history now begins.
+    /// Forgets the oldest, unless it is the only one, and gives the number of the entry where history now begins.
     pub fn forget_oldest(&mut self) -> u64 {
         if self.0.len() > 1 {
             self.0.remove(0);
         }
-        self.0[0].position().step
+        self.0[0].actions
     }
 }

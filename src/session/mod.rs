@@ -2,14 +2,28 @@
 
 mod checkpoints;
 mod complete;
+mod link;
 mod log;
+mod looks;
+mod replay;
+mod rewind;
+mod saved;
+mod script;
+mod secrets;
 mod world;
 
 use std::mem::take;
 use std::rc::Rc;
 
 use checkpoints::Checkpoints;
-pub use log::{Action, Entry, JobId, Position};
+pub use link::{LINK_PREFIX, MAX_LINK_LENGTH};
+pub use log::{Action, Entry, JobId, NamedPod, Position};
+use looks::Looks;
+pub use replay::Divergence;
+pub use rewind::Future;
+pub use saved::{Saved, Unreadable};
+pub use script::seed_of;
+use secrets::SecretValues;
 use world::{Report, Reports, World};
 
 use crate::cluster::Cluster;
@@ -25,8 +39,9 @@ const MAX_HEADLESS_STEPS: u64 = 20_000_000;
 const MAX_OUTPUT_BYTES: usize = 4 * MAX_BYTES;
 /// Past this, the oldest history is forgotten.
 const MAX_LOG_BYTES: usize = 2 * MAX_BYTES;
-/// How far `step` looks for a decision.
-const MAX_QUIET_STEPS: u32 = 10_000;
+
+/// A file's name, and text for it that is not in the log yet.
+pub type Draft = (Rc<str>, Rc<str>);
 
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Outcome {
@@ -37,6 +52,8 @@ pub struct Outcome {
 
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub enum Printed {
+    /// Playing on from the past has started a job of the log again, in this terminal and with this script.
+    Replayed(u32, Rc<str>),
     Out(String),
     Err(String),
     Exit(i32),
@@ -44,10 +61,17 @@ pub enum Printed {
 
 pub struct Session {
     world: World,
+    /// The furthest that the session has come, while it shows an earlier moment.
+    present: Option<World>,
+    /// After a rewind, the later entries lie ahead.
     log: Vec<Entry>,
     log_bytes: usize,
-    /// The entries before this one have happened. After a rewind, the others lie ahead.
-    next_entry: usize,
+    /// How many entries a full log has lost from its start.
+    forgotten: u64,
+    futures: Vec<Future>,
+    looks: Looks,
+    divergences: Vec<Divergence>,
+    secrets: SecretValues,
     checkpoints: Checkpoints,
     reports: Reports,
 }
@@ -74,8 +98,19 @@ impl Session {
     }
 
     fn starting_from(world: World, log: Vec<Entry>) -> Session {
-        let (checkpoints, log_bytes) = (Checkpoints::new(&world), size(&log));
-        Session { world, log, log_bytes, next_entry: 0, checkpoints, reports: Vec::new() }
+        Session {
+            checkpoints: Checkpoints::new(&world),
+            world,
+            present: None,
+            log_bytes: size(&log),
+            log,
+            forgotten: 0,
+            futures: Vec::new(),
+            looks: Looks::default(),
+            divergences: Vec::new(),
+            secrets: SecretValues::default(),
+            reports: Vec::new(),
+        }
     }
 
     pub fn cluster(&self) -> &Cluster {
@@ -124,13 +159,14 @@ impl Session {
     pub fn stream(&mut self, script: &str, print: &mut dyn FnMut(&[u8]) -> bool) -> i32 {
         let mut others = take(&mut self.reports);
         let job = self.act(Action::Start { terminal: HEADLESS, script: script.into(), pace: Pace::Scripted });
-        let (mut status, mut is_wanted) = (None, true);
+        let (mut status, mut is_wanted, start) = (None, true, self.position().step);
         loop {
             for (from, report) in take(&mut self.reports) {
                 match report {
                     _ if from != job => others.push((from, report)),
                     Report::Bytes(_, bytes) => is_wanted = is_wanted && print(&bytes),
                     Report::Exit(code) => status = Some(code),
+                    Report::Replayed(..) => {}
                 }
             }
             if let Some(status) = status {
@@ -139,7 +175,7 @@ impl Session {
             }
             if !is_wanted {
                 self.interrupt(job);
-            } else if self.position().step - job > MAX_HEADLESS_STEPS || !self.tick(Time::MAX) {
+            } else if self.position().step - start > MAX_HEADLESS_STEPS || !self.tick(Time::MAX) {
                 print(b"error: gave up on a script with no end in sight\n");
                 is_wanted = false;
             }
@@ -148,7 +184,22 @@ impl Session {
 
     /// Starts a typed command. Each terminal keeps its variables, and may run several jobs at once.
     pub fn start(&mut self, terminal: u32, script: &str) -> JobId {
-        self.act(Action::Start { terminal, script: script.into(), pace: Pace::Typed })
+        self.start_with(terminal, script, &[]).0
+    }
+
+    /// As `start`, after writing the files that an editor holds. Also tells whether it wrote them: in the past, a
+    /// command that only reads sees them, but leaves no trace.
+    pub fn start_with(&mut self, terminal: u32, script: &str, drafts: &[Draft]) -> (JobId, bool) {
+        if let Some(job) = self.look(terminal, script, drafts) {
+            return (job, false);
+        }
+        for (name, text) in drafts {
+            self.act(Action::WriteFile(name.clone(), text.clone()));
+        }
+        if let Some(assignments) = self.looks.take_assignments(terminal) {
+            self.act(Action::Start { terminal, script: assignments.into(), pace: Pace::Typed });
+        }
+        (self.act(Action::Start { terminal, script: script.into(), pace: Pace::Typed }), true)
     }
 
     pub fn input(&mut self, job: JobId, text: &str) {
@@ -162,11 +213,17 @@ impl Session {
 
     /// Ctrl+C.
     pub fn interrupt(&mut self, job: JobId) {
+        self.end_looks(&|id| id == job);
         self.act_on_job(Action::Interrupt(job));
     }
 
     pub fn is_running(&self, job: JobId) -> bool {
-        self.world.job(job).is_some_and(Job::is_running)
+        self.looks.has(job) || self.world.job(job).is_some_and(Job::is_running)
+    }
+
+    /// The log's jobs that are running at this moment, each with its terminal.
+    pub fn running(&self) -> impl Iterator<Item = (u32, JobId)> {
+        self.world.running()
     }
 
     pub fn wants_input(&self, job: JobId) -> bool {
@@ -179,14 +236,21 @@ impl Session {
             Report::Bytes(Stream::Out, bytes) => Printed::Out(text(&bytes)),
             Report::Bytes(Stream::Err, bytes) => Printed::Err(text(&bytes)),
             Report::Exit(status) => Printed::Exit(status),
+            Report::Replayed(terminal, script) => Printed::Replayed(terminal, script),
         };
         take(&mut self.reports).into_iter().map(|(job, report)| (job, printed(report))).collect()
     }
 
     /// Runs a script that only reads. It is not logged, takes no time, and is cut short if it waits.
     pub fn query(&mut self, script: &str) -> Outcome {
+        self.query_with(script, &[])
+    }
+
+    /// As `query`, as if these files had been written.
+    pub fn query_with(&mut self, script: &str, drafts: &[Draft]) -> Outcome {
         let surroundings = &mut self.world.surroundings;
         let kept = (surroundings.files.clone(), surroundings.settings.clone());
+        looks::write_drafts(surroundings, drafts);
         let mut job = Job::default();
         job.start(script, Pace::Query);
         let (printed, status) = job.poll(surroundings);
@@ -202,120 +266,101 @@ impl Session {
 
     /// When something next happens. `None` once everything has settled for good.
     pub fn next_time(&self) -> Option<Time> {
-        self.due_entry().map(|entry| entry.position.time).or_else(|| self.world.next_time())
+        let entry = self.log.get(self.next_entry()).map(|entry| entry.time);
+        [entry, self.world.next_time(), self.looks.next_time()].into_iter().flatten().min()
     }
 
     /// Runs up to a time. False if that needs more than `max_steps`; the next call goes on from there.
     pub fn advance(&mut self, to: Time, max_steps: u32) -> bool {
         for _ in 0..max_steps {
             if !self.tick(to) {
-                self.world.pass_time(to);
+                self.pass_time(to);
                 return true;
             }
         }
         false
     }
 
-    /// Runs until the cluster makes its next decision, or a job prints or ends.
-    pub fn step(&mut self) {
-        let before = (self.cluster().decision_count(), self.reports.len());
-        for _ in 0..MAX_QUIET_STEPS {
-            if !self.tick(Time::MAX) || (self.cluster().decision_count(), self.reports.len()) != before {
-                return;
-            }
-        }
-    }
-
     pub fn log(&self) -> &[Entry] {
         &self.log
     }
 
-    /// The log as a script that `rollout-lab run` plays.
-    pub fn script(&self) -> String {
-        log::script(&self.log)
+    /// The entries before this one have happened.
+    fn next_entry(&self) -> usize {
+        (self.world.actions - self.forgotten) as usize
     }
 
-    /// Takes a checkpoint now, besides those that are taken as work adds up.
-    pub fn checkpoint(&mut self) {
-        self.checkpoints.take(&self.world);
-    }
-
-    pub fn checkpoints(&self) -> impl Iterator<Item = Position> {
-        self.checkpoints.positions()
-    }
-
-    /// Goes to any position, silently. The log's later entries stay ahead until a new action replaces them.
-    pub fn seek(&mut self, target: Position) {
-        let (here, checkpoint) = (self.position(), self.checkpoints.before(target));
-        if !here.is_within(target) || here.step < checkpoint.position().step {
-            self.world = checkpoint.clone();
-            self.next_entry = self.entries_before(self.position().step);
-        }
-        while self.position().step < target.step && self.tick(target.time) {
-            self.reports.clear();
-        }
-        self.reports.clear();
-        self.world.pass_time(target.time.min(self.next_time().unwrap_or(Time::MAX)));
-    }
-
-    fn entries_before(&self, step: u64) -> usize {
-        self.log.partition_point(|entry| entry.position.step < step)
-    }
-
-    /// The entry that lies ahead, if no timer comes before it.
-    fn due_entry(&self) -> Option<&Entry> {
-        let is_due = |entry: &&Entry| entry.position.step <= self.position().step || self.world.next_time().is_none();
-        self.log.get(self.next_entry).filter(is_due)
+    fn pass_time(&mut self, to: Time) {
+        self.world.pass_time(to.min(self.next_time().unwrap_or(to)));
+        self.notice_present();
     }
 
     /// Runs the next timer or logged action, unless it comes after `limit`.
     fn tick(&mut self, limit: Time) -> bool {
         let Some(time) = self.next_time().filter(|time| *time <= limit) else { return false };
         let seen = self.reports.len();
-        if let Some(action) = self.due_entry().map(|entry| entry.action.clone()) {
-            self.next_entry += 1;
-            self.world.pass_time(time);
-            self.world.act(&action, &mut self.reports);
-        } else {
+        if self.world.next_time() == Some(time) {
             self.world.tick(time, &mut self.reports);
-        }
-        for (job, report) in &self.reports[seen..] {
-            if let Report::Exit(status) = report {
-                let (index, end) = (self.entries_before(*job), self.position());
-                if let Some(entry) = self.log.get_mut(index).filter(|entry| entry.position.step == *job) {
-                    entry.end = Some((end, *status));
-                }
+        } else {
+            self.world.pass_time(time);
+            if self.log.get(self.next_entry()).is_some_and(|entry| entry.time == time) {
+                self.replay_entry();
             }
         }
-        self.checkpoints.consider(&self.world);
+        self.finish_step(seen);
         true
     }
 
+    /// `seen` is how many reports there were before the step.
+    fn finish_step(&mut self, seen: usize) {
+        for index in seen..self.reports.len() {
+            if let (job, Report::Exit(status)) = self.reports[index] {
+                self.note_end(job, status);
+                self.secrets.note(&self.world.surroundings.cluster);
+            }
+        }
+        self.looks.poll(&mut self.world.surroundings, &mut self.reports);
+        self.notice_present();
+        if self.checkpoints.is_due(&self.world) {
+            self.checkpoint();
+        }
+    }
+
     fn act_on_job(&mut self, action: Action) {
-        if action.job().is_some_and(|job| self.is_running(job)) {
+        if action.job().and_then(|job| self.world.job(job)).is_some_and(Job::is_running) {
             self.act(action);
         }
     }
 
     /// Logs an action and runs it. In the past, it starts a new future.
     fn act(&mut self, action: Action) -> JobId {
-        let position = self.position();
-        self.log_bytes = self.log_bytes + action.size() - size(&self.log[self.next_entry..]);
-        self.log.truncate(self.next_entry);
-        self.checkpoints.forget_after(position);
-        self.log.push(Entry { position, action, end: None });
-        self.tick(position.time);
-        if self.log_bytes > MAX_LOG_BYTES {
-            self.checkpoint();
+        let time = self.now();
+        while self.world.next_time() == Some(time) {
+            self.tick(time);
         }
+        if self.is_in_past() {
+            self.branch();
+        }
+        let (id, seen) = (self.world.actions, self.reports.len());
+        self.log_bytes += action.size();
+        self.log.push(Entry { time, pods: self.pods_named_by(&action), action: action.clone(), end: None });
+        self.world.act(&action, &mut self.reports);
+        self.finish_step(seen);
+        if self.log_bytes > MAX_LOG_BYTES {
+            self.forget_oldest();
+        }
+        id
+    }
+
+    fn forget_oldest(&mut self) {
+        self.checkpoint();
+        self.futures.clear();
         while self.log_bytes > MAX_LOG_BYTES {
-            let start = self.checkpoints.forget_oldest();
-            let count = self.entries_before(start);
+            let count = (self.checkpoints.forget_oldest() - self.forgotten) as usize;
             self.log_bytes -= size(&self.log[..count]);
             self.log.drain(..count);
-            self.next_entry -= count;
+            self.forgotten += count as u64;
         }
-        position.step
     }
 }
 

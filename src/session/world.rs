@@ -1,5 +1,7 @@
 //! Everything that changes as a session runs. A checkpoint is a clone of it.
 
+use std::rc::Rc;
+
 use super::log::{Action, JobId, Position};
 use crate::cluster::Cluster;
 use crate::commands::job::{Job, Pace, Surroundings};
@@ -12,6 +14,8 @@ pub struct World {
     seats: Vec<Seat>,
     /// How many timers and actions have run.
     steps: u64,
+    /// How many of them were actions.
+    pub actions: u64,
 }
 
 /// A terminal's shell, or a copy of it that runs one job while that shell is busy.
@@ -25,6 +29,8 @@ struct Seat {
 }
 
 pub enum Report {
+    /// The log has started a job again, in this terminal and with this script.
+    Replayed(u32, Rc<str>),
     Bytes(Stream, Vec<u8>),
     Exit(i32),
 }
@@ -34,7 +40,7 @@ pub type Reports = Vec<(JobId, Report)>;
 impl World {
     pub fn new(cluster: Cluster) -> World {
         let surroundings = Surroundings { cluster, files: Default::default(), settings: Default::default() };
-        World { surroundings, seats: Vec::new(), steps: 0 }
+        World { surroundings, seats: Vec::new(), steps: 0, actions: 0 }
     }
 
     pub fn position(&self) -> Position {
@@ -43,6 +49,25 @@ impl World {
 
     pub fn job(&self, id: JobId) -> Option<&Job> {
         self.seats.iter().find(|seat| seat.id == id).map(|seat| &seat.job)
+    }
+
+    /// Each running job, with its terminal.
+    pub fn running(&self) -> impl Iterator<Item = (u32, JobId)> {
+        self.seats.iter().filter(|seat| seat.job.is_running()).map(|seat| (seat.terminal, seat.id))
+    }
+
+    /// An idle job with a terminal's variables.
+    pub fn fork(&self, terminal: u32) -> Job {
+        self.own_seat(terminal).map(|own| self.seats[own].job.fork()).unwrap_or_default()
+    }
+
+    fn own_seat(&self, terminal: u32) -> Option<usize> {
+        self.seats.iter().position(|seat| seat.terminal == terminal && !seat.is_copy)
+    }
+
+    /// Counts the places where stepping stops: after each decision, and after each action.
+    pub fn stops(&self) -> u64 {
+        self.surroundings.cluster.decision_count() + self.actions
     }
 
     pub fn next_time(&self) -> Option<Time> {
@@ -73,7 +98,8 @@ impl World {
     }
 
     pub fn act(&mut self, action: &Action, reports: &mut Reports) {
-        let id = self.steps;
+        let id = self.actions;
+        self.actions += 1;
         self.steps += 1;
         let job = self.seats.iter_mut().find(|seat| Some(seat.id) == action.job()).map(|seat| &mut seat.job);
         match (action, job) {
@@ -91,10 +117,9 @@ impl World {
     }
 
     fn start(&mut self, id: JobId, terminal: u32, script: &str, pace: Pace) {
-        let own = self.seats.iter().position(|seat| seat.terminal == terminal && !seat.is_copy);
+        let own = self.own_seat(terminal);
         let index = own.filter(|own| !self.seats[*own].job.is_running()).unwrap_or_else(|| {
-            let job = own.map(|own| self.seats[own].job.fork()).unwrap_or_default();
-            self.seats.push(Seat { terminal, is_copy: own.is_some(), id, job });
+            self.seats.push(Seat { terminal, is_copy: own.is_some(), id, job: self.fork(terminal) });
             self.seats.len() - 1
         });
         self.seats[index].id = id;
@@ -105,13 +130,17 @@ impl World {
     fn poll(&mut self, is_chosen: &dyn Fn(&Job) -> bool, reports: &mut Reports) {
         let revision = self.surroundings.cluster.revision();
         for seat in self.seats.iter_mut().filter(|seat| is_chosen(&seat.job)) {
-            let (output, status) = seat.job.poll(&mut self.surroundings);
-            reports.extend(output.into_iter().map(|(stream, bytes)| (seat.id, Report::Bytes(stream, bytes))));
-            reports.extend(status.map(|status| (seat.id, Report::Exit(status))));
+            poll_job(seat.id, &mut seat.job, &mut self.surroundings, reports);
         }
         self.seats.retain(|seat| !seat.is_copy || seat.job.is_alive());
         if self.surroundings.cluster.revision() != revision {
             self.poll(&|job| job.is_watching, reports);
         }
     }
+}
+
+pub fn poll_job(id: JobId, job: &mut Job, surroundings: &mut Surroundings, reports: &mut Reports) {
+    let (output, status) = job.poll(surroundings);
+    reports.extend(output.into_iter().map(|(stream, bytes)| (id, Report::Bytes(stream, bytes))));
+    reports.extend(status.map(|status| (id, Report::Exit(status))));
 }

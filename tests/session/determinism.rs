@@ -120,7 +120,7 @@ fn queries_change_nothing() {
         session.query("kubectl describe pods; kubectl diff -f web.yaml; echo a >web.yaml; kubectl get pods -w");
         session.query("kubectl create deployment other --image=demo:v1 --dry-run=server");
         session.query("kubectl expose deployment web --name=other --port=80 --type=NodePort --dry-run=server");
-        assert_eq!(session.query("kubectl delete pods --all").output, "error: a query may only read the cluster\n");
+        assert!(session.query("kubectl delete pods --all").output.ends_with("may not change the cluster\n"));
     }
     assert_eq!(finish(&mut session), straight);
 }
@@ -151,9 +151,9 @@ fn the_oldest_history_is_forgotten_when_the_log_is_full() {
         session.write_file("big", &format!("{round}\n{}", " ".repeat(1 << 20)));
     }
     assert!((1..32).contains(&session.log().len()));
-    let first = session.log()[0].position;
+    assert!(session.save().is_none());
     session.seek(Position::default());
-    assert_eq!(session.position(), first);
+    assert_eq!(session.query("head -1 big").output, format!("{}\n", 49 - session.log().len()));
     session.seek(Position::at(0));
     assert_eq!(session.query("head -1 big").output, "49\n");
 }
@@ -172,7 +172,9 @@ fn the_log_reads_as_a_script_that_does_the_same() {
     let reader = session.start(1, "read name; echo hello $name; ls");
     session.advance(8 * SECOND, u32::MAX);
     session.input(reader, "you\n");
-    let expected = r#"cat >'a b' <<'EOF'
+    let expected = r#"# Rollout Lab session, version 1, seed 7
+# Replay it with: rollout-lab run FILE
+cat >'a b' <<'EOF'
 it's $HOME
 EOF
 printf %s 'EOF'$'\r''
@@ -193,6 +195,7 @@ printf %s 'you
 read name; echo hello $name; ls
 }
 "#;
-    assert_eq!(session.script(), expected.replace("ID", &clock.to_string()));
-    assert_eq!(Session::new(SEED).run(&session.script()).output, printed(&mut session));
+    let script = session.save().unwrap().script();
+    assert_eq!(script, expected.replace("ID", &clock.to_string()));
+    assert_eq!(Session::new(SEED).run(&script).output, printed(&mut session));
 }

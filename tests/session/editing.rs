@@ -15,6 +15,7 @@ fn save(session: &mut Session, job: JobId, from: &str, to: &str) -> String {
     session.input(job, "\n");
     let text_of = |(_, printed)| match printed {
         Printed::Out(text) | Printed::Err(text) => text,
+        Printed::Replayed(_, script) => format!("$ {script}"),
         Printed::Exit(status) => format!("? {status}"),
     };
     session.take_output().into_iter().map(text_of).collect()

@@ -3,6 +3,9 @@
 mod determinism;
 mod editing;
 mod jobs;
+mod rewind;
+mod saved;
+mod secrets;
 mod slicing;
 
 use rollout_lab::session::Session;

@@ -18,7 +18,7 @@ pub fn play(session: &mut Session, end: Time, seed: u64) -> String {
 pub fn printed(session: &mut Session) -> String {
     let text = |(_, printed)| match printed {
         Printed::Out(text) | Printed::Err(text) => text,
-        Printed::Exit(_) => String::new(),
+        Printed::Exit(_) | Printed::Replayed(..) => String::new(),
     };
     session.take_output().into_iter().map(text).collect()
 }

@@ -100,6 +100,20 @@ impl Shell {
         fork
     }
 
+    /// A script that gives another shell the variables of this one.
+    pub fn assignments_for(&self, other: &Shell) -> String {
+        let mut script = String::new();
+        for variable in &self.processes[0].scope.variables {
+            if let Some(value) = variable.value.as_deref()
+                && other.processes[0].scope.get(&variable.name) != Some(value)
+            {
+                let export = if variable.is_exported { "export " } else { "" };
+                script += &[export, &variable.name, "=", &super::quote(value), "\n"].concat();
+            }
+        }
+        script
+    }
+
     /// Queues a script. Variables and functions last from one to the next.
     pub fn run(&mut self, script: &str) {
         let refusal = || format!("echo 'error: the script is {TOO_LARGE}' >&2; exit 2");
