@@ -1,6 +1,8 @@
 // What src/ui/ exports through wasm-bindgen. The build supplies the module itself.
 declare module "bindings" {
-  export default function init(options: { module_or_path: Promise<Response> }): Promise<unknown>;
+  export default function init(options: { module_or_path: Promise<Response> }): Promise<WebAssembly.Exports>;
+  /** Added by build/bundle.js. */
+  export function addImports(imports: WebAssembly.Imports): void;
 
   export function installDescriptions(text: string): void;
 
@@ -16,6 +18,7 @@ declare module "bindings" {
   }
 
   export interface Assistant {
+    opened(): void;
     edit(text: string): void;
     pasted(piece: string, before: string): void;
     apply(): void;

@@ -1,6 +1,6 @@
 import { MountedLab } from "bindings";
 import { Host } from "./host";
-import { loadEngine } from "./loader";
+import { loadOpening } from "./loader";
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(STYLES);
@@ -16,7 +16,7 @@ export class RolloutLab extends HTMLElement {
     this.#shadow.adoptedStyleSheets = [sheet];
     this.#fill("splash", "Starting a cluster…");
     try {
-      await loadEngine();
+      await loadOpening();
       if (this.isConnected) this.#lab ??= new MountedLab(this.#fill("root", ""), host);
     } catch (error) {
       const cause = error instanceof Error ? error.message : error;

@@ -5,10 +5,10 @@ metadata:
 spec:
   replicas: 4
   selector:
-    matchLabels: { app: web }
+    matchLabels: {app: web}
   template:
     metadata:
-      labels: { app: web }
+      labels: {app: web}
     spec:
       containers:
         - name: web
@@ -23,14 +23,14 @@ spec:
             periodSeconds: 2
           lifecycle:
             preStop:
-              sleep: { seconds: 3 }
+              sleep: {seconds: 3}
 ---
 apiVersion: v1
 kind: Service
 metadata:
   name: web
 spec:
-  selector: { app: web }
+  selector: {app: web}
   ports:
     - port: 80
       targetPort: 8080

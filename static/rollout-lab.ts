@@ -1,7 +1,7 @@
 // The entry point. Importing it defines <rollout-lab> and starts nothing.
 import { HeadlessLab } from "bindings";
 import { RolloutLab } from "./element";
-import { loadDescriptions, loadEngine } from "./loader";
+import { loadEverything } from "./loader";
 
 export interface Lab {
   /** Runs a shell script in virtual time. Files, variables and the cluster carry over to the next call. */
@@ -15,8 +15,7 @@ export async function createLab({ seed }: { seed?: number | bigint } = {}): Prom
   if (seed !== undefined && !/^\d{1,19}$/.test(String(seed))) {
     throw new TypeError(`seed must be a whole number of at most 19 digits, not ${seed}`);
   }
-  await loadEngine();
-  await loadDescriptions();
+  await loadEverything();
   const lab = new HeadlessLab(seed === undefined ? undefined : BigInt(seed));
   return {
     run(script) {

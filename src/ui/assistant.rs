@@ -24,6 +24,10 @@ impl Assistant {
 
 #[wasm_bindgen]
 impl Assistant {
+    pub fn opened(&self) {
+        self.0.dispatch(Action::EditorOpened);
+    }
+
     pub fn edit(&self, text: String) {
         self.act(FileAction::Edit(text));
     }

@@ -1,11 +1,13 @@
 // Trunk's last step: bundles the element, its styles and wasm-bindgen's bindings into rollout-lab.js,
-// and adds the field documentation.
+// adds the field documentation, and splits the wasm.
 import { execSync } from "node:child_process";
-import { copyFileSync, readdirSync, rmSync, statSync } from "node:fs";
+import { appendFileSync, copyFileSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { split } from "./split.js";
 
 const site = process.env.TRUNK_STAGING_DIR;
+const isRelease = process.env.TRUNK_PROFILE === "release";
 const bindings = join(site, "rollout-lab-web.js");
 const shared = { bundle: true, minify: true, target: ["chrome123", "firefox121", "safari17.5"] };
 
@@ -14,6 +16,14 @@ async function styles(name) {
   return JSON.stringify(outputFiles[0].text);
 }
 
+// wasm-bindgen offers no way to give the module further imports, which a split one needs.
+appendFileSync(
+  bindings,
+  `export function addImports(more) {
+    const own = __wbg_get_imports;
+    __wbg_get_imports = () => ({ ...own(), ...more });
+  }`,
+);
 await build({
   ...shared,
   entryPoints: ["static/rollout-lab.ts"],
@@ -28,11 +38,11 @@ rmSync(bindings);
 /** build.rs writes the file into a folder whose name only Cargo knows, so take the newest. */
 function newestBuildOutput(name) {
   const { target_directory } = JSON.parse(execSync("cargo metadata --no-deps --format-version 1"));
-  const profile = process.env.TRUNK_PROFILE === "release" ? "web" : "debug";
-  const builds = join(target_directory, "wasm32-unknown-unknown", profile, "build");
+  const builds = join(target_directory, "wasm32-unknown-unknown", isRelease ? "web" : "debug", "build");
   const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const paths = readdirSync(builds).map((folder) => join(builds, folder, "out", name));
   return paths.reduce((newest, path) => (changedAt(path) > changedAt(newest) ? path : newest));
 }
 
 copyFileSync(newestBuildOutput("fields.txt"), join(site, "fields.txt"));
+if (isRelease) split(site);

@@ -27,6 +27,24 @@ const colours = HighlightStyle.define([
   { tag: [tags.comment, tags.meta, tags.punctuation], class: "muted" },
 ]);
 
+/** Left to type over several lines by itself, Chromium adds inline styles, which a strict CSP reports. */
+function replaceLines(event: InputEvent, view: EditorView) {
+  const selection = (view.root as Partial<Document>).getSelection?.();
+  const range = selection?.rangeCount ? selection.getRangeAt(0) : null;
+  if (event.inputType !== "insertText" || !range || !view.contentDOM.contains(range.commonAncestorContainer))
+    return false;
+  const from = view.posAtDOM(range.startContainer, range.startOffset);
+  const to = view.posAtDOM(range.endContainer, range.endOffset);
+  const insert = view.state.toText(event.data ?? "");
+  if (to <= view.state.doc.lineAt(from).to && insert.lines === 1) return false;
+  view.dispatch({
+    changes: { from, to, insert },
+    selection: { anchor: from + insert.length },
+    userEvent: "input.type",
+  });
+  return true;
+}
+
 export class Editor {
   readonly #view: EditorView;
   readonly #extensions: Extension;
@@ -55,7 +73,10 @@ export class Editor {
       assistance(assistant),
       EditorView.contentAttributes.of({ "aria-label": "Manifest" }),
       // A dropped file becomes a tab of its own, not text in this one.
-      EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+      EditorView.domEventHandlers({
+        beforeinput: replaceLines,
+        drop: (event) => Boolean(event.dataTransfer?.files.length),
+      }),
       EditorView.updateListener.of((update) => {
         if (!update.docChanged || isFromLab(update)) return;
         assistant.edit(update.state.doc.toString());

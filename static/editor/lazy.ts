@@ -1,6 +1,6 @@
-// Stands in for the editor at once, and fetches CodeMirror after the first paint.
+// Stands in for the editor at once, and fetches CodeMirror and the rest of the engine after the first paint.
 import type { Assistant } from "bindings";
-import { loadDescriptions } from "../loader";
+import { loadEverything } from "../loader";
 import type { Editor } from "./editor";
 
 /** One byte more than the lab accepts, so that it can refuse a larger file without reading it all. */
@@ -19,12 +19,12 @@ export class LazyEditor {
   }
 
   async #load() {
-    loadDescriptions();
-    const module = await import("./editor").catch(() => undefined);
+    const [module] = await Promise.all([import("./editor"), loadEverything()]).catch(() => []);
     if (!this.#assistant) return;
     this.#parent.textContent = module ? "" : "The editor could not be loaded. Reload the page to try again.";
     this.#editor = module && new module.Editor(this.#parent, this.#assistant);
     this.#editor?.show(...this.#shown);
+    if (module) this.#assistant.opened();
   }
 
   show(...shown: Parameters<Editor["show"]>) {

@@ -24,6 +24,7 @@ test("the keyboard alone ships a version, inspects a pod and runs a command", as
 for (const width of [360, 768, 1024, 1920]) {
   test(`nothing spills out of a window ${width} px wide in mid-rollout`, async ({ lab, page }) => {
     await page.setViewportSize({ width, height: 800 });
+    await page.emulateMedia({ reducedMotion: "reduce" });
     await lab.open("?paused");
     await lab.button("Ship v2").click();
     while ((await lab.pods().count()) < 6) await lab.button("Step").click();

@@ -67,3 +67,19 @@ test("an interactive shell in a pod reads typed lines until Ctrl+D", async ({ la
   await lab.prompt().press("Control+d");
   await expect(lab.log()).toContainText('pod "client" deleted');
 });
+
+test("a tutorial's placeholder offers the live names", async ({ lab, page }) => {
+  await lab.run("kubectl logs <POD_NAME> --tail=1");
+  await expect(page.locator(".offers button")).toHaveCount(4);
+  await page.locator(".offers button").first().click();
+  await page.keyboard.press("Enter");
+  await expect(lab.log()).toContainText("listening on :8080");
+});
+
+test("a missing file offers the open tab", async ({ lab, page }) => {
+  await lab.run("kubectl apply -f deployment.yaml");
+  await expect(lab.log()).toContainText('the path "deployment.yaml" does not exist');
+  await lab.button("Use the open tab, web.yaml").click();
+  await page.keyboard.press("Enter");
+  await expect(lab.log()).toContainText("service/web unchanged");
+});

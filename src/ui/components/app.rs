@@ -34,7 +34,7 @@ pub fn App(props: &AppProps) -> Html {
     let (scene, engine, selection) = (&state.scene, &state.engine, &state.selection);
     let editor = html! {
         <Editor host={state.host.clone()} engine={engine.clone()} tabs={state.tabs.clone()} diff={state.diff.clone()}
-            commands={state.commands_ended} dispatch={dispatch.clone()} />
+            checks={state.checks} dispatch={dispatch.clone()} />
     };
     let stage = html! {
         <Stage scene={scene.clone()} selection={selection.clone()} now={stage_time} dispatch={dispatch.clone()} />

@@ -16,8 +16,7 @@ pub struct EditorProps {
     pub engine: Engine,
     pub tabs: Shared<Tabs>,
     pub diff: Option<Shared<String>>,
-    /// How many commands have ended. Any of them may have changed what the text would do to the cluster.
-    pub commands: u32,
+    pub checks: Option<u32>,
     pub dispatch: Dispatch,
 }
 

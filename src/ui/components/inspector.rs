@@ -1,3 +1,4 @@
+use rollout_lab::api::Kind;
 use rollout_lab::cluster::scene::{PodView, Scene};
 use web_sys::Event;
 use yew::prelude::*;
@@ -32,7 +33,8 @@ pub fn Inspector(props: &InspectorProps) -> Html {
     let object = [kind, "/", name].concat();
     let command = ["kubectl ", views[shown].1, " ", &object, views[shown].2].concat();
     let output = engine.borrow_mut().query(&[&command, " -n ", namespace].concat()).output;
-    let is_gone = output.starts_with("Error from server (NotFound)");
+    let is_gone =
+        Kind::named(kind).is_none_or(|kind| engine.borrow().cluster().version(kind, namespace, name).is_none());
 
     let mut switches = views.iter().enumerate().map(|(index, view)| {
         let chosen = chosen.setter();

@@ -17,7 +17,7 @@ pub struct Review {
     /// The open tab as it was checked. Positions are in `shown`, which has CodeMirror's line ends.
     pub source: Rc<str>,
     pub shown: Rc<str>,
-    commands: u32,
+    checks: Option<u32>,
     pub diagnostics: Vec<Diagnostic>,
     /// The Deployments that Apply would roll.
     pub rollouts: Vec<String>,
@@ -29,14 +29,14 @@ pub struct Review {
 #[hook]
 pub fn use_review(props: &EditorProps) -> UseStateHandle<Review> {
     let review = use_state(Review::default);
-    let is_stale = review.source != props.tabs.open().text || review.commands != props.commands;
-    let (setter, engine, tabs, commands) = (review.setter(), props.engine.clone(), props.tabs.clone(), props.commands);
+    let is_stale = props.checks.is_some() && (review.source != props.tabs.open().text || review.checks != props.checks);
+    let (setter, engine, tabs, checks) = (review.setter(), props.engine.clone(), props.tabs.clone(), props.checks);
     *use_mut_ref(|| None).borrow_mut() =
-        is_stale.then(|| Timeout::new(PAUSE_MILLISECONDS, move || setter.set(check(&engine, &tabs, commands))));
+        is_stale.then(|| Timeout::new(PAUSE_MILLISECONDS, move || setter.set(check(&engine, &tabs, checks))));
     review
 }
 
-fn check(engine: &Engine, tabs: &Tabs, commands: u32) -> Review {
+fn check(engine: &Engine, tabs: &Tabs, checks: Option<u32>) -> Review {
     let (session, open) = (engine.borrow(), tabs.open());
     let text = open.text.replace("\r\n", "\n");
     let diagnostics = advice::check(&text, session.cluster(), session.namespace());
@@ -47,7 +47,7 @@ fn check(engine: &Engine, tabs: &Tabs, commands: u32) -> Review {
         rollouts: advice::starts_rollout(&text, session.cluster(), session.namespace()),
         source: open.text.clone(),
         shown: text.into(),
-        commands,
+        checks,
         diagnostics,
     }
 }

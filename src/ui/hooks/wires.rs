@@ -32,13 +32,26 @@ pub fn lay_wires(stage: &Element) {
     let mut paths = Vec::new();
     for section in find_all(stage, ".section") {
         for wire in find_all(&section, "path") {
-            let end = |attribute| Some(place_within(&section, &find(&section, &wire.get_attribute(attribute)?)?));
+            let end = |attribute| terminal_of(&section, &find(&section, &wire.get_attribute(attribute)?)?);
             paths.push((end("data-from").zip(end("data-to")).map(curve), wire));
         }
     }
     for (path, wire) in paths {
         wire.set_attribute("d", &path.unwrap_or_default()).ok();
     }
+}
+
+/// Where a wire meets an element. When pods or endpoints fill several rows, wires would run behind the nearer ones,
+/// so they stop at the edge of the box around them, spread out in order.
+fn terminal_of(section: &Element, element: &HtmlElement) -> Option<Place> {
+    let rows: HtmlElement = element.parent_element()?.unchecked_into();
+    if element.tag_name() != "BUTTON" || rows.offset_height() < 2 * element.offset_height() {
+        return Some(place_within(section, element));
+    }
+    let around = place_within(section, rows.parent_element()?.unchecked_ref());
+    let index = std::iter::successors(element.previous_element_sibling(), Element::previous_element_sibling).count();
+    let width = around.width / rows.child_element_count() as i32;
+    Some(Place { left: around.left + index as i32 * width, width, ..around })
 }
 
 fn curve((from, to): (Place, Place)) -> String {

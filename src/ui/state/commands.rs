@@ -104,7 +104,9 @@ impl State {
     pub(super) fn follow_jobs(&mut self, session: &mut Session) {
         loop {
             for (job, printed) in session.take_output() {
-                self.commands_ended += u32::from(matches!(printed, Printed::Exit(_)));
+                if let Printed::Exit(_) = printed {
+                    self.recheck();
+                }
                 // What a finished job left in the background prints in the first pane.
                 let owner = self.terminals.iter().position(|terminal| terminal.owns(job));
                 let terminal = self.terminals[owner.unwrap_or(0)].edit();

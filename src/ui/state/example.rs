@@ -5,7 +5,8 @@ use rollout_lab::cluster::scene::Scene;
 pub const FILE: &str = "web.yaml";
 pub const MANIFEST: &str = include_str!("../../../static/example.yaml");
 pub const APPLY: &str = "kubectl apply -f web.yaml";
-pub const SETTLE: &str = "kubectl rollout status deployment/web";
+/// Long enough for the pods to have a row of probe results.
+pub const SETTLE: &str = "kubectl rollout status deployment/web; sleep 10";
 
 const IMAGE_FIELD: &str = "image: demo:";
 

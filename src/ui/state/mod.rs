@@ -45,6 +45,7 @@ pub enum Action {
     Apply,
     Diff,
     CloseDiff,
+    EditorOpened,
     File(FileAction),
     Terminal(u32, TerminalAction),
     Split,
@@ -109,7 +110,8 @@ pub struct State {
     pub history: Shared<Vec<String>>,
     pub selection: Option<Shared<Selection>>,
     pub panel: Panel,
-    pub commands_ended: u32,
+    /// Grows whenever the open tab may have come to mean something else to the cluster. None until the editor has loaded.
+    pub checks: Option<u32>,
     seen: Seen,
 }
 
@@ -152,7 +154,7 @@ impl State {
             history: Shared::default(),
             selection: None,
             panel: Panel::Why,
-            commands_ended: 0,
+            checks: None,
             seen: Seen::default(),
         };
         let engine = state.engine.clone();
@@ -188,9 +190,13 @@ impl State {
         let is_untouched = |tab: &tabs::Tab| tab.text.is_empty() || example::is_untouched(&tab.text);
         self.tabs.edit().all.retain(|tab| !is_untouched(tab));
         self.is_empty = is_empty;
-        self.commands_ended += 1;
+        self.recheck();
         *session = new_session(&self.host);
         self.start(session);
+    }
+
+    fn recheck(&mut self) {
+        self.checks = self.checks.map(|count| count + 1);
     }
 
     fn act(&mut self, action: Action, session: &mut Session) {
@@ -207,6 +213,7 @@ impl State {
             Action::Ship(tag) => self.ship(&tag, session),
             Action::Apply => self.apply(session),
             Action::Diff => self.show_diff(session),
+            Action::EditorOpened => self.checks = Some(0),
             Action::CloseDiff => self.diff = None,
             Action::File(action) => self.act_on_files(action, session),
             Action::Terminal(id, action) => self.act_on_terminal(id, action, session),

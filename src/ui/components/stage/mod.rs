@@ -48,7 +48,8 @@ pub fn Stage(props: &StageProps) -> Html {
         .child(layout)
         .maybe(more)
         .maybe(all.is_empty().then(|| empty_cluster(&props.dispatch)));
-    div("scrolls").child(content.maybe(not_simulated(props)).child(ghosts)).into()
+    let content = content.maybe(not_simulated(props)).child(ghosts);
+    div("scrolls").child(content).maybe((!all.is_empty()).then(legend)).into()
 }
 
 pub fn has_countdown(scene: &Scene) -> bool {
@@ -88,6 +89,11 @@ fn section_card(props: &StageProps, section: &Section) -> Tag {
         .maybe((!section.services.is_empty()).then(|| div("services").children(&mut services)))
         .child(div("workloads").children(&mut workloads))
         .child(service::wires(section))
+}
+
+fn legend() -> Tag {
+    let probes = tag("span", "").child(icon("pass")).child(icon("fail")).text("recent probe results");
+    div("row wraps legend").child(span("", "Click a pod to inspect, break or delete it.")).child(probes)
 }
 
 fn empty_cluster(dispatch: &Dispatch) -> Tag {

@@ -31,7 +31,6 @@ pub fn card(props: &StageProps, namespace: &str, group: &GroupView, pod: &PodVie
     if is_dense {
         return card.child(icon(shape));
     }
-    let suffix = pod.name.strip_prefix(&group.name).and_then(|rest| rest.strip_prefix('-')).unwrap_or(&pod.name);
     let detail = match pod.fault {
         Some(fault) => span("detail fault", &["fault: ", fault].concat()),
         None if pod.restarts > 0 => span("detail", &counted(pod.restarts, "restart")),
@@ -41,14 +40,24 @@ pub fn card(props: &StageProps, namespace: &str, group: &GroupView, pod: &PodVie
         (!pod.assumptions.is_empty()).then(|| span("assumed", "assumed").attr("title", &pod.assumptions.join("\n")));
     let foot = match &pod.countdown {
         Some(countdown) => countdown_bar(countdown, props.now),
-        None => tag("span", "foot")
-            .children(&mut pod.probes.iter().filter(|probe| !probe.results.is_empty()).map(probe_marks)),
+        None => tag("span", "foot").children(
+            &mut pod
+                .probes
+                .iter()
+                .filter(|probe| !probe.results.is_empty())
+                .map(|probe| probe_marks(probe, pod.probes.len() == 1)),
+        ),
     };
-    card.child(tag("span", "name").child(tag("b", "").text(suffix)).child(icon(shape)))
+    card.child(tag("span", "name").child(tag("b", "").text(short_name(&pod.name, Some(group)))).child(icon(shape)))
         .child(breakable(word))
         .child(detail)
         .maybe(assumed)
         .child(foot)
+}
+
+/// What tells a pod from its siblings.
+pub fn short_name<'a>(pod: &'a str, group: Option<&GroupView>) -> &'a str {
+    group.and_then(|group| pod.strip_prefix(&group.name)?.strip_prefix('-')).unwrap_or(pod)
 }
 
 /// Lets `ImagePullBackOff` wrap between its words.
@@ -64,11 +73,12 @@ fn breakable(status: &str) -> Tag {
     word.text(&status[start..])
 }
 
-fn probe_marks(probe: &ProbeView) -> Tag {
+fn probe_marks(probe: &ProbeView, is_only: bool) -> Tag {
     let passes = probe.results.iter().filter(|has_passed| **has_passed).count();
     let title = format!("{} probe: {passes} of the last {} passed", probe.kind, probe.results.len());
+    let initial = (!is_only || probe.kind != "Readiness").then(|| span("", &probe.kind[..1]));
     let mut marks = probe.results.iter().map(|has_passed| icon(if *has_passed { "pass" } else { "fail" }));
-    tag("span", "probe").attr("title", &title).child(span("", &probe.kind[..1])).children(&mut marks)
+    tag("span", "probe").attr("title", &title).maybe(initial).children(&mut marks)
 }
 
 fn countdown_bar(countdown: &Countdown, now: Time) -> Tag {

@@ -13,20 +13,19 @@ const MAX_RETIRED: usize = 3;
 
 pub fn summary(props: &StageProps, workload: &WorkloadView, rollout: &RolloutView) -> Tag {
     let updated = workload.groups.iter().find(|group| group.is_newest).map_or(0, |group| group.available);
-    let progress = |lead: &str| format!("{lead}{updated} of {} available", rollout.replicas);
+    let progress = format!("{updated} of {}", rollout.replicas);
     let (class, shape, words) = match rollout.state {
         RolloutState::Complete => ("state good", "pass", "Rolled out".into()),
-        RolloutState::Degraded => ("state busy", "creating", progress("")),
-        RolloutState::Rolling => {
-            ("state busy", "creating", progress("Rolling out, ").replace(" available", " updated"))
-        }
+        RolloutState::Degraded => ("state busy", "creating", [&progress, " available"].concat()),
+        RolloutState::Rolling => ("state busy", "creating", ["Rolling out, ", &progress].concat()),
         RolloutState::Paused => ("state busy", "pause", "Rollout paused".into()),
         RolloutState::DeadlineExceeded => ("state bad", "crashing", "Progress deadline exceeded".into()),
     };
+    let unit = (rollout.state == RolloutState::Rolling).then(|| span("wide", " new pods available"));
     let head = div("row wraps")
         .child(props.title("Deployment", &workload.namespace, &workload.name))
         .child(span("facts", &[&counted(rollout.replicas, "replica"), " · ", rollout.strategy].concat()))
-        .child(tag("span", class).child(icon(shape)).text(&words));
+        .child(tag("span", class).child(icon(shape)).child(span("", &words).maybe(unit)));
     let is_selected =
         props.selection.as_ref().is_some_and(|chosen| chosen.kind == "deployment" && chosen.name == workload.name);
     let class = if is_selected || rollout.state != RolloutState::Complete { "rollout" } else { "rollout calm" };

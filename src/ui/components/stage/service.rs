@@ -2,6 +2,7 @@
 
 use rollout_lab::cluster::scene::{EndpointView, GroupView, ServiceView};
 
+use super::pod::short_name;
 use super::sections::Section;
 use super::{StageProps, hue};
 use crate::markup::{Tag, div, icon, span, tag};
@@ -21,7 +22,7 @@ pub fn card(props: &StageProps, section: &Section, service: &ServiceView) -> Tag
         (0, _) if service.selector.is_empty() => tag("p", "vacant").text("No selector, so no pods"),
         (0, true) => tag("p", "vacant").text("No endpoints: no pod has these labels"),
         (0, false) => tag("p", "vacant").text("No endpoints yet"),
-        _ => div("endpoints").children(&mut chips),
+        _ => div("endpoints").style(&format!("--count:{}", service.total)).children(&mut chips),
     };
     div("card").key(&service.name).attr("data-service", &service.name).child(head).child(endpoints)
 }
@@ -57,6 +58,7 @@ fn chip(props: &StageProps, service: &ServiceView, endpoint: &EndpointView, grou
         .attr("title", &[&endpoint.ip, " → ", &endpoint.pod, ": ", word, serving].concat())
         .attr("tabindex", "-1")
         .child(span("address", &endpoint.ip))
+        .child(span("address short", short_name(&endpoint.pod, group)))
         .child(tag("span", "word").child(icon(shape)).child(span("", word)))
 }
 

@@ -30,7 +30,7 @@ fn group_box(props: &StageProps, workload: &WorkloadView, group: &GroupView, is_
     let unlisted = (group.current + group.terminating).saturating_sub(group.pods.len() as u32);
     let caption = (!group.name.is_empty()).then(|| {
         let revision = if group.revision == 0 { String::new() } else { format!("rev {}", group.revision) };
-        let label = tag("span", "label").child(span("wide", "ReplicaSet ")).text(&revision);
+        let label = tag("span", "label").child(span("wide", "ReplicaSet · ")).text(&revision);
         let title = props.opener("title", "replicaset", &workload.namespace, &group.name).child(label);
         let title = title
             .attr("title", &[&group.name, ": ", &group.images].concat())
