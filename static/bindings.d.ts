@@ -1,8 +1,8 @@
 // What src/ui/ exports through wasm-bindgen. The build supplies the module itself.
 declare module "bindings" {
   export default function init(options: { module_or_path: Promise<Response> }): Promise<WebAssembly.Exports>;
-  /** Added by build/bundle.js. */
-  export function addImports(imports: WebAssembly.Imports): void;
+  /** Added by build/bundle.js: `supply` is asked for each module of imports that is not wasm-bindgen's own. */
+  export function supplyImports(supply: (name: string) => WebAssembly.ModuleImports): void;
 
   export function installDescriptions(text: string): void;
 

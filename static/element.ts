@@ -1,6 +1,6 @@
 import { MountedLab } from "bindings";
 import { Host } from "./host";
-import { loadOpening } from "./loader";
+import { afterPaint, loadEngine, loadOpening } from "./loader";
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(STYLES);
@@ -18,6 +18,8 @@ export class RolloutLab extends HTMLElement {
     try {
       await loadOpening();
       if (this.isConnected) this.#lab ??= new MountedLab(this.#fill("root", ""), host);
+      await afterPaint();
+      await loadEngine();
     } catch (error) {
       const cause = error instanceof Error ? error.message : error;
       this.#fill("splash", `Rollout Lab cannot start: ${cause}.`).setAttribute("role", "alert");

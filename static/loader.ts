@@ -1,64 +1,105 @@
 // The one place that knows where the lab's files are: beside this script, wherever it is served from.
 //
-// The engine comes in two parts (see build/split.js). The first draws the opening scene. In place of every other
-// function it has a placeholder, until the rest fills in its table.
-import init, { addImports, installDescriptions } from "bindings";
-
-const REST = "rollout-lab-rest.wasm";
+// The engine may come in two parts (see build/split.js). The first draws the opening scene. For every other function
+// it imports a placeholder, under the name of the file with the rest, which then overwrites them in the first's tables.
+import init, { installDescriptions, supplyImports } from "bindings";
 
 const locate = (name: string) => new URL(name, import.meta.url);
 
-async function loadAsset(name: string): Promise<Response> {
-  const response = await fetch(locate(name));
-  if (!response.ok) throw new Error(`${name} could not be loaded (status ${response.status})`);
+function notLoaded(name: string, status?: number) {
+  return new Error(`${name} could not be loaded (${status ? `status ${status}` : "no answer"})`);
+}
+
+async function loadAsset(name: string, signal?: AbortSignal): Promise<Response> {
+  const response = await fetch(locate(name), { signal }).catch(() => undefined);
+  if (!response?.ok) throw notLoaded(name, response?.status);
   return response;
 }
 
-let opening: Promise<void> | undefined;
-let everything: Promise<unknown> | undefined;
-let primary: WebAssembly.Exports;
-let isRestMissing = false;
-
-/** Enough to draw a lab. Every lab on a page shares one download and one instance of the code. */
-export function loadOpening(): Promise<void> {
-  opening ??= (async () => {
-    if (typeof WebAssembly !== "object") {
-      throw new Error("it needs WebAssembly, which this browser lacks or has turned off");
-    }
-    addImports({ placeholder: new Proxy({}, { get: (_, slot) => placeholder(Number(slot)) }) });
-    primary = await init({ module_or_path: loadAsset("rollout-lab-web_bg.wasm") });
-  })();
-  return opening;
+/** The page's input queues up behind this request, so none is lost. */
+function loadAssetBlocking(name: string) {
+  const request = new XMLHttpRequest();
+  request.open("GET", locate(name), false);
+  // A blocking request can give only text. In this encoding, a letter's low byte is the file's byte.
+  request.overrideMimeType("text/plain; charset=x-user-defined");
+  try {
+    request.send();
+  } catch {
+    throw notLoaded(name);
+  }
+  if (request.status !== 200) throw notLoaded(name, request.status);
+  return Uint8Array.from(request.responseText, (letter) => letter.charCodeAt(0));
 }
 
-/** The rest of the code, and the documentation of every field. */
-export async function loadEverything(): Promise<void> {
-  await loadOpening();
-  everything ??= Promise.all([loadRest(), loadAsset("fields.txt").then((response) => response.text())]).then(
-    ([, descriptions]) => installDescriptions(descriptions),
-  );
-  await everything;
-}
-
-async function loadRest() {
-  if (isRestMissing) addRest(await WebAssembly.compile(await (await loadAsset(REST)).arrayBuffer()));
-}
+let first: WebAssembly.Exports;
+/** The file with the rest of the engine, while that is missing. */
+let missing: string | undefined;
+/** Ends the background download when a blocking one has overtaken it, with the error if that one failed. */
+const overtaken = new AbortController();
 
 function addRest(rest: WebAssembly.Module) {
-  if (isRestMissing) new WebAssembly.Instance(rest, { primary });
-  isRestMissing = false;
+  if (missing) new WebAssembly.Instance(rest, { primary: first });
+  missing = undefined;
 }
 
-function placeholder(slot: number) {
-  isRestMissing = true;
-  return (...parameters: unknown[]) => {
-    // Someone has been quicker than the download. Wasm cannot wait, so this request has to block.
-    const request = new XMLHttpRequest();
-    request.open("GET", locate(REST), false);
-    request.overrideMimeType("text/plain; charset=x-user-defined");
-    request.send();
-    addRest(new WebAssembly.Module(Uint8Array.from(request.responseText, (letter) => letter.charCodeAt(0))));
-    const tables = Object.values(primary).filter((value) => value instanceof WebAssembly.Table);
+function placeholders(file: string) {
+  missing = file;
+  // Someone has been quicker than the download, and wasm cannot wait.
+  const call = (slot: number, parameters: unknown[]) => {
+    try {
+      addRest(new WebAssembly.Module(loadAssetBlocking(file)));
+      overtaken.abort();
+    } catch (error) {
+      overtaken.abort(error);
+      throw error;
+    }
+    const tables = Object.values(first).filter((value) => value instanceof WebAssembly.Table);
     return tables.at(-1)?.get(slot)(...parameters);
   };
+  return new Proxy(
+    {},
+    {
+      get:
+        (_, slot) =>
+        (...parameters: unknown[]) =>
+          call(Number(slot), parameters),
+    },
+  );
+}
+
+function once(load: () => Promise<void>) {
+  let loading: Promise<void> | undefined;
+  return () => (loading ??= load());
+}
+
+/** Enough to draw a lab. Every lab on a page shares one download and one instance of the code. */
+export const loadOpening = once(async () => {
+  if (typeof WebAssembly !== "object") {
+    throw new Error("it needs WebAssembly, which this browser lacks or has turned off");
+  }
+  supplyImports(placeholders);
+  first = await init({ module_or_path: loadAsset("rollout-lab-web_bg.wasm") });
+});
+
+/** All of the engine's code. */
+export const loadEngine = once(async () => {
+  await loadOpening();
+  if (!missing) return;
+  try {
+    const response = await loadAsset(missing, overtaken.signal);
+    addRest(await WebAssembly.compile(await response.arrayBuffer()));
+  } catch (error) {
+    if (missing) throw overtaken.signal.reason ?? error;
+  }
+});
+
+/** The engine, and the documentation of every field. */
+export const loadEverything = once(async () => {
+  const [response] = await Promise.all([loadAsset("fields.txt"), loadEngine()]);
+  installDescriptions(await response.text());
+});
+
+/** What the first pod does not need waits for this. */
+export function afterPaint() {
+  return new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 }

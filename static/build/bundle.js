@@ -1,5 +1,5 @@
 // Trunk's last step: bundles the element, its styles and wasm-bindgen's bindings into rollout-lab.js,
-// adds the field documentation, and splits the wasm.
+// adds the field documentation and, when asked to, splits the wasm.
 import { execSync } from "node:child_process";
 import { appendFileSync, copyFileSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
@@ -7,21 +7,23 @@ import { build } from "esbuild";
 import { split } from "./split.js";
 
 const site = process.env.TRUNK_STAGING_DIR;
+if (!site) throw new Error("Trunk runs this script: try ./dev build");
 const isRelease = process.env.TRUNK_PROFILE === "release";
 const bindings = join(site, "rollout-lab-web.js");
 const shared = { bundle: true, minify: true, target: ["chrome123", "firefox121", "safari17.5"] };
 
+/** @param {string} name */
 async function styles(name) {
   const { outputFiles } = await build({ ...shared, entryPoints: [`static/styles/${name}.css`], write: false });
-  return JSON.stringify(outputFiles[0].text);
+  return JSON.stringify(outputFiles[0]?.text);
 }
 
 // wasm-bindgen offers no way to give the module further imports, which a split one needs.
 appendFileSync(
   bindings,
-  `export function addImports(more) {
-    const own = __wbg_get_imports;
-    __wbg_get_imports = () => ({ ...own(), ...more });
+  `export function supplyImports(supply) {
+    const imports = __wbg_get_imports();
+    __wbg_get_imports = () => new Proxy(imports, { get: (_, name) => (imports[name] ??= supply(name)) });
   }`,
 );
 await build({
@@ -35,14 +37,18 @@ await build({
 });
 rmSync(bindings);
 
-/** build.rs writes the file into a folder whose name only Cargo knows, so take the newest. */
+/**
+ * build.rs writes the file into a folder whose name only Cargo knows, so take the newest.
+ * @param {string} name
+ */
 function newestBuildOutput(name) {
-  const { target_directory } = JSON.parse(execSync("cargo metadata --no-deps --format-version 1"));
+  const { target_directory } = JSON.parse(execSync("cargo metadata --no-deps --format-version 1").toString());
   const builds = join(target_directory, "wasm32-unknown-unknown", isRelease ? "web" : "debug", "build");
+  /** @param {string} path */
   const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const paths = readdirSync(builds).map((folder) => join(builds, folder, "out", name));
   return paths.reduce((newest, path) => (changedAt(path) > changedAt(newest) ? path : newest));
 }
 
 copyFileSync(newestBuildOutput("fields.txt"), join(site, "fields.txt"));
-if (isRelease) split(site);
+if (process.env.SPLIT_WASM) await split(site);

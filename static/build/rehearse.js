@@ -1,61 +1,65 @@
-// Opens a built site in a stand-in for a browser, and writes down which wasm functions that took.
-// usage: node rehearse.js SITE INSTRUMENTED_WASM PROFILE
-import { readFileSync, writeFileSync } from "node:fs";
+// Opens a site in Chromium as visitors do, to learn which wasm functions run before anyone touches the page.
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { GlobalRegistrator } from "@happy-dom/global-registrator";
+import { chromium } from "@playwright/test";
 
-const [site, instrumented, profile] = process.argv.slice(2);
-/** Each visit's attributes, and the virtual minutes that it stays. The second finds the first one's drafts. */
 const VISITS = [
-  ["standalone", 0],
-  ["standalone", 0],
-  ["empty", 0],
-  ["paused seed=2 theme=dark", 0],
-  ["speed=60", 2],
+  { query: "", width: 1440 },
+  { query: "?empty", width: 1024 },
+  { query: "?paused", width: 1440 },
+  { query: "?seed=2&speed=60&theme=dark", width: 390 },
 ];
-const { Response, URL } = globalThis;
+/** Long enough for a lab that is left alone to settle. */
+const IDLE_TIME = "03:00";
+/** What the page loads after its first paint. It never arrives here. */
+const LATE_FILE = /^(fields\.txt|editor-.*)$/;
 
-GlobalRegistrator.register({ url: "http://localhost/" });
-let wasm;
-const { instantiateStreaming } = WebAssembly;
-WebAssembly.instantiateStreaming = async (...source) => {
-  const result = await instantiateStreaming(...source);
-  wasm = result.instance.exports;
-  return result;
-};
-Object.assign(globalThis, {
-  Response,
-  URL,
-  Window: { [Symbol.hasInstance]: (value) => value === globalThis },
-  fetch: async () => new Response(readFileSync(instrumented), { headers: { "content-type": "application/wasm" } }),
-  // No frame is ever painted, so nothing that waits for the first one runs.
-  requestAnimationFrame() {},
-  ResizeObserver: class {
-    constructor(callback) {
-      this.observe = () => setTimeout(callback);
-    }
-  },
-});
-
-addEventListener("error", () => process.exit(1));
-
-await import(pathToFileURL(join(site, "rollout-lab.js")));
-for (const [attributes, minutes] of VISITS) {
-  const holder = document.body.appendChild(document.createElement("div"));
-  holder.innerHTML = `<rollout-lab ${attributes}></rollout-lab>`;
-  const find = (selector) => holder.firstChild.shadowRoot.querySelector(selector);
-  await until(() => find("[role=alert]") || Number.parseInt(find("[role=timer]")?.textContent, 10) >= minutes);
-  if (find("[role=alert]")) throw new Error(find("[role=alert]").textContent);
-  find("[data-pod]")?.dispatchEvent(new Event("animationend", { bubbles: true, composed: true }));
+/** Runs in the page. */
+function exposeProfile() {
+  const { instantiateStreaming } = WebAssembly;
+  WebAssembly.instantiateStreaming = async (...source) => {
+    const result = await instantiateStreaming(...source);
+    const memory = /** @type {WebAssembly.Memory} */ (result.instance.exports.memory);
+    const write = /** @type {(start: number, room: number) => number} */ (result.instance.exports.__write_profile);
+    const takeProfile = () => {
+      const start = memory.buffer.byteLength;
+      memory.grow(16);
+      return [...new Uint8Array(memory.buffer, start, write(start, memory.buffer.byteLength - start))];
+    };
+    Object.assign(globalThis, { takeProfile });
+    return result;
+  };
 }
 
-const PROFILE_PAGES = 4;
-const start = wasm.memory.grow(PROFILE_PAGES) * 65536;
-const length = wasm.__write_profile(start, PROFILE_PAGES * 65536);
-writeFileSync(profile, new Uint8Array(wasm.memory.buffer, start, length));
-process.exit();
+/**
+ * Gives a profile for each visit.
+ * @param {string} site The folder of a site whose wasm has been through `wasm-split --instrument`.
+ */
+export async function rehearse(site) {
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu"] });
+  const page = await browser.newPage({ baseURL: "http://localhost/" });
+  page.setDefaultTimeout(180_000);
+  page.on("pageerror", (error) => {
+    throw error;
+  });
+  await page.clock.install();
+  await page.addInitScript(exposeProfile);
+  await page.route("**", (route) => {
+    const name = new URL(route.request().url()).pathname.slice(1) || "index.html";
+    if (!LATE_FILE.test(name)) route.fulfill({ path: join(site, name) });
+  });
 
-async function until(isDone) {
-  while (!isDone()) await new Promise((resolve) => setTimeout(resolve, 20));
+  const profiles = [];
+  for (const { query, width } of VISITS) {
+    await page.setViewportSize({ width, height: 900 });
+    await page.goto(query);
+    await page.getByRole("timer").waitFor();
+    await page.clock.runFor(IDLE_TIME);
+    // This ends the animations and waits for a real frame, so their listeners and the size observers run too.
+    await page.screenshot({ animations: "disabled" });
+    profiles.push(Uint8Array.from(await page.evaluate("takeProfile()")));
+    // The next visit finds drafts.
+    await page.getByRole("button", { name: "New file" }).click();
+  }
+  await browser.close();
+  return profiles;
 }

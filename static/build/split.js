@@ -1,30 +1,32 @@
 // Cuts the wasm in two: the functions that the opening scene runs, and the rest, which static/loader.ts adds later.
-import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { rehearse } from "./rehearse.js";
 
-/** The loader relies on how this release names its imports. ./dev installs it. */
-const BINARYEN = "version 121";
-const FEATURES = ["bulk-memory", "nontrapping-float-to-int", "reference-types", "sign-ext", "multivalue"];
-const REHEARSAL_MILLISECONDS = 120_000;
+/** @param {string[]} options */
+const wasmSplit = (...options) => execFileSync("wasm-split", options, { stdio: "inherit" });
 
-export function split(site) {
-  if (!spawnSync("wasm-split", ["--version"], { encoding: "utf8" }).stdout?.includes(BINARYEN)) {
-    console.log(`Binaryen's wasm-split ${BINARYEN} is not on PATH, so the page will load all its code up front`);
-    return;
-  }
-  const whole = join(site, "rollout-lab-web_bg.wasm");
+/** @param {string} site The folder of a built site, which is changed in place. */
+export async function split(site) {
+  const engine = join(site, "rollout-lab-web_bg.wasm");
   const scratch = mkdtempSync(join(tmpdir(), "rollout-lab-"));
-  const [instrumented, profile] = [join(scratch, "instrumented.wasm"), join(scratch, "profile")];
-  const wasmSplit = (...options) =>
-    execFileSync("wasm-split", [whole, ...FEATURES.map((feature) => `--enable-${feature}`), ...options]);
+  const [whole, profile] = [join(scratch, "whole.wasm"), join(scratch, "profile")];
+  const code = readFileSync(engine);
+  writeFileSync(whole, code);
 
-  wasmSplit("--instrument", "-o", instrumented);
-  execFileSync(process.execPath, ["static/build/rehearse.js", site, instrumented, profile], {
-    stdio: "inherit",
-    timeout: REHEARSAL_MILLISECONDS,
+  wasmSplit(whole, "--instrument", "-o", engine);
+  const visits = (await rehearse(site)).map((bytes, index) => {
+    writeFileSync(profile + index, bytes);
+    return profile + index;
   });
-  wasmSplit("--profile", profile, "-o1", whole, "-o2", join(site, "rollout-lab-rest.wasm"));
+  wasmSplit("--merge-profiles", ...visits, "-o", profile);
+
+  // The parts fit only each other, so the first names the second by a hash, and no cache can mix two builds.
+  const hash = createHash("sha256").update(code).update(readFileSync(profile)).digest("hex");
+  const rest = `rest-${hash.slice(0, 8)}.wasm`;
+  wasmSplit(whole, "--profile", profile, "--placeholder-namespace", rest, "-o1", engine, "-o2", join(site, rest));
   rmSync(scratch, { recursive: true });
 }

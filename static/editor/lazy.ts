@@ -1,6 +1,6 @@
 // Stands in for the editor at once, and fetches CodeMirror and the rest of the engine after the first paint.
 import type { Assistant } from "bindings";
-import { loadEverything } from "../loader";
+import { afterPaint, loadEverything } from "../loader";
 import type { Editor } from "./editor";
 
 /** One byte more than the lab accepts, so that it can refuse a larger file without reading it all. */
@@ -15,7 +15,7 @@ export class LazyEditor {
   constructor(parent: HTMLElement, assistant: Assistant) {
     this.#parent = parent;
     this.#assistant = assistant;
-    requestAnimationFrame(() => setTimeout(() => this.#load()));
+    afterPaint().then(() => this.#load());
   }
 
   async #load() {

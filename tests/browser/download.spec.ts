@@ -1,58 +1,124 @@
+import type { Page, Route } from "@playwright/test";
 import { expect, test } from "./lab";
+import { serveSite } from "./server";
 
 const BUDGET_KIB = 400;
+const REST = /rest-\w+\.wasm$/;
+
+function markFirstPod() {
+  const attachShadow = Element.prototype.attachShadow;
+  Element.prototype.attachShadow = function (options) {
+    const root = attachShadow.call(this, options);
+    const mark = () => root.querySelector("[data-pod]") && performance.mark("pod");
+    new MutationObserver(mark).observe(root, { subtree: true, childList: true });
+    return root;
+  };
+}
+
+/** Every request that the page has made, by the browser's own account. */
+function measure() {
+  const [pod] = performance.getEntriesByName("pod");
+  const loads = [...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")];
+  const files = (loads as PerformanceResourceTiming[]).map((load) => ({
+    name: load.name.split("/").pop() || "index.html",
+    kib: load.encodedBodySize / 1024,
+    isEarly: load.startTime < pod.startTime,
+  }));
+  return { files, milliseconds: pod.startTime };
+}
+
+/** Lets only a blocking request for the rest of the engine through. Gives the kinds of request made so far. */
+async function holdRest(page: Page, answerBlocking = (route: Route) => route.continue()) {
+  const kinds: string[] = [];
+  await page.route(REST, async (route) => {
+    kinds.push(route.request().resourceType());
+    if (kinds.at(-1) === "xhr") await answerBlocking(route);
+  });
+  return kinds;
+}
 
 test(`the gzipped download before the first pod is under ${BUDGET_KIB} KiB`, async ({ lab, page }) => {
-  await page.addInitScript(() => {
-    const attachShadow = Element.prototype.attachShadow;
-    Element.prototype.attachShadow = function (options) {
-      const root = attachShadow.call(this, options);
-      const mark = () => root.querySelector("[data-pod]") && performance.mark("pod");
-      new MutationObserver(mark).observe(root, { subtree: true, childList: true });
-      return root;
-    };
-  });
+  await page.addInitScript(markFirstPod);
   await lab.open();
-  const loads = await page.evaluate(() => {
-    const [firstPod] = performance.getEntriesByName("pod");
-    const loads = [...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")];
-    return (loads as PerformanceResourceTiming[]).map((load) => ({
-      name: load.name.split("/").pop() || "index.html",
-      kib: load.encodedBodySize / 1024,
-      isEarly: load.startTime < firstPod.startTime,
-      isBlocking: load.initiatorType === "xmlhttprequest",
-    }));
-  });
-  const report = (title: string, files: typeof loads) => {
-    const kib = files.reduce((sum, file) => sum + file.kib, 0);
-    for (const row of [...files, { name: `= ${title}`, kib }])
-      console.log(`${row.kib.toFixed(1).padStart(8)} KiB  ${row.name}`);
-    return kib;
-  };
-  const early = loads.filter((load) => load.isEarly);
-  const total = report("gzipped download before the first pod", early);
-  report(
-    "after it",
-    loads.filter((load) => !load.isEarly),
-  );
-  expect(early.map((file) => file.name)).toContain("rollout-lab-web_bg.wasm");
-  expect(loads.filter((load) => load.isBlocking)).toEqual([]);
-  expect(total).toBeLessThan(BUDGET_KIB);
+  const { files, milliseconds } = await page.evaluate(measure);
+  const early = files.filter((file) => file.isEarly);
+  const total = (some: typeof files) => some.reduce((sum, file) => sum + file.kib, 0);
+  const rows = [
+    ...early,
+    { name: `= before the first pod, gzipped (it came after ${milliseconds.toFixed()} ms)`, kib: total(early) },
+    ...files.filter((file) => !file.isEarly),
+    { name: "= everything, gzipped", kib: total(files) },
+  ];
+  for (const { name, kib } of rows) console.log(`${kib.toFixed(1).padStart(8)} KiB  ${name}`);
+  expect(early.find((file) => file.name === "rollout-lab-web_bg.wasm")?.kib).toBeGreaterThan(0);
+  expect(total(early)).toBeLessThan(BUDGET_KIB);
 });
 
-test("the opening scene runs while the rest of the engine is late, and a command then fetches it", async ({
-  lab,
-  page,
-}) => {
-  const kinds: string[] = [];
-  await page.route("**/rollout-lab-rest.wasm", async (route) => {
-    kinds.push(route.request().resourceType());
-    if (route.request().resourceType() === "xhr") await route.continue();
+test("a lab that is left alone never blocks on the rest of the engine", async ({ lab, page }) => {
+  await lab.open();
+  await lab.write("# a draft");
+  const kinds = await holdRest(page);
+  for (const query of ["?speed=60", "?speed=30&seed=7&theme=light", "?speed=60&empty"]) {
+    await page.goto(query);
+    await page.mouse.move(700, 400, { steps: 10 });
+    await expect(page.getByRole("timer")).toHaveText(/^[1-9]/);
+    await expect.poll(() => kinds).toEqual(["fetch"]);
+    kinds.length = 0;
+  }
+});
+
+test("input that comes before the rest of the engine is neither lost nor reordered", async ({ lab, page }) => {
+  let release = () => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
   });
-  await page.goto("./?speed=60");
-  await expect(page.getByRole("timer")).toHaveText(/^[1-9]/);
+  const kinds = await holdRest(page, (route) => released.then(() => route.continue()));
+  await page.goto("./?speed=10");
   await expect.poll(() => kinds).toEqual(["fetch"]);
-  await lab.run("kubectl describe service web");
-  await expect(lab.log()).toContainText("TargetPort:");
+  await lab.prompt().focus();
+
+  // Sent without waiting for the page, as a person's keys are.
+  const keys = [..."kubectl scale deploy web --replicas=6", "Enter", ..."echo $((6*7)) | sed s/4/x/", "Enter"];
+  const presses = keys.map((key) => page.keyboard.down(key));
+  await expect.poll(() => kinds).toEqual(["fetch", "xhr"]);
+  release();
+  await Promise.all(presses);
+
+  await expect(lab.log()).toContainText(/deployment.apps\/web scaled.*x2/s);
+  await expect(lab.pods('[data-ready="true"]')).toHaveCount(6);
+  await expect(lab.editor).toContainText("demo:v1");
   expect(kinds).toEqual(["fetch", "xhr"]);
+});
+
+// These pages are expected to log failed or foreign requests, which `page` would not forgive.
+test("a page says so when the rest of the engine cannot be had", async ({ context }) => {
+  const page = await context.newPage();
+  await page.route(REST, (route) => route.fulfill({ status: 404 }));
+  await page.goto("./");
+  await expect(page.getByRole("alert")).toHaveText(/rest-\w+\.wasm could not be loaded \(status 404\)/);
+
+  const kinds = await holdRest(page, (route) => route.abort());
+  await page.reload();
+  await expect.poll(() => kinds).toEqual(["fetch"]);
+  await page.getByRole("button", { name: "Scale up" }).click();
+  await expect(page.getByRole("alert")).toHaveText(/rest-\w+\.wasm could not be loaded \(no answer\)/);
+});
+
+test("both parts load from another origin, in the background or blocking", async ({ browser, site }) => {
+  const other = await serveSite();
+  for (const isHeld of [false, true]) {
+    const page = await browser.newPage({ bypassCSP: true });
+    const kinds = isHeld ? await holdRest(page) : [];
+    await page.goto(`${site}blank.html`);
+    await page.evaluate(async (script) => {
+      await import(script);
+      document.body.innerHTML = "<rollout-lab></rollout-lab>";
+    }, `${other.url}rollout-lab.js`);
+    if (!isHeld) await expect(page.getByRole("textbox", { name: "Manifest" })).toBeVisible();
+    await page.getByRole("button", { name: "Scale up" }).click();
+    await expect(page.locator("[data-pod]")).toHaveCount(5);
+    expect(kinds.includes("xhr")).toBe(isHeld);
+    await page.close();
+  }
+  other.close();
 });

@@ -30,6 +30,7 @@ export async function serveSite() {
     const body = pathname.startsWith(PREFIX) && (await files.get(name)?.catch(() => undefined));
     if (!body) return response.writeHead(404).end();
     const type = TYPES[extname(name)] ?? "text/plain";
+    response.setHeader("access-control-allow-origin", "*");
     response.writeHead(200, { "content-type": type, "content-encoding": "gzip", "content-security-policy": POLICY });
     response.end(body);
   });
