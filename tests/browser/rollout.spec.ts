@@ -106,7 +106,7 @@ test("a settled scene changes nothing but its clock, and asks for no frames", as
 test("hundreds of pods are drawn as tiles, and billions leave the page responsive", async ({ lab, page }) => {
   await lab.open("?speed=10");
   await lab.run("kubectl scale deployment web --replicas=200");
-  await expect(page.locator("[data-service]")).toContainText("200 of 200 ready");
+  await expect(page.locator("[data-service]")).toContainText("200/200 ready");
   expect((await lab.pods().first().boundingBox())?.width).toBeLessThan(30);
   await lab.run("kubectl scale deployment web --replicas=2000000000");
   await lab.run("echo still $(echo here)");

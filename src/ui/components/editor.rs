@@ -1,9 +1,9 @@
-use web_sys::{Event, HtmlInputElement};
+use web_sys::{Element, Event, HtmlInputElement};
 use yew::prelude::*;
 use yew::virtual_dom::ListenerKind;
 
 use super::findings::{findings, verdict};
-use crate::hooks::{EditorHandle, element, use_after_render, use_code_editor, use_review};
+use crate::hooks::{EditorHandle, element, find, reveal, use_after_render, use_code_editor, use_review};
 use crate::host::Host;
 use crate::markup::{Tag, button, div, icon_button, span, tag};
 use crate::shared::Shared;
@@ -38,6 +38,7 @@ pub fn Editor(props: &EditorProps) -> Html {
     let strip = div("row files").children(&mut all);
     let new = icon_button("plus", "New file").on_click(dispatch, Action::File(FileAction::New));
     let apply = button("primary", "Apply", dispatch, Action::Apply).attr("title", "Ctrl+Enter or Cmd+Enter");
+    let apply = if review.rollouts.is_empty() { apply } else { apply.on(ListenerKind::onclick, reveal_stage) };
     let diff = if props.diff.is_some() { Action::CloseDiff } else { Action::Diff };
     let diff = button("", "Diff", dispatch, diff).state("aria-pressed", props.diff.is_some());
     let drops = editor.clone();
@@ -51,6 +52,11 @@ pub fn Editor(props: &EditorProps) -> Html {
         .child(findings(&review, &editor, dispatch))
         .child(foot(props, verdict(&review), editor))
         .into()
+}
+
+fn reveal_stage(event: &Event) {
+    let lab = event.target_unchecked_into::<Element>().closest(".lab").ok().flatten();
+    lab.and_then(|lab| find(&lab, ".stage")).inspect(|stage| reveal(stage));
 }
 
 fn file_tab(tabs: &Tabs, tab: &Tab, name_field: &NodeRef, dispatch: &Dispatch) -> Tag {

@@ -13,13 +13,22 @@ use crate::state::{Action, Dispatch, FileAction};
 pub fn findings(review: &Review, editor: &EditorHandle, dispatch: &Dispatch) -> Tag {
     let mut list = tag("ol", "findings").attr("aria-label", "Errors and advice");
     for severity in [Severity::Error, Severity::Warning, Severity::Advice] {
-        let alike = review.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity);
-        list = list.children(&mut alike.map(|diagnostic| finding(review, diagnostic, editor.clone(), dispatch)));
+        for diagnostic in review.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity) {
+            // The same advice for every container is said once. The editor marks each place.
+            let mut repeats = review.diagnostics.iter().filter(|other| is_repeat(diagnostic, other));
+            if repeats.next().is_none_or(|first| std::ptr::eq(first, diagnostic)) {
+                list = list.child(finding(review, diagnostic, repeats.count(), editor.clone(), dispatch));
+            }
+        }
     }
     list
 }
 
-fn finding(review: &Review, diagnostic: &Diagnostic, editor: EditorHandle, dispatch: &Dispatch) -> Tag {
+fn is_repeat(one: &Diagnostic, other: &Diagnostic) -> bool {
+    one.severity == Severity::Advice && one.fix.is_none() && one.explanation == other.explanation
+}
+
+fn finding(review: &Review, diagnostic: &Diagnostic, repeats: usize, editor: EditorHandle, dispatch: &Dispatch) -> Tag {
     let Diagnostic { range, severity, explanation, message, fix, is_fragment } = diagnostic;
     let (shape, word) = match severity {
         Severity::Error => ("crashing", "Error"),
@@ -30,7 +39,11 @@ fn finding(review: &Review, diagnostic: &Diagnostic, editor: EditorHandle, dispa
     let position = position_of(&review.shown, range.start);
     let place = tag("button", "title")
         .child(icon(shape))
-        .text(&format!("{word}, line {line}"))
+        .text(&if repeats == 0 {
+            format!("{word}, line {line}")
+        } else {
+            format!("{word}, line {line} and {repeats} more")
+        })
         .on(ListenerKind::onclick, move |_: &Event| editor.with(&|editor| editor.go_to(position)));
     let merge = review.merge.clone().filter(|_| *is_fragment);
     let merge = merge.map(|(name, text)| (["Merge into ", &name].concat(), FileAction::MergeInto(name, text)));

@@ -5,6 +5,7 @@ use yew::prelude::*;
 use yew::virtual_dom::ListenerKind;
 
 use super::counted;
+use crate::hooks::{element, reveal, use_after_render};
 use crate::markup::{Tag, command_button, div, span, tag};
 use crate::shared::Shared;
 use crate::state::{Dispatch, Engine, Selection};
@@ -28,6 +29,11 @@ pub fn Inspector(props: &InspectorProps) -> Html {
     let InspectorProps { engine, scene, selection, dispatch, .. } = props;
     let Selection { kind, namespace, name } = &**selection;
     let chosen = use_state(|| 0);
+    let node = use_node_ref();
+    let revealed = use_mut_ref(|| None);
+    let is_new = revealed.replace(Some(selection.clone())).as_ref() != Some(selection);
+    let panel = node.clone();
+    use_after_render(Box::new(move || element(&panel).filter(|_| is_new).iter().for_each(|head| reveal(head))));
     let views = &VIEWS[..if kind == "pod" { 3 } else { 2 }];
     let shown = if *chosen < views.len() { *chosen } else { 0 };
     let object = [kind, "/", name].concat();
@@ -46,7 +52,7 @@ pub fn Inspector(props: &InspectorProps) -> Html {
     let actions = div("row wraps")
         .children(&mut fault_buttons(pod, namespace, dispatch).into_iter())
         .child(delete.attr("class", "danger"));
-    let head = div("head").child(div("label").text(kind)).child(tag("h2", "").text(name));
+    let head = div("head").node(&node).child(div("label").text(kind)).child(tag("h2", "").text(name));
     if is_gone {
         return div("inspector").child(head.child(tag("p", "muted").text("It has been deleted."))).into();
     }
@@ -70,9 +76,12 @@ fn find_pod<'a>(scene: &'a Scene, selection: &Selection) -> Option<&'a PodView> 
 
 fn summary(pod: &PodView) -> Tag {
     let readiness = if pod.is_ready { "ready" } else { "not ready" };
-    let facts = [&pod.status, " · ", readiness, " · ", &pod.image, " · ", &counted(pod.restarts, "restart")].concat();
+    let facts = [&pod.status, " · ", readiness, " · ", &counted(pod.restarts, "restart")].concat();
     let mut assumptions = pod.assumptions.iter().map(|sentence| tag("p", "assumption").text(sentence));
-    div("").child(span("muted", &facts)).children(&mut assumptions)
+    div("")
+        .child(span("muted", &facts))
+        .child(div("muted").child(tag("code", "").text(&pod.image)))
+        .children(&mut assumptions)
 }
 
 fn fault_buttons(pod: Option<&PodView>, namespace: &str, dispatch: &Dispatch) -> Vec<Tag> {

@@ -21,6 +21,7 @@ pub struct TerminalProps {
 #[component]
 pub fn TerminalPane(props: &TerminalProps) -> Html {
     let TerminalProps { terminal, dispatch, .. } = props;
+    let is_tall = use_state(|| false);
     let (input, screen) = (use_node_ref(), use_node_ref());
     // Someone who has just split the terminal wants to type in the new pane.
     let is_new_split = terminal.id > 1 && element(&input).is_none();
@@ -39,10 +40,14 @@ pub fn TerminalPane(props: &TerminalProps) -> Html {
 
     let act = |action| Action::Terminal(terminal.id, action);
     let is_busy = terminal.job.is_some() || !terminal.button_jobs.is_empty();
+    let (tall, height) = (*is_tall, is_tall.setter());
+    let taller =
+        tag("button", "quiet height").state("aria-pressed", tall).text(if tall { "Shorter" } else { "Taller" });
     let tools = div("row tools")
         .maybe(
             is_busy.then(|| button("quiet", "Stop", dispatch, act(TerminalAction::Interrupt)).attr("title", "Ctrl+C")),
         )
+        .child(taller.on(ListenerKind::onclick, move |_: &Event| height.set(!tall)))
         .maybe((props.panes < MAX_PANES).then(|| button("quiet", "Split", dispatch, Action::Split)))
         .maybe(
             (props.panes > 1)

@@ -7,7 +7,7 @@ mod ticker;
 mod wires;
 
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement};
+use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
 pub use code_editor::{EditorHandle, use_code_editor};
@@ -23,6 +23,13 @@ pub fn use_after_render(effect: Box<dyn FnOnce()>) {
 
 pub fn element(node: &NodeRef) -> Option<HtmlElement> {
     node.get().map(JsCast::unchecked_into)
+}
+
+/// Scrolls to a panel, which matters where the panels are stacked.
+pub fn reveal(element: &Element) {
+    let options = ScrollIntoViewOptions::new();
+    options.set_block(ScrollLogicalPosition::Nearest);
+    element.scroll_into_view_with_scroll_into_view_options(&options);
 }
 
 pub fn find(root: &Element, selector: &str) -> Option<HtmlElement> {

@@ -6,6 +6,7 @@ mod sections;
 mod service;
 mod workload;
 
+use rollout_lab::api::Kind;
 use rollout_lab::cluster::scene::Scene;
 use rollout_lab::manifest::time::Time;
 use web_sys::{Element, Event};
@@ -19,8 +20,6 @@ use crate::state::{Action, Dispatch, Selection, example};
 use sections::{Section, sections};
 
 const MAX_SECTIONS: usize = 40;
-/// With more sections than this, each keeps to its essentials so that many fit.
-const MAX_ROOMY_SECTIONS: usize = 1;
 const HUES: u32 = 6;
 
 #[derive(Properties, PartialEq)]
@@ -37,7 +36,9 @@ pub fn Stage(props: &StageProps) -> Html {
     use_motion(&node);
     let all = sections(&props.scene);
     let mut shown = all.iter().take(MAX_SECTIONS).map(|section| section_card(props, section));
-    let layout = div(if all.len() > MAX_ROOMY_SECTIONS { "sections many" } else { "sections" }).children(&mut shown);
+    // A client pod or a stray Service is no reason to shrink the one application on the stage.
+    let applications = all.iter().filter(|section| section.workloads.iter().any(|workload| !workload.name.is_empty()));
+    let layout = div(if applications.count() > 1 { "sections many" } else { "sections" }).children(&mut shown);
     let more = (all.len() > MAX_SECTIONS).then(|| {
         tag("p", "hint").text(&format!("{} more are not drawn. kubectl get lists them all.", all.len() - MAX_SECTIONS))
     });
@@ -85,7 +86,11 @@ fn section_card(props: &StageProps, section: &Section) -> Tag {
     let mut workloads = section.workloads.iter().map(|workload| workload::card(props, section, workload));
     div(if section.is_dense() { "section dense" } else { "section" })
         .key(&section.key())
-        .style(&format!("--width:{}", section.width_in_pods()))
+        .style(&format!(
+            "--width:{};--cards:{}",
+            section.width_in_pods(),
+            section.services.len().max(section.workloads.len())
+        ))
         .maybe((!section.services.is_empty()).then(|| div("services").children(&mut services)))
         .child(div("workloads").children(&mut workloads))
         .child(service::wires(section))
@@ -126,7 +131,12 @@ impl StageProps {
     fn title(&self, kind: &str, namespace: &str, name: &str) -> Tag {
         let place = (namespace != "default").then(|| span("muted", &[namespace, "/"].concat()));
         let name_tag = tag("b", "").maybe(place).text(name);
-        self.opener("title", &kind.to_ascii_lowercase(), namespace, name).child(span("label", kind)).child(name_tag)
+        let short = Kind::named(kind).and_then(|kind| kind.short_names.first().copied()).unwrap_or(kind);
+        let label = tag("span", "label").child(span("roomy", kind)).child(span("tight", short));
+        self.opener("title", &kind.to_ascii_lowercase(), namespace, name)
+            .attr("title", name)
+            .child(label)
+            .child(name_tag)
     }
 }
 

@@ -22,10 +22,10 @@ pub fn summary(props: &StageProps, workload: &WorkloadView, rollout: &RolloutVie
         RolloutState::DeadlineExceeded => ("state bad", "crashing", "Progress deadline exceeded".into()),
     };
     let unit = (rollout.state == RolloutState::Rolling).then(|| span("wide", " new pods available"));
-    let head = div("row wraps")
+    let head = div("row heading")
         .child(props.title("Deployment", &workload.namespace, &workload.name))
         .child(span("facts", &[&counted(rollout.replicas, "replica"), " · ", rollout.strategy].concat()))
-        .child(tag("span", class).child(icon(shape)).child(span("", &words).maybe(unit)));
+        .child(tag("span", class).attr("title", &words).child(icon(shape)).child(span("words", &words).maybe(unit)));
     let is_selected =
         props.selection.as_ref().is_some_and(|chosen| chosen.kind == "deployment" && chosen.name == workload.name);
     let class = if is_selected || rollout.state != RolloutState::Complete { "rollout" } else { "rollout calm" };

@@ -11,11 +11,12 @@ pub fn card(props: &StageProps, section: &Section, service: &ServiceView) -> Tag
     let kind = if service.kind == "ClusterIP" { "" } else { &service.kind };
     let facts: Vec<&str> =
         [kind, &service.selector, &service.ports].into_iter().filter(|fact| !fact.is_empty()).collect();
-    let count = format!("{} of {} ready", service.ready, service.total);
-    let head = div("row wraps")
+    let count =
+        span(if service.ready == 0 { "state bad" } else { "state" }, &format!("{}/{}", service.ready, service.total));
+    let head = div("row heading")
         .child(props.title("Service", &service.namespace, &service.name))
-        .child(span("facts", &facts.join(" · ")))
-        .child(span(if service.ready == 0 { "state bad" } else { "state" }, &count));
+        .child(span("facts", &facts.join(" · ")).attr("title", &facts.join(" · ")))
+        .child(count.child(span("roomy", " ready")));
     let mut chips =
         in_pod_order(section, service).into_iter().map(|(endpoint, group)| chip(props, service, endpoint, group));
     let endpoints = match (service.total, service.workloads.is_empty()) {

@@ -2,6 +2,11 @@
 
 use rollout_lab::cluster::scene::{GroupView, WorkloadView};
 
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement, KeyboardEvent};
+use yew::TargetCast;
+use yew::virtual_dom::ListenerKind;
+
 use super::sections::{Section, workload_key};
 use super::{StageProps, hue, pod, rollout};
 use crate::markup::{Tag, div, span, tag};
@@ -34,7 +39,7 @@ fn group_box(props: &StageProps, workload: &WorkloadView, group: &GroupView, is_
         let title = props.opener("title", "replicaset", &workload.namespace, &group.name).child(label);
         let title = title
             .attr("title", &[&group.name, ": ", &group.images].concat())
-            .child(tag("code", "").text(&short_images(&group.images)));
+            .child(tag("code", "").child(tag("bdi", "").text(&short_images(&group.images))));
         let count = span("count", &format!("{}/{}", group.ready, group.desired));
         div("row caption").child(title).child(count.attr("title", "Ready pods / wanted pods"))
     });
@@ -42,13 +47,29 @@ fn group_box(props: &StageProps, workload: &WorkloadView, group: &GroupView, is_
         .key(&group.name)
         .attr("data-group", &group.name)
         .style(&format!("--pods:{}", group.pods.len().max(1)))
-        .child(div("pods").children(&mut pods))
+        .child(div("pods").on(ListenerKind::onkeydown, move_focus).children(&mut pods))
         .maybe((unlisted > 0).then(|| span("muted", &format!("and {unlisted} more"))))
         .maybe(caption)
 }
 
-/// Drops registries and folders, which would crowd out the name and tag.
+/// The arrow keys walk along a group's pods.
+fn move_focus(event: &KeyboardEvent) {
+    let pod: Element = event.target_unchecked_into();
+    let neighbour = match event.key().as_str() {
+        "ArrowLeft" => pod.previous_element_sibling(),
+        "ArrowRight" => pod.next_element_sibling(),
+        _ => None,
+    };
+    neighbour.map(|neighbour| neighbour.unchecked_into::<HtmlElement>().focus());
+}
+
+fn without_digest(image: &str) -> &str {
+    image.split_once('@').map_or(image, |(name, _)| name)
+}
+
+/// Drops registries, folders and digests, which would crowd out the name and tag.
 pub fn short_images(images: &str) -> String {
-    let names: Vec<&str> = images.split(',').map(|image| image.rsplit('/').next().unwrap_or(image).trim()).collect();
+    let names: Vec<&str> =
+        images.split(',').map(|image| without_digest(image).rsplit('/').next().unwrap_or(image).trim()).collect();
     names.join(", ")
 }
