@@ -65,8 +65,11 @@ registry! {
     ENDPOINT_SLICE: "EndpointSlice", "discovery.k8s.io", "v1", "endpointslices", [], NAMESPACED | SIMULATED;
     FLOW_SCHEMA: "FlowSchema", "flowcontrol.apiserver.k8s.io", "v1", "flowschemas", [], CLUSTER_WIDE;
     PRIORITY_LEVEL_CONFIGURATION: "PriorityLevelConfiguration", "flowcontrol.apiserver.k8s.io", "v1", "prioritylevelconfigurations", [], CLUSTER_WIDE;
-    INGRESS_CLASS: "IngressClass", "networking.k8s.io", "v1", "ingressclasses", [], CLUSTER_WIDE;
-    INGRESS: "Ingress", "networking.k8s.io", "v1", "ingresses", ["ing"], NAMESPACED;
+    GATEWAY_CLASS: "GatewayClass", "gateway.networking.k8s.io", "v1", "gatewayclasses", ["gc"], SIMULATED;
+    GATEWAY: "Gateway", "gateway.networking.k8s.io", "v1", "gateways", ["gtw"], NAMESPACED | SIMULATED;
+    HTTP_ROUTE: "HTTPRoute", "gateway.networking.k8s.io", "v1", "httproutes", [], NAMESPACED | SIMULATED;
+    INGRESS_CLASS: "IngressClass", "networking.k8s.io", "v1", "ingressclasses", [], SIMULATED;
+    INGRESS: "Ingress", "networking.k8s.io", "v1", "ingresses", ["ing"], NAMESPACED | SIMULATED;
     IP_ADDRESS: "IPAddress", "networking.k8s.io", "v1", "ipaddresses", ["ip"], CLUSTER_WIDE;
     NETWORK_POLICY: "NetworkPolicy", "networking.k8s.io", "v1", "networkpolicies", ["netpol"], NAMESPACED;
     SERVICE_CIDR: "ServiceCIDR", "networking.k8s.io", "v1", "servicecidrs", [], CLUSTER_WIDE;

@@ -45,6 +45,8 @@ pub const PROXY_SYNC: Time = 40;
 pub const REQUEST: Time = 4;
 /// A refused connection comes back within a millisecond.
 pub const REFUSAL: Time = 1;
+/// TCP's first retransmission.
+pub const SYN_RETRY: Time = SECOND;
 /// Until a connection to a vacant pod address fails with "No route to host": three ARP tries.
 pub const NO_ROUTE: Time = 3 * SECOND;
 /// The namespace controller's wait before it empties a deleted namespace.

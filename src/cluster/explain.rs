@@ -26,7 +26,7 @@ impl Decision {
     pub fn pod(&self) -> Option<&str> {
         match (&self.actor, &self.reason) {
             (_, Reason::RequestsLost { pod, .. }) => pod.as_ref().map(Name::name),
-            (Actor::DeploymentController, _) => None,
+            (Actor::DeploymentController | Actor::GitOps, _) => None,
             _ => Some(self.subject.name()),
         }
     }
@@ -78,6 +78,7 @@ impl Display for Actor {
             Actor::EndpointSliceController => "EndpointSlice controller",
             Actor::GarbageCollector => "Garbage collector",
             Actor::Scheduler => "Scheduler",
+            Actor::GitOps => "GitOps agent",
             Actor::Proxy => "kube-proxy",
             Actor::Kubelet(node) => return write!(out, "Kubelet on {}", node.name()),
         })
@@ -145,6 +146,13 @@ impl Display for Reason {
                     &why_lost(*loss).replace("{}", pod.as_ref().map_or("The app", |pod| short_name(pod.name()))),
                 )
             }
+            Reason::Migrated { from, to } => {
+                write!(out, "migrated the database from schema {from} to {to}. No undo reverses that.")
+            }
+            Reason::Synced { result, is_applied: true } => {
+                write!(out, "was applied again, which undid a change: {result}.")
+            }
+            Reason::Synced { result, .. } => write!(out, "could not be applied: {result}"),
             Reason::Killed => out.write_str("outlasted its grace period and gets SIGKILL."),
             Reason::Endpoint { service, state } => {
                 let change = match state {
@@ -171,6 +179,8 @@ fn why_lost(loss: Loss) -> &'static str {
         Loss::Exited => "{} exited before the nodes stopped routing to it. A preStop sleep closes this gap.",
         Loss::CutOff => "{} exited while it was answering.",
         Loss::TimedOut => "{} never answered: it hangs, or it was gone before the nodes stopped routing to it.",
+        Loss::BadGateway => "{} refused the connection or broke it off, which the edge reports as 502.",
+        Loss::NoRule => "No rule matches their host and path, so the edge answered 404.",
         Loss::ServerError => "The app answered 5xx. Kubernetes does not look at what requests get.",
     }
 }

@@ -27,6 +27,7 @@ pub enum Actor {
     GarbageCollector,
     Scheduler,
     Proxy,
+    GitOps,
     /// With its node.
     Kubelet(Name),
 }
@@ -95,6 +96,15 @@ pub enum Reason {
         has_pre_stop: bool,
     },
     Killed,
+    Migrated {
+        from: u32,
+        to: u32,
+    },
+    /// The subject is the file.
+    Synced {
+        result: Rc<str>,
+        is_applied: bool,
+    },
     /// The subject is the Service. `last` is when the latest was lost.
     RequestsLost {
         loss: Loss,
@@ -176,6 +186,11 @@ impl Cluster {
         }
         self.decisions.push_back(Decision { time: self.now(), actor, subject, reason });
         self.decision_count += 1;
+    }
+
+    /// `result` is what kubectl printed.
+    pub fn note_sync(&mut self, file: &str, result: &str, is_applied: bool) {
+        self.decide(Actor::GitOps, Name::new("", file), Reason::Synced { result: result.into(), is_applied });
     }
 
     /// The latest decisions, oldest first.

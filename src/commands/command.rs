@@ -17,6 +17,8 @@ pub struct Context<'a> {
 pub struct Settings {
     /// The current context's namespace, if one was set.
     pub namespace: Option<String>,
+    /// The files of `lab gitops`.
+    pub syncs: Vec<super::lab::Sync>,
 }
 
 pub trait Command: DynClone {

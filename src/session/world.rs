@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use super::log::{Action, JobId, Position};
 use crate::cluster::Cluster;
+use crate::commands::command::Context;
 use crate::commands::job::{Job, Pace, Surroundings};
+use crate::commands::lab;
 use crate::manifest::time::Time;
 use crate::shell::{Files, Stream};
 
@@ -71,7 +73,13 @@ impl World {
     }
 
     pub fn next_time(&self) -> Option<Time> {
-        self.seats.iter().filter_map(|seat| seat.job.wakes_at).chain(self.surroundings.cluster.next_time()).min()
+        let syncs = self.surroundings.settings.syncs.iter().map(|sync| sync.due);
+        self.seats
+            .iter()
+            .filter_map(|seat| seat.job.wakes_at)
+            .chain(syncs)
+            .chain(self.surroundings.cluster.next_time())
+            .min()
     }
 
     /// Moves the clock forward, but never past a timer.
@@ -93,7 +101,11 @@ impl World {
             }
         } else {
             self.pass_time(time);
-            self.poll(&|job| job.wakes_at == Some(time), reports);
+            let Surroundings { cluster, files, settings } = &mut self.surroundings;
+            let revision = cluster.revision();
+            lab::sync_due_files(&mut Context { cluster, files, settings, io: &mut Default::default() });
+            let has_changed = cluster.revision() != revision;
+            self.poll(&|job| job.wakes_at == Some(time) || (has_changed && job.is_watching), reports);
         }
     }
 

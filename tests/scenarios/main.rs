@@ -1,8 +1,10 @@
 //! What transcripts cannot show: `lab` commands, image profiles and limits. Each test is a short story.
 
+mod applications;
 mod faults;
 mod probes;
 mod profiles;
+mod releases;
 mod traffic;
 mod why;
 

@@ -15,7 +15,7 @@ fn a_profile_sets_ports_paths_start_up_and_shut_down() {
     let mut session = Session::new(1);
     session.ok(&profile(
         "image: acme/shop, ports: [3000], startupSeconds: 8, shutdownSeconds: 12, otherPathsStatus: 404,
-        paths: [{path: /up, status: 503, whileUnreachable: \"db:6379\"}, {path: /up}]",
+        paths: [{path: /up, status: 503, whileDependencyDown: true}, {path: /up}], dependsOn: [\"redis://db\"]",
     ));
     let ask = "kubectl exec shop -- curl -s -o /dev/null -w '%{http_code} ' localhost:3000/up; true";
     assert_has(&session.ok(&format!("kubectl run shop --image=ghcr.io/acme/shop:2; sleep 5; {ask}")), &["000 "]);

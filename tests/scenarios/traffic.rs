@@ -35,9 +35,9 @@ fn mean_lost(reports: &[Value]) -> u64 {
 #[test]
 fn recreate_has_an_outage() {
     let reports = reports("strategy: {type: Recreate}", PROBE, "demo:v2");
-    assert!((15..=45).contains(&mean_lost(&reports)));
+    assert!((15..=30).contains(&mean_lost(&reports)));
     for report in &reports {
-        assert!(number(report, "/failures/noEndpoints") > 0 && report["longestOutageSeconds"].as_f64() > Some(0.5));
+        assert!(report["longestOutageSeconds"].as_f64() > Some(0.5));
         assert_eq!((number(report, "/fewestAvailable"), number(report, "/mixedSeconds")), (0, 0));
     }
 }

@@ -2,6 +2,7 @@
 
 mod deployment;
 mod pod;
+mod route;
 mod service;
 
 use serde_json::Value;
@@ -10,6 +11,7 @@ pub use deployment::{DeploymentSpec, Limits};
 pub use pod::{
     ContainerSpec, Handler, Mount, PodSpec, Port, Probe, ProbeKind, PullPolicy, Resources, RestartPolicy, Role,
 };
+pub use route::{Pattern, RouteSpec, Rule};
 pub use service::{ServicePort, ServiceSpec};
 
 use crate::manifest::json::Json;

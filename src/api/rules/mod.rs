@@ -3,6 +3,7 @@
 mod autoscaler;
 mod config;
 mod deployment;
+mod gateway;
 mod job;
 pub mod metadata;
 mod network;
@@ -36,6 +37,8 @@ pub fn of(kind: &Kind) -> &'static Rules {
         "Deployment" => &deployment::DEPLOYMENT,
         "Endpoints" => &network::ENDPOINTS,
         "HorizontalPodAutoscaler" => &autoscaler::AUTOSCALER,
+        "Gateway" => &gateway::GATEWAY,
+        "HTTPRoute" => &gateway::HTTP_ROUTE,
         "Ingress" => &network::INGRESS,
         "Job" => &job::JOB,
         "Namespace" => &stored::NAMESPACE,

@@ -1,12 +1,13 @@
-//! A running app: which ports it holds and how it answers.
+//! A running app: which ports it holds, what it depends on, and how it answers.
 
 use std::rc::Rc;
 
 use super::{Launch, Profile};
 use crate::api::model::{ContainerSpec, PodSpec};
-use crate::cluster::Cluster;
 use crate::cluster::kubelet::{ContainerId, Fault};
+use crate::cluster::reasons::Reason;
 use crate::cluster::store::Id;
+use crate::cluster::{Cluster, chance};
 
 #[derive(Clone)]
 pub struct App {
@@ -21,6 +22,21 @@ pub struct Response {
     pub body: Rc<str>,
     /// The answer can change without anything happening in the pod.
     pub depends_on_network: bool,
+}
+
+/// Why an app that is up fails its requests.
+pub enum Ailment<'a> {
+    /// With the `host:port` that it cannot reach.
+    DependencyDown(&'a str),
+    /// With the database's version.
+    WrongSchema(u32),
+}
+
+impl Response {
+    /// What the edge answers when it has no pod's answer to pass on.
+    pub fn bare(status: u16) -> Response {
+        Response { status, body: Rc::default(), depends_on_network: true }
+    }
 }
 
 impl App {
@@ -64,28 +80,68 @@ impl Cluster {
             .or_else(|| find(&|app, _| app.may_listen_on(port, &self.pods[pod].spec)))
     }
 
-    /// `None` when the app does not answer. A probe has no `luck`, and so is spared the error rate.
+    /// `None` when the app does not answer. A probe has no `luck`: it sees only what its path checks.
     pub(in crate::cluster) fn respond(
         &self,
         container: ContainerId,
         path: &str,
         luck: Option<u64>,
     ) -> Option<Response> {
-        let app = self.container(container).live()?.app().filter(|app| !app.is_hung)?;
+        let run = self.container(container).live()?;
+        let app = run.app().filter(|app| !app.is_hung)?;
         let (profile, path) = (&app.profile, path.split('?').next().unwrap_or_default());
         let mut depends_on_network = false;
         let mut rules = profile.paths.iter().filter(|rule| rule.path == path).filter(|rule| {
-            depends_on_network |= rule.while_unreachable.is_some();
+            depends_on_network |= rule.while_dependency_down && !profile.dependencies.is_empty();
             rule.while_file_exists.as_ref().is_none_or(|file| self.read_file(container, file).is_some())
-                && rule.while_unreachable.as_ref().is_none_or(|target| !self.is_reachable(container.pod, target))
+                && (!rule.while_dependency_down || self.missing_dependency(container.pod, profile).is_some())
         });
+        let is_work = || luck.is_some() && (path == "/" || profile.paths.iter().all(|rule| rule.path != path));
         let status = match luck {
             Some(_) if self.pods[container.pod].fault == Some(Fault::Unready) => 503,
-            Some(luck) if luck % 100 < profile.error_percent.into() => 500,
+            Some(luck)
+                if is_work()
+                    && (luck % 100 < profile.error_percent.into()
+                        || self.ailment(container.pod, profile).is_some()) =>
+            {
+                500
+            }
             _ if matches!(app.launch, Launch::UnknownCommand | Launch::Reconfigured) => 200,
             _ => rules.next().map_or(profile.other_paths_status, |rule| rule.status),
         };
-        let body = if status < 300 { profile.body.clone() } else { "".into() };
+        let body = match run.build {
+            _ if status >= 300 => Rc::default(),
+            1 => profile.body.clone(),
+            build => format!("{} (build {build})\n", profile.body.trim_end()).into(),
+        };
         Some(Response { status, body, depends_on_network })
+    }
+
+    fn missing_dependency<'a>(&self, pod: Id, profile: &'a Profile) -> Option<&'a str> {
+        profile.dependencies.iter().map(String::as_str).find(|target| self.reach(pod, target).is_err())
+    }
+
+    pub(in crate::cluster) fn ailment<'a>(&self, pod: Id, profile: &'a Profile) -> Option<Ailment<'a>> {
+        let schema =
+            || self.images.schemas.get(&self.schema_key(pod)).filter(|version| !profile.schemas.contains(version));
+        let wrong_schema = || (!profile.schemas.is_empty()).then(schema)?.map(|&version| Ailment::WrongSchema(version));
+        self.missing_dependency(pod, profile).map(Ailment::DependencyDown).or_else(wrong_schema)
+    }
+
+    /// The apps of a namespace share one database.
+    fn schema_key(&self, pod: Id) -> u64 {
+        chance::hash(&[self.store[pod].name.namespace()])
+    }
+
+    /// An app migrates the database as it starts, and only ever forward. The first to start makes it.
+    pub(in crate::cluster) fn migrate(&mut self, container: ContainerId, profile: &Profile) {
+        let (Some(&oldest), key) = (profile.schemas.iter().min(), self.schema_key(container.pod)) else { return };
+        let version = self.images.schemas.entry(key).or_insert(oldest);
+        let from = *version;
+        if let Some(to) = profile.migrates_to.filter(|&to| to > from) {
+            *version = to;
+            self.write_log(container, format!("migrated the schema from version {from} to {to}\n").as_bytes());
+            self.kubelet_decides(container.pod, Reason::Migrated { from, to });
+        }
     }
 }

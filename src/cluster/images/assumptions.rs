@@ -26,6 +26,7 @@ pub enum Launch {
     Reconfigured,
 }
 
+/// For probes and hooks. `mysql` is left out, because those send it SQL that is not simulated.
 pub fn can_run(argv: &[String]) -> bool {
     Shell::understands(argv, &|name| CLIENTS.contains(&name))
 }
@@ -35,12 +36,24 @@ impl Profile {
         if container.argv.is_empty() { &self.command } else { &container.argv }
     }
 
+    /// Programs that the shell does not have itself.
+    pub fn has_program(&self, name: &str) -> bool {
+        CLIENTS.contains(&name) || (name == "mysql" && self.mysql.is_some())
+    }
+
     pub fn launch(&self, container: &ContainerSpec) -> Launch {
         let argv = self.argv(container);
         let is_replaced =
             |path: &String| container.mounts.iter().any(|mount| mount.path.starts_with(path.trim_matches('/')));
-        if !argv.is_empty() {
-            if can_run(argv) { Launch::Command } else { Launch::UnknownCommand }
+        // Arguments that start with a dash are flags for the image's own entry point.
+        let are_flags =
+            container.written.get("command").is_none() && argv.first().is_some_and(|word| word.starts_with('-'));
+        if !(argv.is_empty() || are_flags && self.is_known) {
+            if Shell::understands(argv, &|name| self.has_program(name)) {
+                Launch::Command
+            } else {
+                Launch::UnknownCommand
+            }
         } else if !self.is_known {
             Launch::UnknownImage
         } else if self.configuration_paths.iter().any(is_replaced) {

@@ -2,16 +2,20 @@
 
 mod app;
 mod assumptions;
+mod mysql;
 mod profile;
 mod reference;
+mod registry;
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-pub use app::{App, Response};
+pub use app::{Ailment, App, Response};
 pub use assumptions::{Launch, can_run};
-pub use profile::{Profile, PullError};
+pub use mysql::MysqlClient;
+pub use profile::{Mysql, Profile, PullError};
 pub use reference::Reference;
 
 use super::Cluster;
@@ -31,12 +35,20 @@ pub struct Images {
     built_in: Rc<Vec<Value>>,
     /// Sorted by the image as written.
     merged: Vec<(Rc<str>, Rc<Profile>)>,
+    pub registry: registry::Registry,
+    /// The schema version of each namespace's database.
+    schemas: FxHashMap<u64, u32>,
 }
 
 impl Default for Images {
     fn default() -> Images {
         let documents = yaml::read(include_bytes!("built-in.yaml")).documents;
-        Images { built_in: Rc::new(documents.into_iter().map(|document| document.value).collect()), merged: Vec::new() }
+        Images {
+            built_in: Rc::new(documents.into_iter().map(|document| document.value).collect()),
+            merged: Vec::new(),
+            registry: Default::default(),
+            schemas: Default::default(),
+        }
     }
 }
 
@@ -46,9 +58,14 @@ impl Cluster {
         if let Ok(place) = self.place_of_profile(image) {
             return Ok(self.images.merged[place].1.clone());
         }
+        Ok(self.profile_for(Reference::parse(image)?, &[]))
+    }
+
+    /// As a container with these variables has it.
+    pub(super) fn profile_for(&self, image: Reference, environment: &[(String, String)]) -> Rc<Profile> {
         let own = self.store.all(kinds::IMAGE_PROFILE, None).into_iter().map(|id| self.store[id].document());
         let mut specs = self.images.built_in.iter().chain(own).map(|document| &document["spec"]);
-        Ok(Rc::new(Profile::merge(Reference::parse(image)?, &mut specs)))
+        Rc::new(Profile::merge(image, &mut specs, environment))
     }
 
     pub(super) fn load_profile(&mut self, image: &Rc<str>) -> Result<Rc<Profile>, String> {

@@ -35,6 +35,23 @@ pub struct Profile {
     pub memory: u64,
     pub configuration_paths: Vec<String>,
     pub body: Rc<str>,
+    /// At SIGTERM it stops listening, and exits once the requests in hand are done.
+    pub finishes_requests: bool,
+    /// `host:port`
+    pub dependencies: Vec<String>,
+    /// The database schema versions that it works with; none if it has no database.
+    pub schemas: Vec<u32>,
+    pub migrates_to: Option<u32>,
+    pub mysql: Option<Mysql>,
+    /// It must be merged again for each container's variables.
+    pub reads_environment: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mysql {
+    Client,
+    /// It has the client too.
+    Server,
 }
 
 #[derive(Clone, Copy)]
@@ -47,14 +64,25 @@ pub struct PathRule {
     pub path: String,
     pub status: u16,
     pub while_file_exists: Option<String>,
-    /// `host:port`
-    pub while_unreachable: Option<String>,
+    pub while_dependency_down: bool,
 }
 
 impl Profile {
-    pub fn merge(reference: Reference, specs: &mut dyn Iterator<Item = &Value>) -> Profile {
-        let (mut spec, mut rules) = (Value::Null, Vec::new());
+    pub fn merge(
+        reference: Reference,
+        specs: &mut dyn Iterator<Item = &Value>,
+        environment: &[(String, String)],
+    ) -> Profile {
+        let (mut spec, mut rules, mut reads_environment) = (Value::Null, Vec::new(), false);
+        let variable = |name: &str| environment.iter().rfind(|set| set.0 == name).map(|set| set.1.as_str());
         for layer in specs.filter(|layer| reference.matches(layer["image"].text())) {
+            let condition = layer["whenEnv"].text().split_once('=');
+            reads_environment |= condition.is_some() || layer.get("dependsOn").is_some();
+            if condition
+                .is_some_and(|(name, wanted)| variable(name).is_none_or(|value| !value.eq_ignore_ascii_case(wanted)))
+            {
+                continue;
+            }
             layer.entries().for_each(|(field, value)| spec.put(field, value.clone()));
             rules.splice(0..0, layer["paths"].items());
         }
@@ -63,7 +91,7 @@ impl Profile {
             path: rule["path"].text().to_owned(),
             status: status(&rule["status"]),
             while_file_exists: rule["whileFileExists"].as_str().map(str::to_owned),
-            while_unreachable: rule["whileUnreachable"].as_str().map(str::to_owned),
+            while_dependency_down: rule["whileDependencyDown"].is_true(),
         };
         Profile {
             is_known: spec.get("ports").or(spec.get("command")).is_some(),
@@ -84,9 +112,34 @@ impl Profile {
             memory: Quantity::parse(spec["memory"].text()).map_or(0, |memory| memory.whole() as u64),
             configuration_paths: strings(&spec["configurationPaths"]),
             body: format!("{} {}\n", reference.short_name(), reference.tag).into(),
+            finishes_requests: spec["finishesRequests"].is_true(),
+            dependencies: spec["dependsOn"]
+                .items()
+                .iter()
+                .filter_map(|written| address_in(written.text(), &variable))
+                .collect(),
+            schemas: spec["schemaVersions"].items().iter().map(count).collect(),
+            migrates_to: spec.get("migratesTo").map(count),
+            mysql: spec["mysql"].as_str().map(|role| if role == "Server" { Mysql::Server } else { Mysql::Client }),
+            reads_environment,
             reference,
         }
     }
+}
+
+/// The `host:port` of an address, a URL, or a `$(VARIABLE)` that holds either. An unset variable gives none.
+fn address_in<'a>(written: &'a str, variable: &dyn Fn(&str) -> Option<&'a str>) -> Option<String> {
+    let name = written.strip_prefix("$(").and_then(|rest| rest.strip_suffix(')'));
+    let text = name.map_or(Some(written), variable)?;
+    let (scheme, rest) = text.split_once("://").unwrap_or(("", text));
+    let address = rest.split(['/', '?']).next()?.rsplit('@').next().filter(|address| !address.is_empty())?;
+    let usual =
+        [("mysql", 3306), ("postgresql", 5432), ("redis", 6379)].into_iter().find(|known| scheme.ends_with(known.0));
+    Some(if address.contains(':') {
+        address.to_owned()
+    } else {
+        format!("{address}:{}", usual.map_or(80, |known| known.1))
+    })
 }
 
 pub fn check(document: &Value) -> Result<(), ApiError> {
@@ -116,7 +169,9 @@ fn check_fields(holder: &Value, at: &str, required: &str, causes: &mut Vec<Cause
             ("image", "pullError") => {
                 (value == "NotFound" || value == "Unauthorized", "must be NotFound or Unauthorized")
             }
-            ("image", "command" | "configurationPaths") => (all(&Value::is_string), "must be a list of text"),
+            ("image", "command" | "configurationPaths" | "dependsOn") => {
+                (all(&Value::is_string), "must be a list of text")
+            }
             ("image", "ports") => (all(&|port| within(port, 1, 65535)), "must be a list of numbers from 1 to 65535"),
             ("image", "paths") => (value.is_array(), "must be a list"),
             ("image", "otherPathsStatus") | ("path", "status") => (within(value, 200, 599), "must be from 200 to 599"),
@@ -125,12 +180,17 @@ fn check_fields(holder: &Value, at: &str, required: &str, causes: &mut Vec<Cause
                 "image",
                 "startupSeconds" | "crashAfterSeconds" | "hangAfterSeconds" | "shutdownSeconds" | "requestMilliseconds",
             ) => (within(value, 0, i32::MAX.into()), "must be a whole number, 0 or more"),
-            ("image", "ignoresSigterm") => (value.is_boolean(), "must be true or false"),
+            ("image", "whenEnv") => (value.text().contains('='), "must be NAME=VALUE"),
+            ("image", "mysql") => (value == "Client" || value == "Server", "must be Client or Server"),
+            ("image", "schemaVersions") => {
+                (all(&|version| within(version, 1, 1 << 30)), "must be a list of whole numbers above 0")
+            }
+            ("image", "migratesTo") => (within(value, 1, 1 << 30), "must be a whole number above 0"),
+            ("image", "ignoresSigterm" | "finishesRequests") | ("path", "whileDependencyDown") => {
+                (value.is_boolean(), "must be true or false")
+            }
             ("image", "memory") => (Quantity::parse(value.text()).is_ok(), "must be a quantity, such as 200Mi"),
             ("path", "path") => (value.text().starts_with('/'), "must start with /"),
-            ("path", "whileUnreachable") => {
-                (value.text().split_once(':').is_some_and(|parts| parts.1.parse::<u16>().is_ok()), "must be HOST:PORT")
-            }
             _ => (false, "no such field"),
         };
         if !is_right {

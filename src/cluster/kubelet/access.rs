@@ -5,7 +5,6 @@ use super::process::Errand;
 use super::runtime::KILLED;
 use crate::api::{ApiError, kinds};
 use crate::cluster::Cluster;
-use crate::cluster::network::CLIENTS;
 use crate::cluster::pods::Phase;
 use crate::cluster::store::Id;
 use crate::manifest::text::quote;
@@ -82,7 +81,7 @@ impl Cluster {
         let id = self.find_running(namespace, pod, container)?;
         let program = argv.first().map_or("", String::as_str);
         let name = program.trim_start_matches("/usr").trim_start_matches("/bin/");
-        if !CLIENTS.contains(&name) && !Shell::commands().any(|known| known == name) {
+        if !self.has_program(Some(id), name) && !Shell::commands().any(|known| known == name) {
             let message =
                 format!("{} is not simulated in Rollout Lab: containers have only a small shell", quote(program));
             return Err(ApiError::new("", message));

@@ -41,6 +41,7 @@ pub struct Run {
     /// The restart count.
     pub number: u32,
     pub spec: Rc<ContainerSpec>,
+    pub build: u32,
     pub started: Time,
     pub exit: Option<Exit>,
     pub program: Program,
@@ -205,7 +206,7 @@ impl Cluster {
         self.record(id.pod, self.about_container(id, note));
     }
 
-    pub(super) fn kubelet_decides(&mut self, pod: Id, reason: Reason) {
+    pub(in crate::cluster) fn kubelet_decides(&mut self, pod: Id, reason: Reason) {
         if let Some(node) = self.pods[pod].node {
             self.decide(Actor::Kubelet(self.store[node].name.clone()), self.store[pod].name.clone(), reason);
         }

@@ -25,6 +25,13 @@ impl Cluster {
         }
     }
 
+    /// An app's own write. One to a read-only volume is lost.
+    pub(in crate::cluster) fn write_file(&mut self, id: ContainerId, path: &str, bytes: &[u8]) {
+        if let Some((files, path)) = self.writable_files(id, path) {
+            _ = files.write(&path, bytes, false);
+        }
+    }
+
     /// The deepest mount that holds a path, and the path within its volume.
     fn mount_at(&self, id: ContainerId, path: &str) -> Option<(&Mount, String)> {
         let folder = format!("{}/", normal_path(path));

@@ -29,8 +29,6 @@ use super::store::{Id, Index, Table};
 pub struct Kubelets {
     processes: Table<process::Process>,
     last_process: Id,
-    /// Nodes under the images that they have pulled.
-    pulled: Index,
     /// Pods under the ConfigMaps and Secrets that they mount.
     mounting: Index,
     runs_every_probe: bool,

@@ -6,6 +6,7 @@ use super::container::{ContainerId, Hook};
 use super::probes::{Outcome, Trouble};
 use crate::api::model::ProbeKind;
 use crate::cluster::clock::Timer;
+use crate::cluster::images::MysqlClient;
 use crate::cluster::network::{CLIENTS, Reply};
 use crate::cluster::store::Id;
 use crate::cluster::{Cluster, delays};
@@ -48,6 +49,7 @@ pub enum Errand {
 #[derive(Clone, Default)]
 struct Clients {
     running: Vec<(ProgramId, Vec<String>, Option<Reply>)>,
+    mysql: Vec<(ProgramId, MysqlClient)>,
     started: ProgramId,
     /// Requests are answered at once, so that a typed one needs no clock; the next one pays for the time.
     free_at: Time,
@@ -89,6 +91,11 @@ impl Cluster {
         };
         self.kubelets.processes.insert(id, process);
         id
+    }
+
+    pub(super) fn has_program(&self, place: Option<ContainerId>, name: &str) -> bool {
+        let profile = place.and_then(|place| self.profile_of(&self.container_spec(place).image).ok());
+        profile.map_or(CLIENTS.contains(&name), |profile| profile.has_program(name))
     }
 
     pub(super) fn spawn(&mut self, place: ContainerId, errand: Errand, argv: &[String]) -> Id {
@@ -195,15 +202,27 @@ impl Host for ContainerHost<'_> {
     }
 
     fn start(&mut self, argv: &[String]) -> Option<ProgramId> {
-        CLIENTS.contains(&argv[0].as_str()).then(|| {
+        self.cluster.has_program(self.place, &argv[0]).then(|| {
             self.clients.started += 1;
-            self.clients.running.push((self.clients.started, argv.to_vec(), None));
+            match argv[0] == "mysql" {
+                true => self.clients.mysql.push((self.clients.started, MysqlClient::new(&argv[1..]))),
+                false => self.clients.running.push((self.clients.started, argv.to_vec(), None)),
+            }
             self.clients.started
         })
     }
 
     fn poll(&mut self, program: ProgramId, io: &mut Io) -> Poll {
         let now = self.now();
+        if let Some(((_, client), place)) =
+            self.clients.mysql.iter_mut().find(|client| client.0 == program).zip(self.place)
+        {
+            let poll = client.poll(self.cluster, place, io);
+            if let Poll::Done(_) = poll {
+                self.cancel(program);
+            }
+            return poll;
+        }
         let Some(place) = self.clients.running.iter().position(|client| client.0 == program) else {
             return Poll::Done(1);
         };
@@ -234,5 +253,6 @@ impl Host for ContainerHost<'_> {
 
     fn cancel(&mut self, program: ProgramId) {
         self.clients.running.retain(|client| client.0 != program);
+        self.clients.mysql.retain(|client| client.0 != program);
     }
 }

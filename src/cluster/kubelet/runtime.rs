@@ -11,7 +11,7 @@ use crate::api::model::{Handler, ProbeKind, Role};
 use crate::cluster::Cluster;
 use crate::cluster::clock::Timer;
 use crate::cluster::events::Note;
-use crate::cluster::images::{App, Launch, Profile, can_run};
+use crate::cluster::images::{App, Launch, Mysql, Profile, can_run};
 use crate::cluster::reasons::Reason;
 use crate::cluster::store::Id;
 use crate::manifest::time::Time;
@@ -31,11 +31,14 @@ pub enum RunTimer {
 impl Cluster {
     pub(super) fn launch(&mut self, id: ContainerId, profile: Rc<Profile>, environment: Vec<(String, String)>) {
         let (now, spec) = (self.now(), self.container_spec(id).clone());
-        let launch = profile.launch(&spec);
+        let profile =
+            if profile.reads_environment { self.profile_for(profile.reference.clone(), &environment) } else { profile };
+        let (launch, build) = (profile.launch(&spec), self.build_at_hand(id, &profile).unwrap_or(1));
         let container = self.container_mut(id);
         let run = Run {
             number: container.run.as_ref().map_or(0, |run| run.number + 1),
             spec: spec.clone(),
+            build,
             started: now,
             exit: None,
             program: Program::App(App { profile: profile.clone(), launch, is_listening: false, is_hung: false }),
@@ -98,7 +101,15 @@ impl Cluster {
         let spec = run.spec.clone();
         let Some(app) = run.app_mut() else { return };
         app.is_listening = true;
-        for port in app.own_ports(&spec) {
+        let (ports, profile) = (app.own_ports(&spec), app.profile.clone());
+        if profile.mysql == Some(Mysql::Server)
+            && let Err(complaint) = self.start_mysql(id)
+        {
+            self.write_log(id, complaint.as_bytes());
+            return self.end_run(id, 1, None);
+        }
+        self.migrate(id, &profile);
+        for port in ports {
             self.write_log(id, format!("listening on :{port}\n").as_bytes());
         }
         self.wake_probes(id.pod);
@@ -116,7 +127,7 @@ impl Cluster {
         self.end_run(id, 1, None);
     }
 
-    pub(super) fn write_log(&mut self, id: ContainerId, bytes: &[u8]) {
+    pub(in crate::cluster) fn write_log(&mut self, id: ContainerId, bytes: &[u8]) {
         let now = self.now();
         self.run_mut(id).log.write(bytes, now);
         self.changes += 1;

@@ -6,10 +6,10 @@ use super::container::{Blocked, ContainerId};
 use super::sync::Action;
 use crate::api::model::PullPolicy;
 use crate::cluster::events::Note;
-use crate::cluster::images::{Profile, PullError};
+use crate::cluster::images::{Profile, PullError, Reference};
 use crate::cluster::reasons::Reason;
 use crate::cluster::store::Id;
-use crate::cluster::{Cluster, chance, delays};
+use crate::cluster::{Cluster, delays};
 use crate::manifest::text::quote;
 use crate::manifest::time::{SECOND, Time};
 
@@ -42,14 +42,15 @@ impl Cluster {
             }
         };
         let back_off = self.container(id).pull_back_off;
-        if spec.pull_policy != PullPolicy::Always && self.kubelets.pulled.has(image_key(&profile), self.node_of(id)) {
+        if spec.pull_policy != PullPolicy::Always && self.build_at_hand(id, &profile).is_some() {
             let template = "Container image \"{}\" already present on machine";
             self.record_for(id, Note::normal("Pulled", template, spec.image.clone()));
             self.create_soon(id);
         } else if spec.pull_policy == PullPolicy::Never {
             let template = "Container image \"{}\" is not present with pull policy of Never";
             self.fail_start(id, "ErrImageNeverPull", Note::warning("ErrImageNeverPull", template, spec.image.clone()));
-        } else if let Some(cause) = pull_error(&profile).filter(|_| now < back_off.updated + back_off.delay_after(now))
+        } else if let Some(cause) =
+            self.pull_error(&profile).filter(|_| now < back_off.updated + back_off.delay_after(now))
         {
             self.record_for(id, Note::normal("BackOff", "Back-off pulling image \"{}\"", spec.image.clone()));
             self.block(
@@ -63,6 +64,15 @@ impl Cluster {
             let wait = self.wait_for(id.pod, delays::PULL);
             self.then(id.pod, &[wait, Action::FinishPull(id)]);
         }
+    }
+
+    /// The build of the image that the container's node has.
+    pub(super) fn build_at_hand(&self, id: ContainerId, profile: &Profile) -> Option<u32> {
+        self.images.registry.build_on(&profile.reference, self.node_of(id))
+    }
+
+    fn pull_error(&self, profile: &Profile) -> Option<String> {
+        self.images.registry.pull_error(profile).map(|error| in_containerd_words(error, &profile.reference))
     }
 
     fn node_of(&self, id: ContainerId) -> Id {
@@ -94,7 +104,7 @@ impl Cluster {
     pub(super) fn finish_pull(&mut self, id: ContainerId) {
         let (now, image) = (self.now(), self.container_spec(id).image.clone());
         let Ok(profile) = self.load_profile(&image) else { return self.start_container(id, None) };
-        if let Some(cause) = pull_error(&profile) {
+        if let Some(cause) = self.pull_error(&profile) {
             self.container_mut(id).pull_back_off.lengthen(now, now);
             self.record_for(
                 id,
@@ -105,7 +115,8 @@ impl Cluster {
             let message = format!("the registry does not serve {image}.").into();
             return self.kubelet_decides(id.pod, Reason::Blocked { reason: "ErrImagePull", message });
         }
-        self.kubelets.pulled.insert(image_key(&profile), self.node_of(id));
+        let node = self.node_of(id);
+        self.images.registry.pull(&profile.reference, node);
         let template = "Successfully pulled image \"{}\" in 20ms (20ms including waiting). Image size: 3543731 bytes.";
         self.record_for(id, Note::normal("Pulled", template, image));
         self.create_soon(id);
@@ -159,19 +170,13 @@ impl Cluster {
     }
 }
 
-fn image_key(profile: &Profile) -> u64 {
-    chance::hash(&[&profile.reference.repository, &profile.reference.tag])
-}
-
-/// In containerd's words.
-fn pull_error(profile: &Profile) -> Option<String> {
-    let (error, image) = (profile.pull_error?, &profile.reference);
+fn in_containerd_words(error: PullError, image: &Reference) -> String {
     let failed = format!("failed to pull and unpack image \"{image}\": failed to resolve reference \"{image}\"");
-    Some(match error {
+    match error {
         PullError::NotFound => format!("rpc error: code = NotFound desc = {failed}: {image}: not found"),
         PullError::Unauthorized => format!(
             "{failed}: pulling from host 10.77.0.1:5000 failed with status code [manifests {}]: 401 Unauthorized",
             image.tag
         ),
-    })
+    }
 }

@@ -82,7 +82,12 @@ impl Cluster {
         match program {
             Program::Shell(process) => self.terminate_process(process),
             Program::App(app) => {
-                if let Some(shutdown) = app.profile.shutdown {
+                if let Some(mut shutdown) = app.profile.shutdown {
+                    if app.profile.finishes_requests {
+                        shutdown += app.profile.request_time;
+                        self.run_mut(id).app_mut().into_iter().for_each(|app| app.is_listening = false);
+                        self.wake_probes(id.pod);
+                    }
                     self.set_run_timer(id, shutdown + delays::EXIT_ON_SIGTERM, RunTimer::ExitCleanly);
                 }
             }

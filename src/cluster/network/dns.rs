@@ -2,6 +2,7 @@
 
 use std::net::Ipv4Addr;
 
+use super::edge::EDGE;
 use crate::api::kinds;
 use crate::cluster::Cluster;
 use crate::cluster::store::Id;
@@ -64,7 +65,9 @@ impl Cluster {
         if let Ok(ip) = (if host == "localhost" { "127.0.0.1" } else { host }).parse() {
             return Some(ip);
         }
-        let pod = from?;
+        let Some(pod) = from.filter(|_| !self.is_edge_host(host)) else {
+            return self.is_edge_host(host).then_some(EDGE);
+        };
         if host == self.hostname(pod) {
             return self.pods[pod].ip;
         }

@@ -4,15 +4,20 @@ mod addresses;
 mod clients;
 mod dns;
 mod documents;
+mod edge;
 mod endpoints;
 mod proxy;
 mod service;
 
 pub use clients::{CLIENTS, Reply};
+pub use edge::{Ask, GATEWAY, ROUTE};
 pub use endpoints::{ENDPOINT_SLICE, ENDPOINTS};
 pub use service::BEHAVIOUR as SERVICE;
 
+use std::rc::Rc;
+
 use super::store::{Id, Index, Table};
+use crate::api::model::RouteSpec;
 
 #[derive(Clone, Default)]
 pub struct Network {
@@ -27,6 +32,8 @@ pub struct Network {
     /// Slices that are not full, under their Services.
     roomy: Index,
     proxy: proxy::Proxy,
+    /// Ingresses and HTTPRoutes, oldest first.
+    routes: Vec<(Id, Rc<RouteSpec>)>,
     /// Each local port of `kubectl port-forward`, with its pod and the pod's port.
     pub forwards: Vec<(u16, Id, u16)>,
 }

@@ -4,6 +4,7 @@ use std::net::{Ipv4Addr, SocketAddrV4};
 use std::rc::Rc;
 
 use super::addresses::SERVICE_ADDRESSES;
+use super::edge::{Ask, EDGE};
 use super::endpoints::{Endpoint, EndpointPort};
 use crate::api::model::ServicePort;
 use crate::api::{ApiError, kinds};
@@ -79,7 +80,7 @@ impl Cluster {
     }
 
     /// An HTTP request from a pod or, with `None`, from the user's machine.
-    pub(super) fn request(&mut self, from: Option<Id>, to: SocketAddrV4, path: &str) -> Result<Response, Failure> {
+    pub(super) fn request(&mut self, from: Option<Id>, to: SocketAddrV4, ask: &Ask) -> Result<Response, Failure> {
         let service = self.service_at(to).map(|found| found.0);
         let count = match service {
             Some(service) => &mut self.network.services[service].requests,
@@ -87,16 +88,27 @@ impl Cluster {
         };
         *count += 1;
         let count = *count;
+        // On the user's machine the edge is also at localhost, as with kind's port mappings.
+        let is_local =
+            from.is_none() && to.ip().is_loopback() && self.network.forwards.iter().all(|forward| forward.0 != 80);
+        if to.port() == 80 && (*to.ip() == EDGE || (is_local && !self.network.routes.is_empty())) {
+            return self.fly(None, ask, count).1.ok_or(Failure::Silence);
+        }
         let container = self.connect(from, to, count)?;
-        self.respond(container, path, Some(self.draw_for(Purpose::Failure, container.pod, count)))
+        self.respond(container, &ask.path, Some(self.draw_for(Purpose::Failure, container.pod, count)))
             .ok_or(Failure::Silence)
     }
 
-    /// `target` is `host:port`.
-    pub(in crate::cluster) fn is_reachable(&self, from: Id, target: &str) -> bool {
+    /// Connects to `host:port`. The error is `None` when the host has no address.
+    pub(in crate::cluster) fn reach(&self, from: Id, target: &str) -> Result<ContainerId, Option<Failure>> {
         let address =
             target.split_once(':').and_then(|(host, port)| self.resolve(Some(from), host).zip(port.parse().ok()));
-        address.is_some_and(|(ip, port)| self.connect(Some(from), SocketAddrV4::new(ip, port), self.now()).is_ok())
+        let (ip, port) = address.ok_or(None)?;
+        self.connect(Some(from), SocketAddrV4::new(ip, port), self.now()).map_err(Some)
+    }
+
+    pub(in crate::cluster) fn pod_at(&self, ip: Ipv4Addr) -> Option<Id> {
+        self.holder_of(ip.to_bits()).filter(|&pod| self.pods.has(pod))
     }
 
     fn connect(&self, from: Option<Id>, to: SocketAddrV4, count: u64) -> Result<ContainerId, Failure> {

@@ -114,7 +114,9 @@ fn container_status(id: Id, pod: &Pod, index: usize, written: &Value) -> Value {
     if let Some(Ok(image)) =
         container.run_numbered(reported.restarts).filter(|_| has_run).map(|run| Reference::parse(&run.spec.image))
     {
-        let digest = chance::digest(chance::hash(&[&image.repository, &image.tag]));
+        let digest = chance::digest(
+            chance::hash(&[&image.repository, &image.tag]) ^ container.run.as_ref().map_or(1, |run| run.build.into()),
+        );
         status.put("image", image.to_string().into());
         status.put("imageID", format!("{}@sha256:{digest}", image.repository).into());
         status.put("containerID", container_id(reported.restarts).into());

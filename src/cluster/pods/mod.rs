@@ -179,7 +179,12 @@ impl Cluster {
     pub(super) fn version_of(&self, id: Id) -> Version {
         let pod = &self.pods[id];
         let colour = self.replica_sets.get(pod.group).map_or(0, |set| set.revision.ordinal);
-        Version { image: pod.spec.containers[pod.spec.first_app()].image.clone(), colour }
+        let (image, first) =
+            (&pod.spec.containers[pod.spec.first_app()].image, pod.containers.get(pod.spec.first_app()));
+        match first.and_then(|container| container.run.as_ref()).map_or(1, |run| run.build) {
+            1 => Version { image: image.clone(), colour },
+            build => Version { image: format!("{image} (build {build})").into(), colour },
+        }
     }
 
     /// The kubelet or the scheduler has changed the pod's status.

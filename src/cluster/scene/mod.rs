@@ -14,7 +14,7 @@ use crate::manifest::order;
 
 impl Cluster {
     pub fn scene(&self) -> Scene {
-        let mut scene = Scene::default();
+        let mut scene = Scene { routes: self.route_views(), ..Scene::default() };
         // The label sets of each workload's templates or bare pods, for finding the Services that select it.
         let mut wearers: Vec<Vec<&Labels>> = Vec::new();
         let template_labels = |set: &Id| &self.replica_sets[*set].template.content.labels;

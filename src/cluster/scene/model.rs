@@ -7,6 +7,7 @@ pub const MAX_LISTED: usize = 120;
 
 #[derive(Clone, PartialEq, Default)]
 pub struct Scene {
+    pub routes: Vec<RouteView>,
     pub services: Vec<ServiceView>,
     pub workloads: Vec<WorkloadView>,
     /// Objects of kinds that are stored but not simulated, as `kind/name`.
@@ -104,6 +105,8 @@ pub struct PodView {
     pub name: String,
     /// The first container's image.
     pub image: String,
+    /// Which build of that image it runs. It is 1 unless the tag has been pushed again.
+    pub build: u32,
     /// Names, with init containers last.
     pub containers: Vec<String>,
     /// Empty until the pod is scheduled.
@@ -151,4 +154,30 @@ pub struct Countdown {
     pub label: &'static str,
     pub from: Time,
     pub until: Time,
+}
+
+/// An Ingress or an HTTPRoute.
+#[derive(Clone, PartialEq)]
+pub struct RouteView {
+    pub kind: &'static str,
+    pub namespace: String,
+    pub name: String,
+    pub rules: Vec<RuleView>,
+    /// What is wrong with it or ignored in it, in sentences.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct RuleView {
+    /// Such as `shop.example/api X-Beta=yes`.
+    pub matcher: String,
+    pub backends: Vec<BackendView>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct BackendView {
+    pub service: String,
+    /// Its share of the rule's requests.
+    pub percent: u32,
+    pub exists: bool,
 }

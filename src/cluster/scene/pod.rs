@@ -30,6 +30,7 @@ impl Cluster {
             PodView {
                 name: object.name.name().to_owned(),
                 image: apps.first().map_or(String::new(), |app| app.image.to_string()),
+                build: container.and_then(|container| container.run.as_ref()).map_or(1, |run| run.build),
                 containers: apps.iter().chain(init).map(|container| container.name.to_string()).collect(),
                 node: pod.node.map_or("", |node| self.store[node].name.name()).to_owned(),
                 stage,

@@ -1,7 +1,8 @@
-//! What a browser would get now from a Service or a forwarded port. Looking counts as no request.
+//! What a browser would get now from a Service, a route or a forwarded port. Looking counts as no request.
 
-use super::{Loss, Version, loss_of};
-use crate::api::kinds;
+use super::flight::loss_of;
+use super::{Loss, Version};
+use crate::api::Kind;
 use crate::cluster::Cluster;
 use crate::cluster::images::Response;
 
@@ -21,11 +22,11 @@ fn page(response: &Response) -> (u16, String) {
 
 impl Cluster {
     /// Each `reload` is a new draw among the endpoints.
-    pub fn preview(&self, namespace: &str, service: &str, reload: u64) -> Option<Preview> {
-        let arrival = self.arrive(self.store.find(kinds::SERVICE, namespace, service)?, reload);
-        let pod = arrival.request.pod.map(|pod| pod.name().to_owned());
-        let page = arrival.answer.map(|answer| page(&answer.1));
-        Some(Preview { pod, version: arrival.request.version, page, loss: arrival.request.loss })
+    pub fn preview(&self, kind: &Kind, namespace: &str, name: &str, reload: u64) -> Option<Preview> {
+        let id = self.store.find(kind, namespace, name)?;
+        let (flight, response) = self.fly(Some(id), &self.usual_ask(id), reload);
+        let super::Request { pod, version, loss, .. } = flight.request;
+        Some(Preview { pod: pod.map(|pod| pod.name().to_owned()), version, page: response.as_ref().map(page), loss })
     }
 
     /// With each local port.
@@ -36,7 +37,7 @@ impl Cluster {
             .iter()
             .filter(|forward| self.pods.get(forward.1).is_some_and(|pod| pod.started.is_some()));
         let previews = live.map(|&(local_port, pod, port)| {
-            let answer = self.serve(pod, port, reload);
+            let answer = self.serve(pod, port, "/", reload);
             let (name, loss) = (self.store[pod].name.name().to_owned(), loss_of(&answer));
             let page = answer.ok().map(|answer| page(&answer.1));
             (local_port, Preview { pod: Some(name), version: Some(self.version_of(pod)), page, loss })

@@ -14,6 +14,10 @@ pub enum Loss {
     CutOff,
     TimedOut,
     ServerError,
+    /// The edge answered 502 for a pod that refused or broke off.
+    BadGateway,
+    /// The edge answered 404.
+    NoRule,
 }
 
 #[derive(Clone, PartialEq, Default)]
@@ -24,7 +28,8 @@ pub struct Tally {
     pub versions: Vec<VersionTally>,
     /// The longest time in which every request failed.
     pub longest_outage: Time,
-    outage_began: Option<Time>,
+    /// The recent spans in which every request failed. Slow failures are known late, and may join two of them.
+    outages: Vec<(Time, Time)>,
 }
 
 /// The requests that were sent to the pods of one revision.
@@ -46,16 +51,34 @@ pub struct Version {
 const VERSIONS_KEPT: usize = 12;
 
 impl Loss {
-    pub const ALL: [Loss; 6] =
-        [Loss::NoEndpoints, Loss::NotListening, Loss::Exited, Loss::CutOff, Loss::TimedOut, Loss::ServerError];
+    pub const ALL: [Loss; 8] = [
+        Loss::NoEndpoints,
+        Loss::NotListening,
+        Loss::Exited,
+        Loss::CutOff,
+        Loss::TimedOut,
+        Loss::ServerError,
+        Loss::BadGateway,
+        Loss::NoRule,
+    ];
 
     /// Its key in a report's JSON.
     pub fn key(self) -> &'static str {
-        ["noEndpoints", "notListening", "exited", "cutOff", "timedOut", "serverError"][self as usize]
+        ["noEndpoints", "notListening", "exited", "cutOff", "timedOut", "serverError", "badGateway", "noRule"]
+            [self as usize]
     }
 
     pub fn words(self) -> &'static str {
-        ["no endpoints", "refused, not listening", "refused, exited", "cut off", "timed out", "5xx"][self as usize]
+        [
+            "no endpoints",
+            "refused, not listening",
+            "refused, exited",
+            "cut off",
+            "timed out",
+            "5xx",
+            "502 from the edge",
+            "no matching rule",
+        ][self as usize]
     }
 }
 
@@ -64,15 +87,25 @@ impl Tally {
         self.lost.iter().sum()
     }
 
+    fn note_outage(&mut self, mut from: Time, mut until: Time) {
+        self.outages.retain(|&(start, end)| {
+            let is_joined = start <= until && from <= end;
+            if is_joined {
+                (from, until) = (from.min(start), until.max(end));
+            }
+            !is_joined && end + 2 * super::TIMEOUT > until
+        });
+        self.outages.push((from, until));
+        self.longest_outage = self.longest_outage.max(until - from);
+    }
+
     /// `gap` is the time until the next request, for which a failure is taken to last.
     pub fn add(&mut self, version: Option<&Version>, loss: Option<Loss>, sent: Time, gap: Time) {
         if let Some(loss) = loss {
             self.lost[loss as usize] += 1;
-            let began = *self.outage_began.get_or_insert(sent);
-            self.longest_outage = self.longest_outage.max(sent.saturating_sub(began) + gap);
+            self.note_outage(sent, sent + gap);
         } else {
             self.served += 1;
-            self.outage_began = None;
         }
         let Some(version) = version else { return };
         if self.versions.iter().all(|known| known.version != *version) {

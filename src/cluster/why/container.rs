@@ -1,10 +1,15 @@
 //! Why a container does not start, does not stay up, or is not ready.
 
 use super::{Inquiry, Values};
+use crate::api::kinds;
 use crate::api::model::{Handler, ProbeKind, Role};
-use crate::cluster::images::PullError;
+use crate::cluster::images::{Ailment, PullError};
 use crate::cluster::kubelet::{Blocked, ContainerId, Exit, Fault, ProbeFailure, Trouble};
+use crate::cluster::store::Id;
 use crate::manifest::time::SECOND;
+
+/// Apps can depend on one another in a ring.
+const LONGEST_CHAIN: usize = 12;
 
 impl Inquiry<'_> {
     pub(super) fn advise_container(&mut self, id: ContainerId, field: &str, template: &'static str, values: Values) {
@@ -58,7 +63,11 @@ impl Inquiry<'_> {
 
     fn blocked(&mut self, id: ContainerId, blocked: &Blocked) {
         let spec = self.cluster.container_spec(id);
-        let pull_error = self.cluster.profile_of(&spec.image).ok().and_then(|profile| profile.pull_error);
+        let pull_error = self
+            .cluster
+            .profile_of(&spec.image)
+            .ok()
+            .and_then(|profile| self.cluster.images.registry.pull_error(&profile));
         match (blocked.reason, pull_error) {
             ("ErrImagePull" | "ImagePullBackOff", Some(PullError::Unauthorized)) => {
                 self.say(id.pod, "cannot pull {}: the registry wants credentials (401 Unauthorized).", &[&spec.image]);
@@ -124,6 +133,34 @@ impl Inquiry<'_> {
         }
     }
 
+    /// Tells whether something outside the pod makes its app fail.
+    pub(super) fn ailment(&mut self, pod: Id) -> bool {
+        let cluster = self.cluster;
+        let mut apps =
+            cluster.containers_of(pod).filter_map(|id| Some((id, cluster.container(id).run.as_ref()?.app()?)));
+        let Some((id, ailment)) = apps.find_map(|(id, app)| Some((id, cluster.ailment(pod, &app.profile)?))) else {
+            return false;
+        };
+        match ailment {
+            Ailment::WrongSchema(version) => {
+                self.say(pod, "does not work with schema {}, which the database is at.", &[&version]);
+                let advice =
+                    "use a build that works with that schema. Expand first and contract later, so that two always do.";
+                self.advise_container(id, "image", advice, &[]);
+            }
+            Ailment::DependencyDown(target) => {
+                self.say(pod, "cannot reach {}, which it depends on.", &[&target]);
+                let name = target.split([':', '.']).next().unwrap_or_default();
+                match cluster.store.find(kinds::SERVICE, cluster.store[pod].name.namespace(), name) {
+                    Some(service) if self.chain.steps.len() < LONGEST_CHAIN => self.service(service),
+                    Some(_) => {}
+                    None => self.advise(pod, "", "create the Service {}.", &[&name]),
+                }
+            }
+        }
+        true
+    }
+
     fn advise_healing(&mut self, id: ContainerId) {
         self.advise(id.pod, "", "lab fault {} heal", &[&self.title(id.pod)]);
     }
@@ -133,7 +170,10 @@ impl Inquiry<'_> {
         let lasted = (exit.finished - exit.started) / SECOND;
         let template = "had {} stopped after {} s, because its {} probe failed: {}";
         self.say(id.pod, template, &[&spec.name, &lasted, &failure.kind.word(), &failure.message.trim_end()]);
-        let Some(app) = container.run_numbered(exit.run).and_then(|run| run.app()).filter(|app| !app.is_listening)
+        let Some(app) = container
+            .run_numbered(exit.run)
+            .and_then(|run| run.app())
+            .filter(|app| !app.is_listening && exit.finished - exit.started < app.profile.startup + SECOND)
         else {
             return self.probe(id, failure);
         };
@@ -152,6 +192,13 @@ impl Inquiry<'_> {
         let cluster = self.cluster;
         let (spec, run) = (cluster.container_spec(id), cluster.container(id).run.as_ref());
         let (Some(probe), Some(run)) = (spec.probe(failure.kind), run) else { return };
+        if matches!(failure.trouble, Trouble::Status(500..)) && self.ailment(id.pod) {
+            if failure.kind == ProbeKind::Liveness {
+                let advice = "check only the app itself. A restart mends no dependency.";
+                self.advise_container(id, "livenessProbe.httpGet.path", advice, &[]);
+            }
+            return;
+        }
         let handler = match probe.handler {
             Handler::Http { .. } => "httpGet",
             Handler::Tcp(_) => "tcpSocket",

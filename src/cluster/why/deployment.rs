@@ -83,10 +83,12 @@ impl Inquiry<'_> {
                 let advice = "a probe holds requests back until the app listens.";
                 self.advise_template(pod, "containers[0].readinessProbe", advice, &[]);
             }
-            Loss::Exited | Loss::CutOff | Loss::TimedOut => {
+            Loss::NoRule => {}
+            Loss::Exited | Loss::CutOff | Loss::TimedOut | Loss::BadGateway => {
                 let advice = "a sleep of a few seconds keeps the app up until every node has stopped routing to it.";
                 self.advise_template(pod, "containers[0].lifecycle.preStop", advice, &[]);
             }
+            Loss::ServerError if self.ailment(pod) => {}
             Loss::ServerError => {
                 let advice = "the app passes its probes and still answers 5xx. kubectl rollout undo {} goes back.";
                 self.advise_template(pod, "containers[0].image", advice, &[&self.title(id)]);

@@ -3,6 +3,7 @@
 mod container;
 mod deployment;
 mod pod;
+mod route;
 mod service;
 
 use std::fmt::{self, Display};
@@ -48,6 +49,7 @@ impl Cluster {
             "Deployment" => inquiry.deployment(id),
             "ReplicaSet" => inquiry.replica_set(id),
             "Pod" => inquiry.pod(id),
+            "Ingress" | "HTTPRoute" => inquiry.route(id),
             "Service" => inquiry.service(id),
             other => return Err(ApiError::bad_request(format!("lab why cannot explain a {other}"))),
         }

@@ -1,9 +1,13 @@
 //! `lab`: the things that no kubectl command can do or tell.
 
 mod fault;
+mod gitops;
+mod image;
 mod node;
 mod report;
 mod traffic;
+
+pub use gitops::{Sync, sync_due_files};
 
 use super::command::{Command, Context};
 use crate::api::{ApiError, Kind, kinds};
@@ -21,7 +25,7 @@ struct Verb {
     run: fn(&mut Call) -> Outcome<String>,
 }
 
-const VERBS: &[&[Verb]] = &[report::VERBS, traffic::VERBS, fault::VERBS, node::VERBS];
+const VERBS: &[&[Verb]] = &[report::VERBS, traffic::VERBS, fault::VERBS, node::VERBS, image::VERBS, gitops::VERBS];
 
 struct Call<'a, 'b> {
     context: &'a mut Context<'b>,

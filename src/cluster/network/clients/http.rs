@@ -4,13 +4,14 @@ use std::net::{Ipv4Addr, SocketAddrV4};
 
 use super::Reply;
 use crate::cluster::images::Response;
+use crate::cluster::network::Ask;
 use crate::cluster::network::proxy::Failure;
 use crate::cluster::store::Id;
 use crate::cluster::{Cluster, delays};
 use crate::manifest::time::{SECOND, Time};
 use crate::shell::Stream;
 
-/// Each option's spellings. One that ends in `=` takes a value. Apps answer by path alone, so some change nothing.
+/// Each option's spellings. One that ends in `=` takes a value.
 const WGET_OPTIONS: &str = "q,quiet S,server-response spider no-check-certificate O,output-document= T,timeout= \
     t,tries= header= post-data= U,user-agent=";
 const CURL_OPTIONS: &str = "s,silent S,show-error f,fail i,include I,head L,location k,insecure 4 o,output= \
@@ -83,7 +84,18 @@ impl Cluster {
             authority.split_once(':').unwrap_or((authority, if scheme == "https" { "443" } else { "80" }));
         let (port, path) = (port.parse::<u16>().ok(), format!("/{}", path.trim_start_matches('/')));
         let address = self.resolve(from, host).zip(port).map(|(ip, port)| SocketAddrV4::new(ip, port));
-        let outcome = address.map(|address| (*address.ip(), self.request(from, address, &path)));
+        let usual_method = if options.has("d") || options.has("post-data") { "POST" } else { "GET" };
+        let method = options.get("X").unwrap_or(usual_method).to_owned();
+        let mut ask = Ask { host: host.to_owned(), path: path.clone(), method, headers: Vec::new() };
+        for &(option, value) in &options.0 {
+            match option {
+                "H" | "header" => ask.add_header(value),
+                "b" => ask.add_header(&format!("Cookie: {value}")),
+                "A" | "U" => ask.add_header(&format!("User-Agent: {value}")),
+                _ => {}
+            }
+        }
+        let outcome = address.map(|address| (*address.ip(), self.request(from, address, &ask)));
         Exchange { authority, host, path, port: port.unwrap_or_default(), outcome }
     }
 
@@ -212,6 +224,7 @@ fn status_line(response: &Response) -> String {
         500 => " Internal Server Error",
         502 => " Bad Gateway",
         503 => " Service Unavailable",
+        504 => " Gateway Timeout",
         _ => "",
     };
     format!("HTTP/1.1 {}{words}", response.status)

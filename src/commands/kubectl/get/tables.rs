@@ -59,6 +59,8 @@ const COLUMNS: &[(&Kind, &str)] = &[
         kinds::INGRESS,
         "CLASS={spec.ingressClassName?<none>};HOSTS={spec.rules.*.host?*};ADDRESS=;PORTS={spec|ingress-ports?80};AGE",
     ),
+    (kinds::GATEWAY, "CLASS={spec.gatewayClassName};ADDRESS={status.addresses.*.value};PROGRAMMED=True;AGE"),
+    (kinds::HTTP_ROUTE, "HOSTNAMES={spec.hostnames.*};AGE"),
     (kinds::NETWORK_POLICY, "POD-SELECTOR={spec.podSelector|selector?<none>};AGE"),
     (
         kinds::HORIZONTAL_POD_AUTOSCALER,

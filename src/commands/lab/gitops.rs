@@ -1,0 +1,82 @@
+//! `lab gitops`: an agent that applies a file again and again, as Argo CD and Flux do.
+
+use super::{Call, Outcome, Verb};
+use crate::commands::command::Context;
+use crate::commands::kubectl::{self, parse_duration};
+use crate::manifest::text::quote;
+use crate::manifest::time::{SECOND, Time};
+use crate::shell::{Io, normal_path};
+
+pub const VERBS: &[Verb] = &[
+    Verb {
+        name: "gitops on",
+        usage: "FILE [--interval D]",
+        summary: "Apply a file now and then every 15 s, undoing any change to what it says.",
+        run: on,
+    },
+    Verb { name: "gitops off", usage: "FILE", summary: "Stop applying it.", run: off },
+];
+
+#[derive(Clone)]
+pub struct Sync {
+    file: String,
+    namespace: String,
+    interval: Time,
+    pub due: Time,
+}
+
+fn file_of(call: &Call) -> Outcome<String> {
+    let [file] = call.words[..] else { return Err(call.misuse("name one file")) };
+    Ok(normal_path(file))
+}
+
+fn on(call: &mut Call) -> Outcome<String> {
+    let (file, written) = (file_of(call)?, call.option("--interval").unwrap_or("15s"));
+    let interval = Time::try_from(parse_duration(written)?).ok().filter(|&interval| interval >= SECOND);
+    let interval = interval.ok_or("--interval must be at least 1s".to_owned())?;
+    let sync = Sync { file, namespace: call.namespace.clone(), interval, due: call.context.cluster.now() + interval };
+    let (printed, is_applied) = sync.apply(call.context);
+    if !is_applied {
+        return Err(printed.trim_end().trim_start_matches("error: ").to_owned().into());
+    }
+    let report = format!("{printed}{} is applied every {written}", sync.file);
+    call.context.settings.syncs.retain(|other| other.file != sync.file);
+    call.context.settings.syncs.push(sync);
+    Ok(report)
+}
+
+fn off(call: &mut Call) -> Outcome<String> {
+    let (file, syncs) = (file_of(call)?, &mut call.context.settings.syncs);
+    let place = syncs.iter().position(|sync| sync.file == file);
+    syncs.remove(place.ok_or_else(|| format!("{} is not being applied", quote(&file)))?);
+    Ok(format!("{file} is no longer applied"))
+}
+
+impl Sync {
+    fn apply(&self, Context { cluster, files, settings, .. }: &mut Context) -> (String, bool) {
+        let mut io = Io::default();
+        let own = settings.namespace.replace(self.namespace.clone());
+        let mut command = kubectl::start(&["apply".to_owned(), format!("--filename=./{}", self.file)]);
+        let poll = command.poll(&mut Context { cluster, files: *files, io: &mut io, settings });
+        settings.namespace = own;
+        let printed = io.output.iter().map(|written| String::from_utf8_lossy(&written.1)).collect();
+        (printed, poll == crate::shell::Poll::Done(0))
+    }
+}
+
+/// Applies the files that are due, and tells the feed what that undid.
+pub fn sync_due_files(context: &mut Context) {
+    let now = context.cluster.now();
+    for place in 0..context.settings.syncs.len() {
+        let sync = context.settings.syncs[place].clone();
+        if sync.due <= now {
+            context.settings.syncs[place].due = now + sync.interval;
+            let before = context.cluster.revision();
+            let (printed, is_applied) = sync.apply(context);
+            if !is_applied || context.cluster.revision() != before {
+                let news: Vec<&str> = printed.lines().filter(|line| !line.ends_with(" unchanged")).collect();
+                context.cluster.note_sync(&sync.file, &news.join("; "), is_applied);
+            }
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! The built-in application profiles: Spring Boot, schema migrations and MySQL.
+
+use rollout_lab::session::Session;
+
+use crate::{Story, assert_has, running, web};
+
+const DATABASE: &str =
+    "kubectl create deployment db --image=mysql:8 && kubectl set env deployment/db MYSQL_ROOT_PASSWORD=secret &&
+    kubectl expose deployment db --port=3306 && sleep 9\n";
+const PRE_STOP: &str = "lifecycle: {preStop: {sleep: {seconds: 5}}}";
+
+fn spring_boot(liveness: &str, readiness: &str, variable: &str) -> Session {
+    let probe = |path: &str| format!("{{httpGet: {{path: /actuator/health{path}, port: 8080}}, periodSeconds: 3");
+    let container = format!(
+        "env: [{{name: SPRING_DATASOURCE_URL, value: 'jdbc:mysql://db/shop'}}, {variable}],
+        startupProbe: {}, failureThreshold: 20}}, livenessProbe: {}}}, readinessProbe: {}}}",
+        probe("/liveness"),
+        probe(liveness),
+        probe(readiness)
+    );
+    running(1, &(DATABASE.to_owned() + &web(2, "spring-boot:3", "", &container)))
+}
+
+/// Restarts and readiness, and the answer of `lab why`, 20 s into an outage of the database.
+fn outage(mut session: Session) -> (String, String) {
+    session.ok("lab traffic web --rate 10; kubectl scale deployment db --replicas=0; sleep 20");
+    let state = session.ok("kubectl get pods -l app=web -o jsonpath='{..restartCount} {..ready}'");
+    assert!(session.report()["failedRequests"].as_u64() > Some(170));
+    (state, session.ok("lab why deployment/web"))
+}
+
+#[test]
+fn an_outage_fails_requests_and_probes_only_where_they_check_it() {
+    let (state, why) = outage(spring_boot("/liveness", "/readiness", ""));
+    assert_eq!(state, "0 0 true true");
+    assert_has(&why, &["cannot reach db:3306", "spec.replicas in deployment/db"]);
+    let (state, why) = outage(spring_boot("/liveness", "", ""));
+    assert_eq!(state, "0 0 false false");
+    assert_has(&why, &["readiness probe", "spec.replicas in deployment/db"]);
+    let (state, why) = outage(spring_boot("", "/readiness", ""));
+    assert_eq!(state, "1 1 false false");
+    assert_has(&why, &["cannot reach db:3306", "livenessProbe.httpGet.path"]);
+}
+
+#[test]
+fn graceful_shutdown_finishes_the_requests_in_hand() {
+    let cut_off = |variable: &str| {
+        let mut session = spring_boot("/liveness", "/readiness", variable);
+        session.ok("lab traffic web --rate 50; kubectl rollout restart deployment/web; kubectl rollout status deployment/web; sleep 5");
+        let report = session.report();
+        assert!(report["durationSeconds"].as_f64() > Some(50.0));
+        report["failures"]["cutOff"].as_u64().unwrap()
+    };
+    assert_eq!(cut_off(""), 0);
+    assert!(cut_off("{name: SERVER_SHUTDOWN, value: immediate}") > 8);
+}
+
+fn lost_by(session: &mut Session, change: &str) -> u64 {
+    session.ok(&format!("kubectl {change}; kubectl rollout status deployment/web; sleep 9"));
+    session.report()["failedRequests"].as_u64().unwrap()
+}
+
+fn ledger() -> Session {
+    let mut session = running(1, &web(4, "ledger:v1", "minReadySeconds: 3", PRE_STOP));
+    session.ok("lab traffic web --rate 20");
+    session
+}
+
+#[test]
+fn a_breaking_migration_fails_old_pods_and_then_the_rollback() {
+    let mut session = ledger();
+    assert!(lost_by(&mut session, "set image deployment/web web=ledger:breaking") > 30);
+    assert_has(&session.ok("lab report"), &[", 0 failed"]);
+    assert!(lost_by(&mut session, "rollout undo deployment/web") > 180);
+    assert_has(&session.ok("lab why deployment/web"), &["does not work with schema 3"]);
+}
+
+#[test]
+fn expanding_and_then_contracting_fails_nothing() {
+    let mut session = ledger();
+    for change in ["expand", "v1", "expand", "contract", "expand"] {
+        assert_eq!(lost_by(&mut session, &format!("set image deployment/web web=ledger:{change}")), 0, "{change}");
+    }
+}
+
+#[test]
+fn mysql_does_not_start_without_a_password() {
+    let printed = Session::new(1)
+        .ok("kubectl run db --image=mysql:8 --restart=Never; sleep 5; kubectl get pods; kubectl logs db");
+    assert_has(&printed, &["Error", "Database is uninitialized and password option is not specified"]);
+}
+
+#[test]
+fn the_mysql_client_writes_reads_and_refuses() {
+    let mut session = Session::new(1);
+    session.ok(&format!("{DATABASE}kubectl run tool --image=wbitt/network-multitool; sleep 3"));
+    let sql = |statements: &str| format!("kubectl exec tool -- mysql -h db -uroot -psecret -e \"{statements}\"");
+    session.ok(&sql(
+        "create database shop; CREATE TABLE shop.items (id INT AUTO_INCREMENT, name VARCHAR(20), PRIMARY KEY (id));
+        Insert Into shop.items (name) values ('it''s; a pen'), (NULL)",
+    ));
+    assert_eq!(session.ok(&sql("use shop; select * from items")), "id\tname\n1\tit's; a pen\n2\tNULL\n");
+    assert_has(
+        &session.ok(&sql("show databases")),
+        &["Database\ninformation_schema\nmysql\nperformance_schema\nshop\nsys\n"],
+    );
+    assert_has(
+        &session.fails(&sql("select * from shop.nope")),
+        &["ERROR 1146 (42S02) at line 1: Table 'shop.nope' doesn't exist"],
+    );
+    assert_has(&session.fails(&sql("drop table shop.items")), &["not simulated"]);
+    assert_has(&session.fails("kubectl exec tool -- mysql -h db -e 'select 1'"), &["Access denied for user 'root'@"]);
+    assert_has(&session.fails("kubectl exec tool -- mysql -h nope"), &["Unknown MySQL server host 'nope'"]);
+    // With no volume under it, the data goes with the pod.
+    assert_has(
+        &session.fails(&format!("kubectl delete pods -l app=db; sleep 5; {}", sql("use shop"))),
+        &["Unknown database"],
+    );
+}
+
+#[test]
+fn the_mysql_client_is_interactive_in_a_terminal() {
+    let mut session = Session::new(1);
+    session.ok(DATABASE);
+    let job = session.start(1, "kubectl exec -it deployment/db -- mysql -u root -p");
+    for line in ["secret\n", "select\n", "7;\n", "nonsense;\n", "exit\n"] {
+        session.input(job, line);
+    }
+    let printed: String = session.take_output().iter().map(|output| format!("{:?}", output.1)).collect();
+    assert_has(
+        &printed,
+        &["Enter password: ", "mysql> ", "    -> ", "| 7 |", "1 row in set", "ERROR 1235", "Bye", "Exit(0)"],
+    );
+}
