@@ -90,11 +90,35 @@ impl Cluster {
         events.into_iter().map(|keyed| keyed.1).collect()
     }
 
+    /// The newest events with the time of each, newest first. Only those become documents.
+    pub fn latest_events(&self, count: usize) -> Vec<(Time, Value)> {
+        let mut subjects: Vec<(Time, Id)> = Vec::new();
+        for id in self.events.subjects.get(0) {
+            let log = &self.events.logs[id];
+            let last = log.events.iter().filter_map(|event| Some(event.sent?.1)).max().unwrap_or(0);
+            let time = if log.repeats.is_empty() { last } else { self.now() };
+            subjects.insert(subjects.partition_point(|other| other.0 > time), (time, id));
+            subjects.truncate(count);
+        }
+        let mut events: Vec<_> =
+            subjects.iter().flat_map(|(_, id)| self.timed_events_of(*id).into_iter().rev()).collect();
+        order::sort(&mut events, &|left, right| right.0.cmp(&left.0));
+        events.truncate(count);
+        events
+    }
+
     fn events_of(&self, subject: Id) -> Vec<Value> {
+        self.timed_events_of(subject).into_iter().map(|(_, document)| document).collect()
+    }
+
+    fn timed_events_of(&self, subject: Id) -> Vec<(Time, Value)> {
         let Some(mut log) = self.events.logs.get(subject).cloned() else { return Vec::new() };
         log.catch_up(self.now());
-        let is_alive = |event: &&Event| event.sent.is_some_and(|sent| sent.1 + LIFETIME > self.now());
-        log.events.iter().filter(is_alive).map(|event| self.event_document(subject, &log, event)).collect()
+        let timed = |event: &Event| {
+            let (_, last) = event.sent.filter(|sent| sent.1 + LIFETIME > self.now())?;
+            Some((last, self.event_document(subject, &log, event)))
+        };
+        log.events.iter().filter_map(timed).collect()
     }
 
     fn event_document(&self, subject: Id, log: &EventLog, event: &Event) -> Value {

@@ -2,6 +2,7 @@ use web_sys::{Element, Event, HtmlInputElement};
 use yew::prelude::*;
 use yew::virtual_dom::ListenerKind;
 
+use super::diff::diff_view;
 use super::findings::{findings, verdict};
 use crate::hooks::{EditorHandle, element, find, reveal, use_after_render, use_code_editor, use_review};
 use crate::host::Host;
@@ -97,19 +98,6 @@ fn rename_field(name: &str, dispatch: &Dispatch) -> Tag {
 fn notice(notice: &Notice, dispatch: &Dispatch) -> Tag {
     let answer = button("", notice.label, dispatch, Action::File((*notice.answer).clone()));
     div("callout row spread").attr("role", "alert").child(span("", &notice.text)).child(answer)
-}
-
-fn diff_view(diff: &str) -> Tag {
-    let is_heading = |line: &&str| ["+++ ", "--- "].iter().any(|start| line.starts_with(start));
-    let mut lines = diff.lines().filter(|line| !is_heading(line)).map(|line| match line.as_bytes().first() {
-        Some(b'+') => tag("ins", "").text(line),
-        Some(b'-') => tag("del", "").text(line),
-        Some(b'@') => tag("hr", ""),
-        _ if line.starts_with("diff ") => tag("b", "").text(line.rsplit('/').next().unwrap_or(line)),
-        _ => span("", line),
-    });
-    let view = tag("pre", "diff scrolls").attr("tabindex", "0");
-    if diff.is_empty() { view.text("The cluster already matches this file.") } else { view.children(&mut lines) }
 }
 
 fn foot(props: &EditorProps, verdict: Option<String>, editor: EditorHandle) -> Tag {

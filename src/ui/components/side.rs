@@ -1,11 +1,8 @@
 //! The right-hand panel: why things happen, the cluster's events, and the inspector.
 
-use rollout_lab::api::{Selector, kinds};
 use rollout_lab::cluster::Cluster;
 use rollout_lab::cluster::scene::{RolloutState, Scene};
-use rollout_lab::manifest::order::sort;
-use rollout_lab::manifest::time::{SECOND, parse_timestamp, unix_seconds};
-use serde_json::Value;
+use rollout_lab::manifest::json::Json;
 use yew::prelude::*;
 
 use super::inspector::Inspector;
@@ -85,23 +82,17 @@ fn decisions(cluster: &Cluster) -> Tag {
 }
 
 fn events(cluster: &Cluster) -> Tag {
-    fn text<'a>(event: &'a Value, pointer: &str) -> &'a str {
-        event.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
-    }
-    let mut events = cluster.list(kinds::EVENT, None, &Selector::default());
-    sort(&mut events, &|left, right| text(left, "/lastTimestamp").cmp(text(right, "/lastTimestamp")));
-    let mut entries = events.iter().rev().take(MAX_ENTRIES).map(|event| {
-        let seconds = parse_timestamp(text(event, "/lastTimestamp")).map_or(0, |time| time - unix_seconds(0));
-        let object =
-            [&text(event, "/involvedObject/kind").to_ascii_lowercase(), "/", text(event, "/involvedObject/name")]
-                .concat();
+    let events = cluster.latest_events(MAX_ENTRIES);
+    let mut entries = events.iter().map(|(time, event)| {
+        let text = |path| event.at(path).text();
+        let object = [&text("involvedObject.kind").to_ascii_lowercase(), "/", text("involvedObject.name")].concat();
         let repeats =
             event["count"].as_u64().filter(|count| *count > 1).map(|count| span("muted", &format!(" ×{count}")));
-        entry(if text(event, "/type") == "Warning" { "warning" } else { "" }, seconds as u64 * SECOND, &object)
-            .child(tag("b", "").text(text(event, "/reason")))
+        entry(if text("type") == "Warning" { "warning" } else { "" }, *time, &object)
+            .child(tag("b", "").text(text("reason")))
             .text(" ")
-            .text(text(event, "/message"))
+            .text(text("message"))
             .maybe(repeats)
     });
-    if events.is_empty() { hint("No events yet.") } else { tag("ol", "feed").children(&mut entries) }
+    if events.is_empty() { hint("No events yet.") } else { tag("ol", "feed events").children(&mut entries) }
 }

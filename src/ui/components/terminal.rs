@@ -110,8 +110,8 @@ fn command_line(props: &TerminalProps, input: &NodeRef) -> Tag {
     let suggestion = recent.filter(|line| line.len() > draft.len()).cloned();
     let placeholder = match job {
         _ if *wants_input => "",
-        Some(_) if !queue.is_empty() => "What you entered runs when this command ends. Ctrl+C stops both.",
-        Some(_) => "Running. Ctrl+C stops it; Split opens another prompt.",
+        Some(_) if !queue.is_empty() => "Your line runs when this command ends.",
+        Some(_) => "Running. Ctrl+C stops it.",
         None if props.history.is_empty() => "Try kubectl get pods",
         None => "",
     };

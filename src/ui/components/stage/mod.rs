@@ -35,10 +35,13 @@ pub fn Stage(props: &StageProps) -> Html {
     let node = use_node_ref();
     use_motion(&node);
     let all = sections(&props.scene);
-    let mut shown = all.iter().take(MAX_SECTIONS).map(|section| section_card(props, section));
+
     // A client pod or a stray Service is no reason to shrink the one application on the stage.
-    let applications = all.iter().filter(|section| section.workloads.iter().any(|workload| !workload.name.is_empty()));
-    let layout = div(if applications.count() > 1 { "sections many" } else { "sections" }).children(&mut shown);
+    let is_application = |section: &Section| section.workloads.iter().any(|workload| !workload.name.is_empty());
+    let applications = all.iter().filter(|section| is_application(section)).count();
+    let is_compact = |section| applications > usize::from(is_application(section));
+    let mut shown = all.iter().take(MAX_SECTIONS).map(|section| section_card(props, section, is_compact(section)));
+    let layout = div("sections").children(&mut shown);
     let more = (all.len() > MAX_SECTIONS).then(|| {
         tag("p", "hint").text(&format!("{} more are not drawn. kubectl get lists them all.", all.len() - MAX_SECTIONS))
     });
@@ -70,7 +73,8 @@ pub fn try_bar(scene: &Scene, dispatch: &Dispatch) -> Option<Tag> {
             .text(label)
             .on_click(dispatch, Action::Ship(image_tag.into()))
     };
-    let lead = if version == "v2" { "Start here: roll out a new version" } else { "Roll out again" };
+    let is_first = scene.workloads.iter().all(|workload| workload.groups.len() == 1);
+    let lead = if is_first { "Start here: roll out a new version" } else { "Roll out another version" };
     Some(
         div("row bar tries")
             .child(span("lead", lead))
@@ -81,10 +85,10 @@ pub fn try_bar(scene: &Scene, dispatch: &Dispatch) -> Option<Tag> {
     )
 }
 
-fn section_card(props: &StageProps, section: &Section) -> Tag {
+fn section_card(props: &StageProps, section: &Section, is_compact: bool) -> Tag {
     let mut services = section.services.iter().map(|service| service::card(props, section, service));
     let mut workloads = section.workloads.iter().map(|workload| workload::card(props, section, workload));
-    div(if section.is_dense() { "section dense" } else { "section" })
+    div(&["section ", if is_compact { "compact " } else { "" }, section.pod_style()].concat())
         .key(&section.key())
         .style(&format!(
             "--width:{};--cards:{}",
@@ -142,4 +146,8 @@ impl StageProps {
 
 fn hue(colour: u32) -> String {
     format!("hue-{}", colour % HUES)
+}
+
+fn unlisted(total: u32, listed: usize) -> Option<Tag> {
+    (total as usize > listed).then(|| span("unlisted", &format!("and {} more", total as usize - listed)))
 }

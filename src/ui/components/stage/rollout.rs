@@ -73,7 +73,8 @@ fn commands(props: &StageProps, workload: &WorkloadView, rollout: &RolloutView) 
     let replicas = div("segments")
         .child(scale("minus", "Scale down", rollout.replicas.saturating_sub(1)).flag("disabled", rollout.replicas == 0))
         .child(scale("plus", "Scale up", rollout.replicas.saturating_add(1)));
-    let is_paused = rollout.state == RolloutState::Paused;
+    let (pause, verb) =
+        if rollout.state == RolloutState::Paused { ("Resume", "rollout resume") } else { ("Pause", "rollout pause") };
     let retired = workload.groups.iter().rev().filter(|group| is_retired(group) && !group.is_newest).take(MAX_RETIRED);
     let mut retired = retired.map(|group| {
         let revision =
@@ -84,11 +85,7 @@ fn commands(props: &StageProps, workload: &WorkloadView, rollout: &RolloutView) 
     });
     div("row wraps commands")
         .child(replicas)
-        .child(if is_paused {
-            run("Resume rollout", "rollout resume", "")
-        } else {
-            run("Pause rollout", "rollout pause", "")
-        })
+        .child(run(pause, verb, "").attr("aria-label", &[pause, " rollout"].concat()).child(span("wide", "rollout")))
         .child(run("Restart", "rollout restart", ""))
         .child(run("Undo", "rollout undo", "").flag("disabled", workload.groups.len() < 2))
         .child(run("History", "rollout history", ""))

@@ -2,6 +2,8 @@
 
 use rollout_lab::cluster::scene::{Scene, ServiceView, WorkloadView};
 
+/// With more pods than this, cards need a second row, so they are lower.
+const MAX_TALL_CARDS: u32 = 7;
 /// With more pods than this, a section draws them as small tiles.
 const MAX_CARDS: u32 = 16;
 
@@ -56,6 +58,14 @@ impl Section<'_> {
             workload.rollout.as_ref().map_or(present, |rollout| rollout.ceiling.max(rollout.replicas))
         };
         self.workloads.iter().map(expected).fold(0, u32::saturating_add)
+    }
+
+    pub fn pod_style(&self) -> &'static str {
+        match self.width_in_pods() {
+            _ if self.is_dense() => "dense",
+            0..=MAX_TALL_CARDS => "",
+            _ => "stacked",
+        }
     }
 
     pub fn is_dense(&self) -> bool {

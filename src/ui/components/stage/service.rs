@@ -4,7 +4,7 @@ use rollout_lab::cluster::scene::{EndpointView, GroupView, ServiceView};
 
 use super::pod::short_name;
 use super::sections::Section;
-use super::{StageProps, hue};
+use super::{StageProps, hue, unlisted};
 use crate::markup::{Tag, div, icon, span, tag};
 
 pub fn card(props: &StageProps, section: &Section, service: &ServiceView) -> Tag {
@@ -25,7 +25,12 @@ pub fn card(props: &StageProps, section: &Section, service: &ServiceView) -> Tag
         (0, false) => tag("p", "vacant").text("No endpoints yet"),
         _ => div("endpoints").style(&format!("--count:{}", service.total)).children(&mut chips),
     };
-    div("card").key(&service.name).attr("data-service", &service.name).child(head).child(endpoints)
+    div("card")
+        .key(&service.name)
+        .attr("data-service", &service.name)
+        .child(head)
+        .child(endpoints)
+        .maybe(unlisted(service.total, service.endpoints.len()))
 }
 
 /// The endpoints in the order that their pods are drawn, so that no wires cross.

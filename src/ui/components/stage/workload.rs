@@ -8,7 +8,7 @@ use yew::TargetCast;
 use yew::virtual_dom::ListenerKind;
 
 use super::sections::{Section, workload_key};
-use super::{StageProps, hue, pod, rollout};
+use super::{StageProps, hue, pod, rollout, unlisted};
 use crate::markup::{Tag, div, span, tag};
 
 pub fn card(props: &StageProps, section: &Section, workload: &WorkloadView) -> Tag {
@@ -32,7 +32,7 @@ pub fn is_retired(group: &GroupView) -> bool {
 
 fn group_box(props: &StageProps, workload: &WorkloadView, group: &GroupView, is_dense: bool) -> Tag {
     let mut pods = group.pods.iter().map(|view| pod::card(props, &workload.namespace, group, view, is_dense));
-    let unlisted = (group.current + group.terminating).saturating_sub(group.pods.len() as u32);
+
     let caption = (!group.name.is_empty()).then(|| {
         let revision = if group.revision == 0 { String::new() } else { format!("rev {}", group.revision) };
         let label = tag("span", "label").child(span("wide", "ReplicaSet · ")).text(&revision);
@@ -43,12 +43,12 @@ fn group_box(props: &StageProps, workload: &WorkloadView, group: &GroupView, is_
         let count = span("count", &format!("{}/{}", group.ready, group.desired));
         div("row caption").child(title).child(count.attr("title", "Ready pods / wanted pods"))
     });
-    div(&["group moves ", &hue(group.colour)].concat())
+    div(&["group moves ", &hue(group.colour), if group.name.is_empty() { " ownerless" } else { "" }].concat())
         .key(&group.name)
         .attr("data-group", &group.name)
         .style(&format!("--pods:{}", group.pods.len().max(1)))
         .child(div("pods").on(ListenerKind::onkeydown, move_focus).children(&mut pods))
-        .maybe((unlisted > 0).then(|| span("muted", &format!("and {unlisted} more"))))
+        .maybe(unlisted(group.current + group.terminating, group.pods.len()))
         .maybe(caption)
 }
 
