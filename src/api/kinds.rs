@@ -74,7 +74,7 @@ registry! {
     NETWORK_POLICY: "NetworkPolicy", "networking.k8s.io", "v1", "networkpolicies", ["netpol"], NAMESPACED;
     SERVICE_CIDR: "ServiceCIDR", "networking.k8s.io", "v1", "servicecidrs", [], CLUSTER_WIDE;
     RUNTIME_CLASS: "RuntimeClass", "node.k8s.io", "v1", "runtimeclasses", [], CLUSTER_WIDE;
-    POD_DISRUPTION_BUDGET: "PodDisruptionBudget", "policy", "v1", "poddisruptionbudgets", ["pdb"], NAMESPACED;
+    POD_DISRUPTION_BUDGET: "PodDisruptionBudget", "policy", "v1", "poddisruptionbudgets", ["pdb"], NAMESPACED | SIMULATED;
     CLUSTER_ROLE_BINDING: "ClusterRoleBinding", "rbac.authorization.k8s.io", "v1", "clusterrolebindings", [], CLUSTER_WIDE;
     CLUSTER_ROLE: "ClusterRole", "rbac.authorization.k8s.io", "v1", "clusterroles", [], CLUSTER_WIDE;
     ROLE_BINDING: "RoleBinding", "rbac.authorization.k8s.io", "v1", "rolebindings", [], NAMESPACED;
@@ -83,7 +83,7 @@ registry! {
     RESOURCE_CLAIM: "ResourceClaim", "resource.k8s.io", "v1", "resourceclaims", [], NAMESPACED;
     RESOURCE_CLAIM_TEMPLATE: "ResourceClaimTemplate", "resource.k8s.io", "v1", "resourceclaimtemplates", [], NAMESPACED;
     RESOURCE_SLICE: "ResourceSlice", "resource.k8s.io", "v1", "resourceslices", [], CLUSTER_WIDE;
-    PRIORITY_CLASS: "PriorityClass", "scheduling.k8s.io", "v1", "priorityclasses", ["pc"], CLUSTER_WIDE;
+    PRIORITY_CLASS: "PriorityClass", "scheduling.k8s.io", "v1", "priorityclasses", ["pc"], SIMULATED;
     CSI_DRIVER: "CSIDriver", "storage.k8s.io", "v1", "csidrivers", [], CLUSTER_WIDE;
     CSI_NODE: "CSINode", "storage.k8s.io", "v1", "csinodes", [], CLUSTER_WIDE;
     CSI_STORAGE_CAPACITY: "CSIStorageCapacity", "storage.k8s.io", "v1", "csistoragecapacities", [], NAMESPACED;

@@ -51,6 +51,14 @@ impl Quantity {
         Ok(Quantity { nanos: if text.starts_with('-') { -nanos } else { nanos }, notation })
     }
 
+    pub fn of_milli(milli: u64) -> Quantity {
+        Quantity::default().with_milli(milli.into())
+    }
+
+    pub fn of_bytes(bytes: u64) -> Quantity {
+        Quantity { nanos: i128::from(bytes) * UNIT, notation: Notation::Binary }
+    }
+
     /// Thousandths, rounded away from zero.
     pub fn milli(self) -> i128 {
         divide_up(self.nanos, MILLI)

@@ -6,7 +6,7 @@ use std::fmt;
 use serde_json::Value;
 
 use super::names;
-use crate::manifest::json::Json;
+use crate::manifest::json::{Json, object, omit_empty};
 use crate::manifest::order::sort;
 use crate::manifest::text::quote;
 
@@ -42,6 +42,9 @@ struct Term {
     values: Vec<String>,
 }
 
+/// The operators as `matchExpressions` spells them, and as a selector does.
+const EXPRESSIONS: [(&str, &str); 6] =
+    [("In", "in"), ("NotIn", "notin"), ("Exists", ""), ("DoesNotExist", "!"), ("Gt", ">"), ("Lt", "<")];
 const OPERATORS: [&str; 7] = ["in", "notin", "==", "=", "!=", ">", "<"];
 
 impl Selector {
@@ -69,18 +72,25 @@ impl Selector {
     pub fn from_label_selector(selector: &Value) -> Selector {
         let mut terms = Selector::from_map(&selector["matchLabels"]).terms;
         for expression in selector["matchExpressions"].items() {
-            let operator = match expression["operator"].text() {
-                "NotIn" => "notin",
-                "Exists" => "",
-                "DoesNotExist" => "!",
-                "Gt" => ">",
-                "Lt" => "<",
-                _ => "in",
-            };
+            let operator = EXPRESSIONS.iter().find(|both| expression["operator"] == both.0).map_or("in", |both| both.1);
             let values = expression["values"].items().iter().map(|value| value.text().to_owned()).collect();
             terms.push(Term { key: expression["key"].text().to_owned(), operator, values });
         }
         Selector::sorted(terms)
+    }
+
+    /// As `matchLabels` and `matchExpressions`, which cannot say all that a selector can.
+    pub fn to_label_selector(&self) -> Result<Value, String> {
+        let (mut labels, mut expressions) = (Value::Null, Vec::new());
+        for Term { key, operator, values } in &self.terms {
+            match EXPRESSIONS.iter().find(|both| both.1 == *operator).map(|both| both.0) {
+                None if *operator != "!=" => labels.put(key, values[0].as_str().into()),
+                Some(name @ ("In" | "NotIn" | "Exists" | "DoesNotExist")) => expressions
+                    .push(object! {"key": key.as_str(), "operator": name, "values": omit_empty(values.clone().into())}),
+                _ => return Err(format!("{} is not a valid label selector operator", quote(operator))),
+            }
+        }
+        Ok(object! {"matchLabels": labels, "matchExpressions": omit_empty(expressions.into())})
     }
 
     /// From a plain map, as a Service has.

@@ -19,6 +19,8 @@ pub enum Timer {
     PodAvailable(Id),
     Schedule(Id),
     RetryPending,
+    RefreshTemplates,
+    EvictPod(Id),
     SyncPod(Id),
     ResumePod(Id),
     PodDeadline(Id),

@@ -51,3 +51,17 @@ pub const SYN_RETRY: Time = SECOND;
 pub const NO_ROUTE: Time = 3 * SECOND;
 /// The namespace controller's wait before it empties a deleted namespace.
 pub const NAMESPACE_SWEEP: Time = 5 * SECOND;
+/// A kubelet renews its node's lease this often.
+pub const HEARTBEAT_PERIOD: Time = 10 * SECOND;
+/// `node-monitor-grace-period` and `node-monitor-period`.
+pub const NODE_GRACE: Time = 50 * SECOND;
+pub const NODE_MONITOR_PERIOD: Time = 5 * SECOND;
+/// `node-eviction-rate` is 0.1 nodes a second.
+pub const NODE_EVICTION_INTERVAL: Time = 10 * SECOND;
+/// From a mended network to the node's first report: 2 to 3 s.
+pub const RECONNECTION: Time = 2 * SECOND;
+/// A pod whose node does not exist is deleted after 40 s, at the next of the passes that come every 20 s.
+pub const ORPHANED_POD: Time = 60 * SECOND;
+/// The kubelet's `housekeeping-interval` and `evictionPressureTransitionPeriod`.
+pub const MEMORY_CHECK_PERIOD: Time = 10 * SECOND;
+pub const PRESSURE_TRANSITION: Time = 5 * MINUTE;

@@ -12,6 +12,7 @@ impl Decision {
     pub fn is_warning(&self) -> bool {
         match self.reason {
             Reason::Exited { code, .. } => code != 0,
+            Reason::Node(ref reason) => reason.is_warning(),
             Reason::DeadlineExceeded { .. }
             | Reason::Unschedulable { .. }
             | Reason::Blocked { .. }
@@ -26,7 +27,7 @@ impl Decision {
     pub fn pod(&self) -> Option<&str> {
         match (&self.actor, &self.reason) {
             (_, Reason::RequestsLost { pod, .. }) => pod.as_ref().map(Name::name),
-            (Actor::DeploymentController | Actor::GitOps, _) => None,
+            (Actor::DeploymentController | Actor::NodeController | Actor::GitOps, _) => None,
             _ => Some(self.subject.name()),
         }
     }
@@ -52,7 +53,10 @@ impl Decision {
             Reason::DeadlineExceeded { .. } => &["progressDeadlineSeconds", "image"],
             Reason::Scaled { .. } | Reason::PodCreated { .. } | Reason::PodSurplus { .. } => &["replicas"],
             Reason::Adopted { .. } | Reason::Released { .. } => &["selector"],
-            Reason::Scheduled { .. } | Reason::Unschedulable { .. } => &["nodeSelector", "requests", "containers"],
+            Reason::Node(reason) => reason.keys(),
+            Reason::Scheduled { .. } | Reason::Unschedulable { .. } => {
+                &["affinity", "topologySpreadConstraints", "nodeSelector", "requests", "containers"]
+            }
             Reason::Blocked { reason: "CreateContainerConfigError", .. } => &["envFrom", "env"],
             Reason::Blocked { reason: "FailedMount", .. } => &["volumes"],
             Reason::ProbeFailed { kind: ProbeKind::Liveness, .. } => &["livenessProbe"],
@@ -79,6 +83,9 @@ impl Display for Actor {
             Actor::GarbageCollector => "Garbage collector",
             Actor::Scheduler => "Scheduler",
             Actor::GitOps => "GitOps agent",
+            Actor::NodeController => "Node controller",
+            Actor::TaintController => "Taint eviction controller",
+            Actor::EvictionApi => "Eviction API",
             Actor::Proxy => "kube-proxy",
             Actor::Kubelet(node) => return write!(out, "Kubelet on {}", node.name()),
         })
@@ -116,10 +123,11 @@ impl Display for Reason {
             }
             Reason::Adopted { by } => write!(out, "has no owner and matches {}, which adopts it.", by.name()),
             Reason::Released { by } => write!(out, "no longer matches {}, which lets it go.", by.name()),
+            Reason::Node(reason) => reason.fmt(out),
             Reason::OwnerGone => out.write_str("is deleted because its owner was."),
             Reason::Scheduled { node } => write!(out, "goes to {}.", node.name()),
             Reason::Unschedulable { message } => {
-                write!(out, "fits nowhere: {}.", message.split(". ").next().unwrap_or_default())
+                write!(out, "fits nowhere: {}.", message.split(". ").next().unwrap_or_default().trim_end_matches('.'))
             }
             Reason::Blocked { reason, message } => write!(out, "cannot start ({reason}): {message}"),
             Reason::Ready { was_probed: true } => out.write_str("is Ready: its readiness probe passed."),

@@ -29,7 +29,7 @@ use rustc_hash::FxHashMap;
 pub use controllers::{DeploymentProgress, HASH_LABEL, OWN_ANNOTATIONS, REVISION};
 pub use images::Reference;
 pub use kubelet::{ExecId, Fault, Log};
-pub use nodes::MAX_NODES;
+pub use nodes::{MAX_NODES, USUAL_SIZE};
 pub use pods::MAX_PODS;
 pub use scene::Scene;
 pub use server::{Cascade, DeleteOptions, WatchId, WriteOptions, Written};
@@ -50,6 +50,8 @@ pub struct Cluster {
     /// Pods that no ReplicaSet counts.
     loose_pods: Index,
     nodes: Table<nodes::Node>,
+    fleet: nodes::Fleet,
+    budgets: Table<controllers::Budget>,
     /// Objects whose controller is already due to look at them.
     queued: Index,
     scheduler: scheduler::Scheduler,
@@ -79,6 +81,8 @@ impl Cluster {
             pods: Table::default(),
             loose_pods: Index::default(),
             nodes: Table::default(),
+            fleet: Default::default(),
+            budgets: Table::default(),
             queued: Index::default(),
             scheduler: Default::default(),
             kubelets: Default::default(),
@@ -125,6 +129,8 @@ impl Cluster {
             Timer::PodAvailable(pod) => self.recount_pod(pod),
             Timer::Schedule(pod) => self.schedule(pod),
             Timer::RetryPending => self.retry_pending(),
+            Timer::RefreshTemplates => self.refresh_templates(),
+            Timer::EvictPod(pod) => self.evict_if_due(pod),
             Timer::SyncPod(pod) => self.sync_pod_if_due(pod),
             Timer::ResumePod(pod) => self.resume_pod(pod),
             Timer::PodDeadline(pod) => self.enforce_deadline(pod),

@@ -26,6 +26,9 @@ pub enum Actor {
     EndpointSliceController,
     GarbageCollector,
     Scheduler,
+    NodeController,
+    TaintController,
+    EvictionApi,
     Proxy,
     GitOps,
     /// With its node.
@@ -64,6 +67,7 @@ pub enum Reason {
         by: Name,
     },
     OwnerGone,
+    Node(super::nodes::NodeReason),
     Scheduled {
         node: Name,
     },

@@ -12,6 +12,18 @@ pub const HOUR: Time = 60 * MINUTE;
 /// Every cluster starts at 2026-01-01T09:00:00Z.
 const START_UNIX_SECONDS: i64 = 1_767_258_000;
 
+/// As Go prints one: `500ms`, `8s`, `1m30s`, `1h0m0s`.
+pub fn go_duration(time: Time) -> String {
+    let fraction = format!(".{:03}", time % SECOND);
+    let seconds = format!("{}{}s", time % MINUTE / SECOND, fraction.trim_end_matches('0').trim_end_matches('.'));
+    match time {
+        1..SECOND => format!("{time}ms"),
+        ..MINUTE => seconds,
+        MINUTE..HOUR => format!("{}m{seconds}", time / MINUTE),
+        _ => format!("{}h{}m{seconds}", time / HOUR, time % HOUR / MINUTE),
+    }
+}
+
 pub fn unix_seconds(time: Time) -> i64 {
     START_UNIX_SECONDS + (time / SECOND) as i64
 }

@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::{count, seconds};
+use super::{count, seconds, share_of};
 use crate::api::Selector;
 use crate::manifest::json::Json;
 use crate::manifest::time::Time;
@@ -53,16 +53,12 @@ impl DeploymentSpec {
 impl Limits {
     /// 10% of 15 replicas is 1.5: the surge rounds up to 2, and the unavailable pods down to 1.
     fn resolve(written: &Value, replicas: u32) -> Limits {
-        let pods = |value: &Value, rounding: u64| match value.text().strip_suffix('%') {
-            Some(percent) => {
-                let hundredths = u64::from(percent.parse().unwrap_or(u32::MAX)) * u64::from(replicas);
-                ((hundredths + rounding) / 100).min(i32::MAX as u64) as u32
-            }
-            None => count(value),
-        };
-        let max_surge = pods(&written["maxSurge"], 99);
+        let max_surge = share_of(&written["maxSurge"], replicas, true);
         // With neither, no rollout could ever move.
         let at_least = u32::from(max_surge == 0);
-        Limits { max_surge, max_unavailable: pods(&written["maxUnavailable"], 0).max(at_least).min(replicas) }
+        Limits {
+            max_surge,
+            max_unavailable: share_of(&written["maxUnavailable"], replicas, false).max(at_least).min(replicas),
+        }
     }
 }

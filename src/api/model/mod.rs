@@ -1,6 +1,7 @@
 //! The few fields that controllers act on, read once from an admitted document.
 
 mod deployment;
+mod placement;
 mod pod;
 mod route;
 mod service;
@@ -8,6 +9,7 @@ mod service;
 use serde_json::Value;
 
 pub use deployment::{DeploymentSpec, Limits};
+pub use placement::{NodeTerm, Placement, PodRule, PodTerm, Taint};
 pub use pod::{
     ContainerSpec, Handler, Mount, PodSpec, Port, Probe, ProbeKind, PullPolicy, Resources, RestartPolicy, Role,
 };
@@ -27,4 +29,11 @@ pub fn seconds(value: &Value) -> Time {
 
 pub fn strings(list: &Value) -> Vec<String> {
     list.items().iter().map(|item| item.text().to_owned()).collect()
+}
+
+/// A number of pods, or a percentage of `whole`.
+pub fn share_of(value: &Value, whole: u32, rounds_up: bool) -> u32 {
+    let Some(percent) = value.text().strip_suffix('%') else { return count(value) };
+    let hundredths = u64::from(percent.parse().unwrap_or(u32::MAX)) * u64::from(whole);
+    ((hundredths + if rounds_up { 99 } else { 0 }) / 100).min(i32::MAX as u64) as u32
 }

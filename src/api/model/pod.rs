@@ -3,8 +3,8 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::{count, seconds, strings};
-use crate::api::{Quantity, Selector};
+use super::{Placement, count, seconds, strings};
+use crate::api::Quantity;
 use crate::manifest::json::Json;
 use crate::manifest::time::Time;
 
@@ -16,7 +16,7 @@ pub struct PodSpec {
     pub restart_policy: RestartPolicy,
     pub grace: Time,
     pub active_deadline: Option<Time>,
-    pub node_selector: Selector,
+    pub placement: Placement,
     /// What the scheduler sets aside.
     pub requests: Resources,
     /// The whole spec, for what is seldom read.
@@ -129,7 +129,7 @@ impl PodSpec {
             },
             grace: seconds(&spec["terminationGracePeriodSeconds"]),
             active_deadline: spec.get("activeDeadlineSeconds").map(seconds),
-            node_selector: Selector::from_map(&spec["nodeSelector"]),
+            placement: Placement::read(spec),
             requests: Resources {
                 cpu_milli: peak_request(&containers, |requests| requests.cpu_milli),
                 memory: peak_request(&containers, |requests| requests.memory),
@@ -145,6 +145,10 @@ impl PodSpec {
 
     pub fn port_number(&self, port: &Port) -> Option<u16> {
         self.containers.iter().filter(|container| container.role != Role::Init).find_map(|one| one.port_number(port))
+    }
+
+    pub fn is_gated(&self) -> bool {
+        !self.written["schedulingGates"].items().is_empty()
     }
 
     pub fn volumes(&self) -> &[Value] {
@@ -166,6 +170,12 @@ fn peak_request(containers: &[Rc<ContainerSpec>], amount: fn(&Resources) -> u64)
 }
 
 impl Resources {
+    /// With `other` added, or with a `sign` of -1 taken away.
+    pub fn plus(self, other: Resources, sign: i32) -> Resources {
+        let sum = |own: u64, other: u64| own.wrapping_add(other.wrapping_mul(i64::from(sign) as u64));
+        Resources { cpu_milli: sum(self.cpu_milli, other.cpu_milli), memory: sum(self.memory, other.memory) }
+    }
+
     pub fn read(amounts: &Value) -> Resources {
         let milli = |name: &str| Quantity::parse(amounts[name].text()).map_or(0, Quantity::milli);
         let bounded = |amount: i128| amount.clamp(0, 1 << 56) as u64;

@@ -8,6 +8,7 @@ mod job;
 pub mod metadata;
 mod network;
 pub mod pod;
+mod priority_class;
 mod replica_set;
 mod service;
 mod stateful_set;
@@ -48,6 +49,7 @@ pub fn of(kind: &Kind) -> &'static Rules {
         "PersistentVolume" => &stored::VOLUME,
         "Pod" => &pod::POD,
         "PodDisruptionBudget" => &autoscaler::DISRUPTION_BUDGET,
+        "PriorityClass" => &priority_class::PRIORITY_CLASS,
         "ReplicaSet" => &replica_set::REPLICA_SET,
         "ReplicationController" => &replica_set::REPLICATION_CONTROLLER,
         "Role" | "ClusterRole" => &stored::ROLE,

@@ -16,7 +16,15 @@ pub const BEHAVIOUR: Behaviour =
 pub const CONFIGURATION: Behaviour =
     Behaviour { written: Cluster::refresh_mounts_of, removed: Cluster::furnishing_removed, ..Behaviour::STORED };
 
+pub const SERVICE_ACCOUNT: Behaviour = Behaviour { written: Cluster::account_written, ..CONFIGURATION };
+
 impl Cluster {
+    fn account_written(&mut self, id: Id) {
+        if self.store[id].created < self.now() || self.store[id].document().get("imagePullSecrets").is_some() {
+            self.refresh_templates_soon(id);
+        }
+    }
+
     fn namespace_written(&mut self, id: Id) {
         if self.store[id].deletion.is_some() {
             self.clock.after(delays::NAMESPACE_SWEEP, Timer::Revisit(id));

@@ -71,7 +71,7 @@ impl Note {
     }
 
     pub fn is_from_scheduler(&self) -> bool {
-        matches!(self.reason, "Scheduled" | "FailedScheduling")
+        matches!(self.reason, "Scheduled" | "FailedScheduling" | "Preempted")
     }
 }
 

@@ -168,8 +168,15 @@ fn describe_source(document: &mut Value, log: &EventLog, event: &Event) {
         document.put("action", (if event.note.is_warning { "Scheduling" } else { "Binding" }).into());
         ("default-scheduler".to_owned(), "default-scheduler-control-plane", object! {})
     } else {
-        let controller = format!("{}-controller", log.kind.kind.to_ascii_lowercase());
-        let component = if host.is_some() { "kubelet".to_owned() } else { controller };
+        let (component, host) = match (event.note.reason, log.kind.kind) {
+            ("TaintManagerEviction", _) => ("taint-eviction-controller".to_owned(), None),
+            ("NodeNotReady", _) => ("node-controller".to_owned(), None),
+            (_, "Node") => ("kubelet".to_owned(), Some(log.name.name())),
+            (_, "PodDisruptionBudget") => ("controllermanager".to_owned(), None),
+            (_, "HorizontalPodAutoscaler") => ("horizontal-pod-autoscaler".to_owned(), None),
+            _ if host.is_some() => ("kubelet".to_owned(), host),
+            (_, kind) => (format!("{}-controller", kind.to_ascii_lowercase()), None),
+        };
         (component.clone(), host.unwrap_or_default(), object! {"component": component, "host": host})
     };
     document.put("reportingComponent", component.into());

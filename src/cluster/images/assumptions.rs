@@ -9,9 +9,8 @@ use crate::manifest::json::{Json, omit_empty};
 use crate::shell::Shell;
 
 /// Fields that change what a real cluster does, and nothing here.
-const IGNORED_IN_POD: &str = "affinity topologySpreadConstraints priorityClassName runtimeClassName readinessGates \
-    schedulingGates hostNetwork hostAliases dnsConfig imagePullSecrets shareProcessNamespace resourceClaims resources \
-    securityContext.runAsNonRoot";
+const IGNORED_IN_POD: &str = "runtimeClassName readinessGates hostNetwork hostAliases dnsConfig \
+    shareProcessNamespace resourceClaims resources securityContext.runAsNonRoot";
 const IGNORED_IN_CONTAINER: &str = "workingDir restartPolicyRules lifecycle.stopSignal securityContext.runAsNonRoot securityContext.readOnlyRootFilesystem";
 const SIMULATED_VOLUMES: [&str; 6] = ["name", "emptyDir", "configMap", "secret", "downwardAPI", "projected"];
 

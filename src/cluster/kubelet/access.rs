@@ -32,8 +32,24 @@ impl Cluster {
         Ok(ContainerId { pod: id, index: index as u32 })
     }
 
+    /// The API server's request to the container's kubelet, which fails if the node is cut off.
+    fn reach_kubelet(&self, id: ContainerId, method: &str, endpoint: &str, query: &str) -> Result<(), String> {
+        let Some(node) = self.pods[id.pod].node.filter(|_| self.is_cut_off(id.pod)) else { return Ok(()) };
+        let (ip, pod, container) =
+            (self.nodes[node].ip(), self.store[id.pod].name.key(), &self.container_spec(id).name);
+        let url = format!("https://{ip}:10250/{endpoint}/{pod}/{container}{query}");
+        Err(format!("{method} \"{url}\": dial tcp {ip}:10250: connect: no route to host"))
+    }
+
+    fn open_stream(&self, id: ContainerId, endpoint: &str, argv: &[String]) -> Result<(), ApiError> {
+        let command: String = argv.iter().map(|word| format!("command={word}&")).collect();
+        let outcome = self.reach_kubelet(id, "Post", endpoint, &format!("?{command}error=1&output=1"));
+        outcome.map_err(|why| ApiError::new("", format!("Internal error occurred: error sending request: {why}")))
+    }
+
     pub fn logs(&self, namespace: &str, pod: &str, name: &str, previous: bool, after: u64) -> Result<Log, ApiError> {
         let id = self.find_container(namespace, pod, name)?;
+        self.reach_kubelet(id, "Get", "containerLogs", "").map_err(|why| ApiError::new("", why))?;
         let Some(container) = self.pods[id.pod].containers.get(id.index as usize) else { return Ok(Log::default()) };
         let (reported, subject) = (&container.reported, format!("container \"{name}\" in pod \"{pod}\""));
         let number = match (&reported.state, reported.last) {
@@ -79,6 +95,7 @@ impl Cluster {
 
     pub fn exec(&mut self, namespace: &str, pod: &str, container: &str, argv: &[String]) -> Result<ExecId, ApiError> {
         let id = self.find_running(namespace, pod, container)?;
+        self.open_stream(id, "exec", argv)?;
         let program = argv.first().map_or("", String::as_str);
         let name = program.trim_start_matches("/usr").trim_start_matches("/bin/");
         if !self.has_program(Some(id), name) && !Shell::commands().any(|known| known == name) {
@@ -96,6 +113,7 @@ impl Cluster {
 
     pub fn attach(&mut self, namespace: &str, pod: &str, container: &str) -> Result<ExecId, ApiError> {
         let id = self.find_running(namespace, pod, container)?;
+        self.open_stream(id, "attach", &[])?;
         let main = if let Program::Shell(main) = self.run_mut(id).program { main } else { 0 };
         let attachment = self.add_process(Some(id), Errand::Attached(main), &[]);
         if let Some(main) = self.kubelets.processes.get_mut(main) {

@@ -45,6 +45,8 @@ pub struct Run {
     pub started: Time,
     pub exit: Option<Exit>,
     pub program: Program,
+    /// The bytes that it uses.
+    pub memory: u64,
     pub files: MemoryFiles,
     pub log: LogBuffer,
     /// What ConfigMaps, Secrets and the downward API gave when it started.

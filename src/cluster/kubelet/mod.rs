@@ -4,6 +4,7 @@
 mod access;
 mod configuration;
 mod container;
+mod credentials;
 mod faults;
 mod files;
 mod log;
@@ -20,7 +21,6 @@ pub use container::{Blocked, Container, ContainerId, Exit, Hook, State};
 pub use faults::Fault;
 pub use probes::{ProbeFailure, Trouble};
 pub use runtime::RunTimer;
-pub use stop::DEADLINE_MESSAGE;
 pub use sync::Worker;
 
 use super::store::{Id, Index, Table};

@@ -42,6 +42,7 @@ impl Cluster {
             started: now,
             exit: None,
             program: Program::App(App { profile: profile.clone(), launch, is_listening: false, is_hung: false }),
+            memory: profile.memory,
             files: Default::default(),
             log: Default::default(),
             environment,
@@ -55,6 +56,9 @@ impl Cluster {
         self.wake_probes(id.pod);
         if spec.memory_limit.is_some_and(|limit| profile.memory > limit) {
             return self.end_run(id, KILLED, Some("OOMKilled"));
+        }
+        if let Some(node) = self.pods[id.pod].node.filter(|_| profile.memory > 0) {
+            self.watch_memory(node);
         }
         self.start_hook(id, Hook::PostStart);
         if self.pods[id.pod].fault == Some(Fault::Crash) && spec.role == Role::App {

@@ -11,7 +11,7 @@ use crate::cluster::reasons::Reason;
 use crate::cluster::store::Id;
 use crate::cluster::{Cluster, delays};
 use crate::manifest::text::quote;
-use crate::manifest::time::{SECOND, Time};
+use crate::manifest::time::{Time, go_duration};
 
 impl Cluster {
     pub(super) fn make_sandbox(&mut self, id: Id) {
@@ -41,6 +41,7 @@ impl Cluster {
                 return self.fail_start(id, "InvalidImageName", Note::warning("InspectFailed", "{}", message.into()));
             }
         };
+        self.warn_of_missing_pull_secrets(id.pod);
         let back_off = self.container(id).pull_back_off;
         if spec.pull_policy != PullPolicy::Always && self.build_at_hand(id, &profile).is_some() {
             let template = "Container image \"{}\" already present on machine";
@@ -50,7 +51,7 @@ impl Cluster {
             let template = "Container image \"{}\" is not present with pull policy of Never";
             self.fail_start(id, "ErrImageNeverPull", Note::warning("ErrImageNeverPull", template, spec.image.clone()));
         } else if let Some(cause) =
-            self.pull_error(&profile).filter(|_| now < back_off.updated + back_off.delay_after(now))
+            self.pull_error(id.pod, &profile).filter(|_| now < back_off.updated + back_off.delay_after(now))
         {
             self.record_for(id, Note::normal("BackOff", "Back-off pulling image \"{}\"", spec.image.clone()));
             self.block(
@@ -71,8 +72,8 @@ impl Cluster {
         self.images.registry.build_on(&profile.reference, self.node_of(id))
     }
 
-    fn pull_error(&self, profile: &Profile) -> Option<String> {
-        self.images.registry.pull_error(profile).map(|error| in_containerd_words(error, &profile.reference))
+    fn pull_error(&self, pod: Id, profile: &Profile) -> Option<String> {
+        self.pull_refusal(pod, profile).map(|error| in_containerd_words(error, &profile.reference))
     }
 
     fn node_of(&self, id: ContainerId) -> Id {
@@ -89,8 +90,7 @@ impl Cluster {
         let (container, pod) = (self.container_spec(id).name.clone(), self.long_name(id.pod));
         let detail = format!("{container} in pod {pod}");
         self.record_for(id, Note::warning("BackOff", "Back-off restarting failed container {}", detail.into()));
-        let (minutes, seconds) = (delay / SECOND / 60, delay / SECOND % 60);
-        let wait = if minutes > 0 { format!("{minutes}m{seconds}s") } else { format!("{seconds}s") };
+        let wait = go_duration(delay);
         if self.block(
             id,
             "CrashLoopBackOff",
@@ -104,7 +104,7 @@ impl Cluster {
     pub(super) fn finish_pull(&mut self, id: ContainerId) {
         let (now, image) = (self.now(), self.container_spec(id).image.clone());
         let Ok(profile) = self.load_profile(&image) else { return self.start_container(id, None) };
-        if let Some(cause) = self.pull_error(&profile) {
+        if let Some(cause) = self.pull_error(id.pod, &profile) {
             self.container_mut(id).pull_back_off.lengthen(now, now);
             self.record_for(
                 id,

@@ -1,18 +1,21 @@
 //! Stopping containers (preStop, SIGTERM, the grace period, SIGKILL) and ending a pod.
 
+use std::rc::Rc;
+
 use super::container::{ContainerId, Hook, Program, Stopping};
 use super::runtime::{KILLED, RunTimer};
 use super::sync::Action;
 use crate::api::model::{ProbeKind, Role};
 use crate::cluster::clock::Timer;
 use crate::cluster::events::Note;
+use crate::cluster::nodes::NodeReason;
 use crate::cluster::pods::Phase;
 use crate::cluster::reasons::Reason;
 use crate::cluster::store::Id;
 use crate::cluster::{Cluster, delays};
 use crate::manifest::time::Time;
 
-pub const DEADLINE_MESSAGE: &str = "Pod was active on the node longer than the specified deadline";
+const DEADLINE_MESSAGE: &str = "Pod was active on the node longer than the specified deadline";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum StopCause {
@@ -111,11 +114,13 @@ impl Cluster {
     }
 
     pub(super) fn finish_pod(&mut self, id: Id) {
-        let phase = self.outcome(id).filter(|_| !self.pods[id].is_past_deadline).unwrap_or(Phase::Failed);
+        let phase = self.outcome(id).filter(|_| self.pods[id].failure.is_none()).unwrap_or(Phase::Failed);
         self.release_address(id);
         self.free_room(id);
         self.pods[id].phase = phase;
-        self.report_status(id);
+        if self.pods[id].started.is_some() {
+            self.report_status(id);
+        }
         self.pod_changed(id);
         if self.store[id].deletion.is_some() {
             let wait = self.wait_for(id, self.next_relist(id, self.now()) - self.now());
@@ -130,16 +135,41 @@ impl Cluster {
     }
 
     fn deadline_of(&self, id: Id) -> Option<Time> {
-        let pod = self.pods.get(id).filter(|pod| !pod.worker.is_ending && !pod.is_past_deadline)?;
+        let pod = self.pods.get(id).filter(|pod| !pod.worker.is_ending && pod.failure.is_none())?;
         Some(pod.started? + pod.spec.active_deadline?)
     }
 
     pub(in crate::cluster) fn enforce_deadline(&mut self, id: Id) {
         if self.deadline_of(id).is_some_and(|time| time <= self.now()) {
-            self.pods[id].is_past_deadline = true;
-            self.record(id, Note::normal("DeadlineExceeded", DEADLINE_MESSAGE, "".into()));
-            self.interrupt_sync(id);
-            self.sync_soon(id);
+            self.give_up(id, Note::normal("DeadlineExceeded", "{}", DEADLINE_MESSAGE.into()));
         }
+    }
+
+    /// The pod is to end as Failed, whatever its containers do.
+    fn give_up(&mut self, id: Id, note: Note) {
+        self.pods[id].failure = Some((note.reason, note.detail.clone()));
+        self.record(id, note);
+        self.interrupt_sync(id);
+        self.sync_soon(id);
+    }
+
+    /// An eviction for want of memory gives no grace period.
+    pub(in crate::cluster) fn evict_from_node(&mut self, id: Id, message: Rc<str>, reason: NodeReason) {
+        self.kubelet_decides(id, Reason::Node(reason));
+        self.give_up(id, Note::warning("Evicted", "{}", message));
+        for container in self.containers_of(id) {
+            if self.container(container).live().is_some() {
+                self.stop_container(container, StopCause::PodEnding(self.now()));
+            }
+        }
+    }
+
+    /// The pod will fail without having started.
+    pub(in crate::cluster) fn reject_pod(&mut self, id: Id, reason: &'static str, why: &str) {
+        self.kubelet_decides(id, Reason::Node(NodeReason::Rejected { why: why.into() }));
+        self.record(id, Note::warning(reason, "{}", why.into()));
+        self.pods[id].failure = Some((reason, format!("Pod was rejected: {why}").into()));
+        let wait = self.wait_for(id, self.next_relist(id, self.now()) - self.now());
+        self.then(id, &[wait, Action::Finish]);
     }
 }

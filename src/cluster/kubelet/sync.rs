@@ -56,6 +56,12 @@ impl Cluster {
         self.sync_at(id, self.now() + delays::KUBELET_NOTICE);
     }
 
+    /// The kubelet hears from the API server again after a silence.
+    pub(in crate::cluster) fn catch_up_with_pod(&mut self, id: Id) {
+        self.tell_kubelet(id);
+        self.resume_soon(id);
+    }
+
     pub(super) fn interrupt_sync(&mut self, id: Id) {
         let worker = &mut self.pods[id].worker;
         worker.plan.clear();
@@ -95,6 +101,10 @@ impl Cluster {
         let now = self.now();
         let Some(pod) = self.pods.get_mut(id).filter(|pod| pod.worker.due == Some(now)) else { return };
         pod.worker.due = None;
+        if self.is_kubelet_silent(id) {
+            return;
+        }
+        let pod = &mut self.pods[id];
         if !pod.worker.plan.is_empty() || pod.phase.is_final() {
             pod.worker.is_outdated = true;
             return;
@@ -104,7 +114,7 @@ impl Cluster {
         }
         self.report_status(id);
         let is_ending =
-            self.store[id].deletion.is_some() || self.pods[id].is_past_deadline || self.outcome(id).is_some();
+            self.store[id].deletion.is_some() || self.pods[id].failure.is_some() || self.outcome(id).is_some();
         let plan = if is_ending { self.plan_ending(id) } else { self.plan_running(id) };
         self.then(id, &plan);
         self.resume_pod(id);
@@ -196,7 +206,7 @@ impl Cluster {
                 Action::AwaitExit(container) => self.container(container).live().is_some(),
                 _ => false,
             };
-            if must_wait {
+            if must_wait || self.is_kubelet_silent(id) {
                 return;
             }
             self.pods[id].worker.plan.pop();

@@ -125,6 +125,7 @@ impl Cluster {
                     self.network.forwards.iter().find(|forward| forward.0 == port && self.pods.has(forward.1));
                 forward.map(|forward| (forward.1, forward.2)).ok_or(Failure::Refused)?
             }
+            (Some(pod), _) if self.pods.has(pod) && self.are_parted(from, pod) => return Err(Failure::Silence),
             (Some(pod), Some(_)) if self.pods.has(pod) => (pod, port),
             (Some(pod), None) if self.pods.has(pod) && to.ip() != &ip => (pod, port),
             (Some(node), _) if self.nodes.has(node) => return Err(Failure::Refused),

@@ -18,6 +18,8 @@ pub fn admit(cluster: &Cluster, document: &mut Value, old: Option<Id>) -> Result
         let [namespace, name] = ["namespace", "name"].map(|field| document["metadata"][field].text().to_owned());
         let spec = document.slot("spec");
         add_cluster_defaults(spec);
+        cluster.add_priority(spec).map_err(|why| ApiError::forbidden(kinds::POD, &name, &why))?;
+        cluster.add_pull_secrets(&namespace, spec);
         add_token_volume(spec, &name);
         cluster.check_new_pod(&namespace, &name, spec)?;
     }
@@ -36,10 +38,19 @@ fn too_many(kind: &Kind, name: &str) -> ApiError {
 }
 
 impl Cluster {
+    /// A pod that names no pull secrets gets those of its service account.
+    pub(super) fn add_pull_secrets(&self, namespace: &str, spec: &mut Value) {
+        let account = self.store.find(kinds::SERVICE_ACCOUNT, namespace, spec["serviceAccountName"].text());
+        if let Some(account) = account.filter(|_| spec["imagePullSecrets"].is_null()) {
+            spec.put("imagePullSecrets", self.store[account].document()["imagePullSecrets"].clone());
+        }
+    }
+
     pub(super) fn check_new_pod(&self, namespace: &str, name: &str, spec: &Value) -> Result<(), ApiError> {
         if self.pods.len() >= MAX_PODS as usize {
             return Err(too_many(kinds::POD, name));
         }
+        self.named_class(spec).map_err(|why| ApiError::forbidden(kinds::POD, name, &why))?;
         let account = spec["serviceAccountName"].text();
         if account == "default" || self.store.find(kinds::SERVICE_ACCOUNT, namespace, account).is_some() {
             return Ok(());
@@ -51,13 +62,9 @@ impl Cluster {
 }
 
 pub fn add_cluster_defaults(spec: &mut Value) {
-    let defaults = object! {
-        "serviceAccount": "default", "serviceAccountName": "default",
-        "priority": 0, "preemptionPolicy": "PreemptLowerPriority",
-    };
-    for (field, value) in defaults.entries() {
+    for field in ["serviceAccount", "serviceAccountName"] {
         if spec[field].is_null() {
-            spec.put(field, value.clone());
+            spec.put(field, "default".into());
         }
     }
     for key in ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"] {

@@ -6,11 +6,11 @@ use super::admission::add_token_volume;
 use super::{Condition, Phase, Pod};
 use crate::api::model::{PodSpec, Role};
 use crate::cluster::images::Reference;
-use crate::cluster::kubelet::{DEADLINE_MESSAGE, Exit, State};
+use crate::cluster::kubelet::{Exit, State};
 use crate::cluster::store::Id;
 use crate::cluster::{Cluster, chance};
 use crate::manifest::json::{Json, object, omit_empty};
-use crate::manifest::time::timestamp;
+use crate::manifest::time::{Time, timestamp};
 
 const CONDITIONS: [(Condition, &str); 5] = [
     (Condition::HasSandbox, "PodReadyToStartContainers"),
@@ -36,15 +36,17 @@ pub fn render(cluster: &Cluster, id: Id, document: &mut Value) {
     let host_ip = pod.started.and(pod.node).map(|node| cluster.nodes[node].ip().to_string());
     let pod_ip = pod.reported_ip().map(|ip| ip.to_string());
     let listed = |ip: &Option<String>| ip.as_deref().map(|ip| vec![object! {"ip": ip}]);
+    let failure = pod.failure.as_ref().filter(|_| pod.phase.is_final());
+    let conditions = CONDITIONS.iter().filter_map(|named| condition(pod, *named, object.generation));
     let status = object! {
         "phase": ["Pending", "Running", "Succeeded", "Failed"][pod.phase as usize],
-        "conditions": omit_empty(CONDITIONS.iter().filter_map(|named| condition(pod, *named, object.generation)).collect()),
+        "conditions": omit_empty(disruption(pod, object.generation).into_iter().chain(conditions).collect()),
         "initContainerStatuses": statuses(false), "containerStatuses": statuses(true),
         "hostIPs": listed(&host_ip), "hostIP": host_ip, "podIPs": listed(&pod_ip), "podIP": pod_ip,
         "qosClass": quality_of_service(&pod.spec), "startTime": pod.started.map(timestamp),
         "observedGeneration": pod.started.map(|_| object.generation),
-        "reason": (pod.is_past_deadline && pod.phase.is_final()).then_some("DeadlineExceeded"),
-        "message": (pod.is_past_deadline && pod.phase.is_final()).then_some(DEADLINE_MESSAGE),
+        "reason": failure.map(|failure| failure.0), "message": failure.map(|failure| &*failure.1),
+        "nominatedNodeName": pod.nominated.map(|node| cluster.store[node].name.name()),
     };
     document.put("status", status);
 }
@@ -62,21 +64,35 @@ fn condition(pod: &Pod, (condition, name): (Condition, &str), generation: u32) -
     };
     let (reason, message) = match condition {
         Condition::HasSandbox => (None, None),
+        Condition::Scheduled if !holds && pod.spec.is_gated() => {
+            (Some("SchedulingGated"), Some("Scheduling is blocked due to non-empty scheduling gates".to_owned()))
+        }
         Condition::Scheduled => {
             (pod.unschedulable.as_ref().map(|_| "Unschedulable"), pod.unschedulable.as_deref().map(str::to_owned))
         }
         _ if pod.phase == Phase::Succeeded => (Some("PodCompleted"), None),
-        _ if holds => (None, None),
+        // Only the node controller makes a pod unready whose containers are ready.
+        _ if holds || pod.holds(Condition::ContainersReady) => (None, None),
         Condition::Initialized => (Some("ContainersNotInitialized"), lagging("incomplete", true)),
         _ if pod.phase == Phase::Failed => (Some("PodFailed"), None),
         _ => (Some("ContainersNotReady"), lagging("unready", false)),
     };
+    Some(condition_document(name, (holds, since), (reason, message.as_deref()), generation))
+}
+
+fn disruption(pod: &Pod, generation: u32) -> Option<Value> {
+    let ((reason, message), since) = pod.disruption.map(|(cause, since)| (cause.words(), since))?;
+    let message = message.or(pod.failure.as_ref().map(|failure| &*failure.1));
+    Some(condition_document("DisruptionTarget", (true, since), (Some(reason), message), generation))
+}
+
+fn condition_document(name: &str, state: (bool, Time), words: (Option<&str>, Option<&str>), generation: u32) -> Value {
     let mut document = object! {
-        "type": name, "status": if holds { "True" } else { "False" }, "reason": reason, "message": message,
-        "lastTransitionTime": timestamp(since), "observedGeneration": generation,
+        "type": name, "status": if state.0 { "True" } else { "False" }, "reason": words.0, "message": words.1,
+        "lastTransitionTime": timestamp(state.1), "observedGeneration": generation,
     };
     document.slot("lastProbeTime");
-    Some(document)
+    document
 }
 
 fn container_status(id: Id, pod: &Pod, index: usize, written: &Value) -> Value {

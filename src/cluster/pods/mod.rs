@@ -2,6 +2,7 @@
 
 mod admission;
 mod document;
+mod priority;
 
 use std::net::Ipv4Addr;
 use std::rc::Rc;
@@ -9,10 +10,13 @@ use std::rc::Rc;
 use serde_json::Value;
 
 pub use admission::{MAX_PODS, TOKEN_VOLUME, refuse_too_many};
+pub use priority::BEHAVIOUR as PRIORITY_CLASS;
 
 use super::Cluster;
-use super::controllers::Counted;
+use super::controllers::{Budgeted, Counted};
 use super::kubelet::{Container, Fault, Worker};
+use super::nodes::Disruption;
+use super::scheduler::{Presence, Waiting};
 use super::server::Behaviour;
 use super::store::{Content, Id, Name};
 use super::traffic::Version;
@@ -33,11 +37,21 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
 #[derive(Clone, Default)]
 pub struct Pod {
     pub spec: Rc<PodSpec>,
-    /// The controller that made it, or else the pod itself. The scheduler treats the pods of a group alike.
+    /// The controller that made it, or else the pod itself. The scheduler keeps the pods of a group apart.
     pub group: Id,
     pub node: Option<Id>,
     /// Why the scheduler found no node.
     pub unschedulable: Option<Rc<str>>,
+    pub waiting: Option<Waiting>,
+    /// The node where pods are being preempted for it.
+    pub nominated: Option<Id>,
+    pub presence: Option<Presence>,
+    /// When it will be deleted, for a taint of its node or for want of that node.
+    pub eviction_due: Option<Time>,
+    pub disruption: Option<(Disruption, Time)>,
+    pub budgeted: Vec<Budgeted>,
+    /// A budget has refused its eviction.
+    pub was_spared: bool,
     /// Set with the sandbox. Others learn of it when the kubelet reports `Condition::HasSandbox`.
     pub ip: Option<Ipv4Addr>,
     pub phase: Phase,
@@ -49,7 +63,8 @@ pub struct Pod {
     pub containers: Vec<Container>,
     pub volumes: Vec<MemoryFiles>,
     pub worker: Worker,
-    pub is_past_deadline: bool,
+    /// The reason and the message with which its kubelet gave it up.
+    pub failure: Option<(&'static str, Rc<str>)>,
     pub fault: Option<Fault>,
     pub deletion_cost: i32,
     pub counted: Option<Counted>,
@@ -126,6 +141,9 @@ impl Cluster {
         let (written, mut spec) = (&template["metadata"], template["spec"].clone());
         api::default_pod(&mut spec);
         admission::add_cluster_defaults(&mut spec);
+        self.add_pull_secrets(self.store[owner].name.namespace(), &mut spec);
+        // A class that is missing is reported for each pod.
+        _ = self.add_priority(&mut spec);
         let metadata = object! {
             "generateName": format!("{}-", self.store[owner].name.name()),
             "labels": written["labels"].clone(), "annotations": written["annotations"].clone(),
@@ -149,6 +167,7 @@ impl Cluster {
         let group = self.store[id].content.controller.unwrap_or(id);
         self.pods.insert(id, Pod { spec, group, deletion_cost: self.deletion_cost(id), ..Pod::default() });
         self.recount_pod(id);
+        self.recount_budgets(id, true);
         self.schedule_soon(id);
     }
 
@@ -172,6 +191,8 @@ impl Cluster {
             self.offer(id, kinds::REPLICA_SET);
         }
         self.recount_pod(id);
+        self.recount_budgets(id, true);
+        self.review_placement(id);
         self.review_endpoints(id);
         self.tell_kubelet(id);
     }
@@ -191,11 +212,13 @@ impl Cluster {
     pub(super) fn pod_changed(&mut self, id: Id) {
         self.touch(id);
         self.recount_pod(id);
+        self.recount_budgets(id, true);
         self.review_endpoints(id);
     }
 
     fn pod_removed(&mut self, id: Id) {
         self.count_pod(id, None);
+        self.recount_budgets(id, false);
         self.loose_pods.remove(0, id);
         self.review_endpoints(id);
         self.forget_containers(id);

@@ -1,74 +1,215 @@
-//! Whether a pod fits on a node, and the scheduler's words when it fits on none.
+//! Whether a pod fits on a node.
 
-use serde_json::Value;
+use std::rc::Rc;
 
-use crate::api::model::PodSpec;
-use crate::cluster::Cluster;
-use crate::cluster::nodes::{ALLOCATABLE, POD_CAPACITY};
-use crate::cluster::store::Id;
-use crate::manifest::json::Json;
-use crate::manifest::order;
+use crate::api::model::{PodRule, PodSpec, PodTerm, Resources, Taint};
+use crate::cluster::store::{Id, pair};
+use crate::cluster::{Cluster, chance};
 
-/// The first three rule a node out whatever runs on it, and only the first of those that applies is reported.
-const OBJECTIONS: [&str; 6] = [
-    "node(s) were unschedulable",
-    "node(s) had untolerated taint(s)",
-    "node(s) didn't match Pod's node affinity/selector",
-    "Too many pods",
-    "Insufficient cpu",
-    "Insufficient memory",
-];
-const LASTING: u8 = 0b111;
+/// In the order of the scheduler's filters.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Objection {
+    Cordoned,
+    Taint,
+    NodeAffinity,
+    HostPort,
+    PodCount,
+    Cpu,
+    Memory,
+    Device,
+    Volume,
+    NoTopologyLabel,
+    Skew,
+    PodAffinity,
+    AntiAffinity,
+    OthersAntiAffinity,
+    /// It asks for more than the empty node has.
+    TooLarge,
+}
+
+#[derive(Clone, Copy, PartialEq, Default)]
+pub struct Objections(u16);
+
+impl Objections {
+    pub const ALL: Objections = Objections(u16::MAX);
+
+    pub const fn of(list: &[Objection]) -> Objections {
+        match list {
+            [] => Objections(0),
+            [first, rest @ ..] => Objections(1 << *first as u16 | Objections::of(rest).0),
+        }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn has(self, objection: Objection) -> bool {
+        self.meets(objection.into())
+    }
+
+    pub fn meets(self, other: Objections) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn add(&mut self, other: Objections) {
+        self.0 |= other.0;
+    }
+
+    fn add_if(&mut self, applies: bool, objection: Objection) {
+        self.0 |= u16::from(applies) << objection as u16;
+    }
+}
+
+impl From<Objection> for Objections {
+    fn from(objection: Objection) -> Objections {
+        Objections(1 << objection as u16)
+    }
+}
+
+/// A pod in search of a node, with what need not be worked out again for each.
+pub struct Applicant {
+    pub pod: Id,
+    pub spec: Rc<PodSpec>,
+    /// For each of its pod terms: the tally, and whether the pod itself would count in it.
+    tallies: Vec<(Id, bool)>,
+    /// The tallies of other pods' anti-affinity that select it.
+    avoided_by: Vec<Id>,
+    /// Pods of one class fit on the same nodes.
+    pub class: u64,
+}
+
+impl Applicant {
+    pub fn terms(&self) -> impl Iterator<Item = (&PodTerm, Id, bool)> {
+        self.spec.placement.pod_terms.iter().zip(&self.tallies).map(|(term, tally)| (term, tally.0, tally.1))
+    }
+
+    pub fn has_preferences(&self) -> bool {
+        let placement = &self.spec.placement;
+        let is_preference = |term: &PodTerm| matches!(term.rule, PodRule::Prefer(_));
+        !placement.node_preferences.is_empty() || placement.pod_terms.iter().any(is_preference)
+    }
+}
 
 impl Cluster {
-    /// A bit for each of `OBJECTIONS`.
-    pub(super) fn objections(&self, pod: &PodSpec, id: Id) -> u8 {
-        let (object, node) = (&self.store[id], &self.nodes[id]);
-        let repels = |taint: &Value| taint["effect"] != "PreferNoSchedule" && !is_tolerated(taint, pod);
-        let applies = [
-            object.spec()["unschedulable"].is_true(),
-            object.spec()["taints"].items().iter().any(repels),
-            !pod.node_selector.matches(&object.content.labels),
-            node.pods >= POD_CAPACITY,
-            pod.requests.cpu_milli > ALLOCATABLE.cpu_milli.saturating_sub(node.requested.cpu_milli),
-            pod.requests.memory > ALLOCATABLE.memory.saturating_sub(node.requested.memory),
-        ];
-        let bits = applies.iter().rev().fold(0_u8, |bits, &applies| bits << 1 | u8::from(applies));
-        if bits & LASTING == 0 { bits } else { 1 << bits.trailing_zeros() }
+    pub(super) fn applicant(&mut self, pod: Id) -> Applicant {
+        let spec = self.pods[pod].spec.clone();
+        let own: Vec<Id> = (0..spec.placement.pod_terms.len()).map(|term| self.tally_for(pod, term)).collect();
+        let mut selecting = self.tallies_selecting(pod);
+        let tallies: Vec<_> = own.into_iter().map(|tally| (tally, selecting.contains(&tally))).collect();
+        selecting.retain(|&tally| self.tally(tally).is_held());
+        let mut class = chance::hash(&[self.store[pod].name.namespace(), &spec.placement.likeness]);
+        for (tally, counts_itself) in tallies.iter().copied().chain(selecting.iter().map(|&tally| (tally, true))) {
+            class = chance::mix(class ^ self.tally(tally).key) ^ u64::from(counts_itself);
+        }
+        Applicant { pod, spec, tallies, avoided_by: selecting, class }
     }
 
-    pub(super) fn refusal(&self, pod: &PodSpec, nodes: &mut dyn Iterator<Item = Id>) -> String {
-        let is_oversized = pod.requests.cpu_milli > ALLOCATABLE.cpu_milli || pod.requests.memory > ALLOCATABLE.memory;
-        let (mut counts, mut total, mut hopeless) = ([0; OBJECTIONS.len()], 0, 0);
-        for bits in nodes.map(|node| self.objections(pod, node)) {
-            total += 1;
-            hopeless += u32::from(bits & LASTING != 0 || is_oversized);
-            counts.iter_mut().enumerate().for_each(|(place, count)| *count += u32::from(bits >> place & 1));
-        }
-        if total == 0 {
-            return "no nodes available to schedule pods".to_owned();
-        }
-        let preemption = ["No preemption victims found for incoming pod", "Preemption is not helpful for scheduling"];
-        format!(
-            "{} no new claims to deallocate, preemption: {}",
-            tally(total, &counts, &OBJECTIONS),
-            tally(total, &[total - hopeless, hopeless], &preemption)
-        )
+    /// Whether the pod's nodeSelector and required node affinity allow the node.
+    pub(in crate::cluster) fn node_suits(&self, pod: &PodSpec, node: Id) -> bool {
+        let node = &self.nodes[node];
+        pod.placement.selects(node.name.name(), &node.content.labels)
     }
-}
 
-fn tally(total: u32, counts: &[u32], words: &[&str]) -> String {
-    let counted = counts.iter().zip(words).filter(|counted| *counted.0 > 0);
-    let mut parts: Vec<String> = counted.map(|(count, words)| format!("{count} {words}")).collect();
-    order::sort(&mut parts, &String::cmp);
-    format!("0/{total} nodes are available: {}.", parts.join(", "))
-}
+    /// Whether the node has a taint of this effect that the pod does not tolerate.
+    pub(in crate::cluster) fn untolerated(&self, pod: &PodSpec, node: Id, effect: &str) -> bool {
+        self.nodes[node].taints.iter().any(|taint| taint.effect == effect && pod.placement.tolerance(taint).is_none())
+    }
 
-fn is_tolerated(taint: &Value, pod: &PodSpec) -> bool {
-    pod.written["tolerations"].items().iter().any(|toleration| {
-        let covers = |field: &str| ["", taint[field].text()].contains(&toleration[field].text());
-        covers("key")
-            && covers("effect")
-            && (toleration["operator"] == "Exists" || toleration["value"] == taint["value"])
-    })
+    pub(in crate::cluster) fn repelling_taint(&self, pod: &PodSpec, node: Id) -> Option<&Taint> {
+        let repels = |taint: &&Taint| taint.effect != "PreferNoSchedule" && pod.placement.tolerance(taint).is_none();
+        self.nodes[node].taints.iter().find(repels)
+    }
+
+    /// Those of the first filter that has any.
+    pub(super) fn objections(&self, applicant: &Applicant, node: Id) -> Objections {
+        let spec = &*applicant.spec;
+        if self.nodes[node].cordon.as_ref().is_some_and(|taint| spec.placement.tolerance(taint).is_none()) {
+            return Objection::Cordoned.into();
+        }
+        if self.repelling_taint(spec, node).is_some() {
+            return Objection::Taint.into();
+        }
+        let objections = self.own_objections(applicant.pod, spec, node);
+        if !objections.is_empty() {
+            return objections;
+        }
+        self.objection_of_neighbours(applicant, node).map_or(objections, Objections::from)
+    }
+
+    /// What a kubelet, too, checks before it takes a pod.
+    fn own_objections(&self, pod: Id, spec: &PodSpec, id: Id) -> Objections {
+        if !self.node_suits(spec, id) {
+            return Objection::NodeAffinity.into();
+        }
+        if spec.placement.host_ports.iter().any(|&port| self.scheduler.ports.first(pair(id, port)).is_some()) {
+            return Objection::HostPort.into();
+        }
+        let node = &self.nodes[id];
+        let (mut pods, mut taken) = (node.pods, node.requested);
+        for other in self.scheduler.nominated.get(id.into()).filter(|&other| other != pod) {
+            let other = &self.pods[other].spec;
+            if other.placement.priority >= spec.placement.priority {
+                (pods, taken) = (pods + 1, taken.plus(other.requests, 1));
+            }
+        }
+        let (Resources { cpu_milli, memory }, room) = (spec.requests, node.allocatable);
+        let needs_device = !spec.placement.devices.is_empty();
+        let mut objections = Objections::default();
+        objections.add_if(pods >= crate::cluster::nodes::POD_CAPACITY, Objection::PodCount);
+        objections.add_if(cpu_milli > room.cpu_milli.saturating_sub(taken.cpu_milli), Objection::Cpu);
+        objections.add_if(memory > room.memory.saturating_sub(taken.memory), Objection::Memory);
+        objections.add_if(needs_device, Objection::Device);
+        objections.add_if(needs_device || cpu_milli > room.cpu_milli || memory > room.memory, Objection::TooLarge);
+        objections
+    }
+
+    fn objection_of_neighbours(&self, applicant: &Applicant, node: Id) -> Option<Objection> {
+        let node = &self.nodes[node];
+        for (term, tally, counts_itself) in applicant.terms() {
+            let tally = self.tally(tally);
+            let objection = match (term.rule, tally.selected_beside(node)) {
+                (PodRule::Spread { is_required: true, .. }, None) => Objection::NoTopologyLabel,
+                (PodRule::Spread { is_required: true, max_skew }, Some(count))
+                    if count + u32::from(counts_itself) > tally.fewest() + max_skew =>
+                {
+                    Objection::Skew
+                }
+                // The first of a group that wants to be together may go anywhere.
+                (PodRule::Join, Some(0)) if counts_itself && tally.selected == 0 => continue,
+                (PodRule::Join, None | Some(0)) => Objection::PodAffinity,
+                (PodRule::Avoid, Some(1..)) => Objection::AntiAffinity,
+                _ => continue,
+            };
+            return Some(objection);
+        }
+        let is_avoided = applicant.avoided_by.iter().any(|&tally| self.tally(tally).is_held_beside(node));
+        is_avoided.then_some(Objection::OthersAntiAffinity)
+    }
+
+    /// The reason and the message with which a kubelet turns a pod away.
+    pub(super) fn kubelet_refusal(&self, pod: Id, id: Id) -> Option<(&'static str, String)> {
+        let (spec, node) = (&self.pods[pod].spec, &self.nodes[id]);
+        let lack = |name: &str, amount: fn(&Resources) -> u64| {
+            let [asked, used, capacity] = [&spec.requests, &node.requested, &node.allocatable].map(amount);
+            format!("Node didn't have enough resource: {name}, requested: {asked}, used: {used}, capacity: {capacity}")
+        };
+        let failed = |filter: &str, objection: Objection| format!("Predicate {filter} failed: {}", objection.words());
+        Some(match self.own_objections(pod, spec, id) {
+            found if found.has(Objection::PodCount) => {
+                let pods = node.pods;
+                (
+                    "OutOfpods",
+                    format!("Node didn't have enough resource: pods, requested: 1, used: {pods}, capacity: {pods}"),
+                )
+            }
+            found if found.has(Objection::Cpu) => ("OutOfcpu", lack("cpu", |amounts| amounts.cpu_milli)),
+            found if found.has(Objection::Memory) => ("OutOfmemory", lack("memory", |amounts| amounts.memory)),
+            found if found.has(Objection::NodeAffinity) => {
+                ("NodeAffinity", failed("NodeAffinity", Objection::NodeAffinity))
+            }
+            found if found.has(Objection::HostPort) => ("NodePorts", failed("NodePorts", Objection::HostPort)),
+            _ => return None,
+        })
+    }
 }

@@ -1,36 +1,57 @@
-//! The scheduler. It weighs a few of the emptiest nodes that fit, so a choice costs the same in any cluster.
+//! The scheduler: filter the nodes, score those that remain, and preempt if none does.
+//!
+//! In a large cluster it goes round the nodes and weighs only the next few that fit, so a choice costs the same
+//! whatever the size.
 
 mod filters;
+mod occupancy;
+mod preemption;
+mod queue;
+mod refusal;
+mod scores;
+mod topology;
 
-use std::rc::Rc;
+pub use filters::{Objection, Objections};
+pub use occupancy::Presence;
+pub use queue::Waiting;
 
 use rustc_hash::FxHashMap;
 
+use self::filters::Applicant;
+use self::refusal::{Census, Refusal};
 use super::clock::Timer;
 use super::events::Note;
 use super::pods::Condition;
 use super::reasons::{Actor, Reason};
-use super::store::{Id, Index, pair};
+use super::store::{Id, Index};
 use super::{Cluster, delays};
 use crate::api::kinds;
-use crate::api::model::PodSpec;
+use crate::manifest::json::Json;
 
+/// Up to this many nodes, every one is weighed.
+const FEW_NODES: usize = 32;
 const CANDIDATES: usize = 8;
+/// What the real scheduler weighs at the least. Preferences need that many to be felt.
+const CANDIDATES_FOR_PREFERENCES: usize = 100;
 
 #[derive(Clone, Default)]
 pub struct Scheduler {
-    pub nodes_added: u32,
-    /// Nodes under their numbers of pods.
-    by_load: Index,
+    /// Every node, under its own id.
+    ring: Index,
+    /// Where in the ring the next search starts.
+    cursor: Id,
     /// Pods under their nodes.
     placed: Index,
+    /// Pods that hold room, under their priority.
+    by_priority: Index,
+    /// Pods under a node and one of its ports.
+    ports: Index,
     /// How many pods each node has of each group.
-    spread: FxHashMap<u64, u32>,
-    /// Pods that fit nowhere, under their group. The pods of a group fail alike, so a retry stops at the first.
-    pending: Index,
-    is_retry_due: bool,
-    /// Holds until a node changes, and spares the rest of a group the search.
-    last_refusal: Option<(Rc<PodSpec>, Rc<str>)>,
+    siblings: FxHashMap<u64, u32>,
+    /// Pods under the nodes that are being cleared for them.
+    nominated: Index,
+    tallies: topology::Tallies,
+    queue: queue::Queue,
 }
 
 impl Cluster {
@@ -39,128 +60,139 @@ impl Cluster {
     }
 
     pub(super) fn schedule(&mut self, id: Id) {
-        let Some(pod) = self.pods.get(id).filter(|_| self.store[id].deletion.is_none()) else { return };
-        let (spec, name, now) = (pod.spec.clone(), self.store[id].name.clone(), self.now());
-        if let Some(named) = spec.written["nodeName"].as_str() {
-            if let Some(node) = self.store.find(kinds::NODE, "", named) {
-                self.bind(id, node);
-            }
-            return;
+        // Pods that have waited come first.
+        self.retry_pending();
+        let is_unplaced = |pod: &&super::pods::Pod| pod.node.is_none() && self.store[id].deletion.is_none();
+        let Some(spec) = self.pods.get(id).filter(is_unplaced).map(|pod| pod.spec.clone()) else { return };
+        if let Some(name) = spec.written["nodeName"].as_str() {
+            return self.hand_to_kubelet(id, name);
         }
-        match self.choose_node(id, &spec) {
-            Ok(node) => {
-                let node_name = self.store[node].name.clone();
-                self.bind(id, node);
-                self.record(
-                    id,
-                    Note::normal("Scheduled", "Successfully assigned {object} to {}", node_name.name().into()),
-                );
-                self.decide(Actor::Scheduler, name, Reason::Scheduled { node: node_name });
+        if spec.is_gated() {
+            let now = self.now();
+            self.pods[id].set(Condition::Scheduled, false, now);
+            self.touch(id);
+        } else if ["", "default-scheduler"].contains(&spec.written["schedulerName"].text()) {
+            let applicant = self.applicant(id);
+            match self.refusal_of_class(&applicant) {
+                Some(refusal) => self.refuse(id, applicant.class, &refusal),
+                None => self.attempt(&applicant),
             }
-            Err(message) if self.pods[id].unschedulable.as_ref() != Some(&message) => {
-                self.scheduler.pending.insert(self.pods[id].group.into(), id);
-                self.pods[id].unschedulable = Some(message.clone());
-                self.pods[id].set(Condition::Scheduled, false, now);
-                self.touch(id);
-                self.record(id, Note::warning("FailedScheduling", "{}", message.clone()));
-                self.decide(Actor::Scheduler, name, Reason::Unschedulable { message });
-            }
-            Err(_) => {}
         }
     }
 
-    fn choose_node(&mut self, pod: Id, spec: &Rc<PodSpec>) -> Result<Id, Rc<str>> {
-        if let Some((_, message)) = self.scheduler.last_refusal.as_ref().filter(|refused| Rc::ptr_eq(&refused.0, spec))
-        {
-            return Err(message.clone());
+    fn attempt(&mut self, applicant: &Applicant) {
+        match self.find_node(applicant) {
+            Ok(node) => self.assign(applicant.pod, node),
+            Err(census) => {
+                let refusal = self.preempt(applicant, &census);
+                self.refuse(applicant.pod, applicant.class, &refusal);
+            }
         }
-        let nodes = || self.scheduler.by_load.from(0).map(|entry| entry.1);
-        let fitting = nodes().filter(|&node| self.objections(spec, node) == 0).take(CANDIDATES);
-        // Like the default topology spread, this keeps the pods of one ReplicaSet apart.
-        let spread = &self.scheduler.spread;
-        let siblings = |node: &Id| spread.get(&pair(*node, self.pods[pod].group)).copied().unwrap_or_default();
-        if let Some(node) = fitting.min_by_key(siblings) {
+    }
+
+    fn find_node(&mut self, applicant: &Applicant) -> Result<Id, Census> {
+        let (placement, mut census) = (&applicant.spec.placement, Census::default());
+        let nominated = self.pods[applicant.pod].nominated;
+        if let Some(node) = nominated.filter(|&node| self.objections(applicant, node).is_empty()) {
             return Ok(node);
         }
-        let message: Rc<str> = self.refusal(spec, &mut nodes()).into();
-        self.scheduler.last_refusal = Some((spec.clone(), message.clone()));
-        Err(message)
+        if let Some(name) = placement.only_node() {
+            let node = self.store.find(kinds::NODE, "", name);
+            census.add_unnamed(self.nodes.len() - usize::from(node.is_some()));
+            return node.filter(|&node| census.add(node, self.objections(applicant, node))).ok_or(census);
+        }
+        let wanted = match self.nodes.len() {
+            ..=FEW_NODES => usize::MAX,
+            _ if applicant.has_preferences() => CANDIDATES_FOR_PREFERENCES,
+            _ => CANDIDATES,
+        };
+        let (ring, cursor) = (&self.scheduler.ring, self.scheduler.cursor);
+        let round = ring.from(cursor.into()).chain(ring.from(0).take_while(|entry| entry.1 < cursor));
+        let nodes = round.map(|entry| entry.1);
+        let fitting: Vec<Id> =
+            nodes.filter(|&node| census.add(node, self.objections(applicant, node))).take(wanted).collect();
+        if fitting.len() == wanted {
+            self.scheduler.cursor = fitting[wanted - 1] + 1;
+        }
+        self.best(applicant, &fitting).ok_or(census)
+    }
+
+    fn assign(&mut self, id: Id, node: Id) {
+        let (name, node_name) = (self.store[id].name.clone(), self.store[node].name.clone());
+        self.bind(id, node);
+        self.record(id, Note::normal("Scheduled", "Successfully assigned {object} to {}", node_name.name().into()));
+        self.decide(Actor::Scheduler, name, Reason::Scheduled { node: node_name });
+    }
+
+    fn refuse(&mut self, id: Id, class: u64, refusal: &Refusal) {
+        let (now, message) = (self.now(), refusal.message.clone());
+        self.enqueue(id, class, refusal.objections);
+        if self.pods[id].unschedulable.replace(message.clone()).as_ref() != Some(&message) {
+            self.pods[id].set(Condition::Scheduled, false, now);
+            self.touch(id);
+            self.record(id, Note::warning("FailedScheduling", "{}", message.clone()));
+            self.decide(Actor::Scheduler, self.store[id].name.clone(), Reason::Unschedulable { message });
+        }
+    }
+
+    /// A pod that names its node passes the scheduler by, but that node's kubelet may turn it away.
+    fn hand_to_kubelet(&mut self, id: Id, name: &str) {
+        let Some(node) = self.store.find(kinds::NODE, "", name) else {
+            self.enqueue(id, 0, Objection::NodeAffinity.into());
+            return self.plan_eviction(id, Some(delays::ORPHANED_POD));
+        };
+        match self.kubelet_refusal(id, node) {
+            Some((reason, why)) => {
+                self.put_on(id, node);
+                self.reject_pod(id, reason, &why);
+            }
+            None => self.bind(id, node),
+        }
     }
 
     fn bind(&mut self, id: Id, node: Id) {
         let now = self.now();
-        self.scheduler.pending.remove(self.pods[id].group.into(), id);
-        self.scheduler.placed.insert(node.into(), id);
-        let pod = &mut self.pods[id];
-        (pod.node, pod.unschedulable) = (Some(node), None);
-        pod.set(Condition::Scheduled, true, now);
-        self.occupy(id, node, true);
-        self.note_node(id, node);
+        self.put_on(id, node);
+        self.pods[id].set(Condition::Scheduled, true, now);
+        self.take_room(id);
         self.pod_changed(id);
         self.tell_kubelet(id);
+        self.review_tolerations(id);
     }
 
-    fn occupy(&mut self, pod: Id, id: Id, is_arriving: bool) {
-        let change =
-            |total: u64, part: u64| if is_arriving { total.wrapping_add(part) } else { total.wrapping_sub(part) };
-        let (requests, group) = (self.pods[pod].spec.requests, self.pods[pod].group);
-        let node = &mut self.nodes[id];
-        self.scheduler.by_load.remove(node.pods.into(), id);
-        node.pods = change(node.pods.into(), 1) as u32;
-        node.requested.cpu_milli = change(node.requested.cpu_milli, requests.cpu_milli);
-        node.requested.memory = change(node.requested.memory, requests.memory);
-        self.scheduler.by_load.insert(node.pods.into(), id);
-        let siblings = self.scheduler.spread.remove(&pair(id, group)).unwrap_or_default();
-        if let count @ 1.. = change(siblings.into(), 1) as u32 {
-            self.scheduler.spread.insert(pair(id, group), count);
+    fn put_on(&mut self, id: Id, node: Id) {
+        self.dequeue(id);
+        self.nominate(id, None);
+        self.scheduler.placed.insert(node.into(), id);
+        let pod = &mut self.pods[id];
+        (pod.node, pod.unschedulable, pod.eviction_due) = (Some(node), None, None);
+        self.note_node(id, node);
+    }
+
+    /// Oldest first, finished ones included.
+    pub(super) fn pods_on(&self, node: Id) -> Vec<Id> {
+        self.scheduler.placed.list(node.into())
+    }
+
+    /// Someone has changed the pod's labels or spec, or marked it for deletion.
+    pub(super) fn review_placement(&mut self, id: Id) {
+        let pod = &self.pods[id];
+        if pod.node.is_some() {
+            self.recount_presence(id);
+            self.review_tolerations(id);
+        } else if self.store[id].deletion.is_some() {
+            self.dequeue(id);
+            self.nominate(id, None);
+        } else if pod.conditions[Condition::Scheduled as usize].is_some() {
+            self.schedule_soon(id);
         }
-        self.scheduler.last_refusal = None;
     }
 
-    /// A finished pod keeps its node's name, but not its room there.
-    pub(super) fn free_room(&mut self, id: Id) {
-        if let Some(node) = self.pods[id].node {
-            self.occupy(id, node, false);
-            self.retry_soon();
-        }
-    }
-
+    /// The pod is leaving the cluster.
     pub(super) fn unschedule(&mut self, id: Id) {
-        self.scheduler.pending.remove(self.pods[id].group.into(), id);
+        self.dequeue(id);
+        self.nominate(id, None);
+        self.free_room(id);
         self.scheduler.placed.remove(self.pods[id].node.unwrap_or_default().into(), id);
-        if !self.pods[id].phase.is_final() {
-            self.free_room(id);
-        }
-    }
-
-    pub(super) fn offer_node(&mut self, id: Id) {
-        self.scheduler.by_load.insert(self.nodes[id].pods.into(), id);
-        self.retry_soon();
-    }
-
-    /// The node's pods go with it.
-    pub(super) fn withdraw_node(&mut self, id: Id) {
-        for pod in self.scheduler.placed.list(id.into()) {
-            self.remove(pod);
-        }
-        self.scheduler.by_load.remove(self.nodes[id].pods.into(), id);
-        self.retry_soon();
-    }
-
-    fn retry_soon(&mut self) {
-        self.scheduler.last_refusal = None;
-        if !self.scheduler.is_retry_due && self.scheduler.pending.from(0).next().is_some() {
-            self.scheduler.is_retry_due = true;
-            self.clock.after(delays::SCHEDULING, Timer::RetryPending);
-        }
-    }
-
-    pub(super) fn retry_pending(&mut self) {
-        self.scheduler.is_retry_due = false;
-        let mut next_group = 0;
-        while let Some(&(group, pod)) = self.scheduler.pending.from(next_group).next() {
-            self.schedule(pod);
-            next_group = group + u64::from(self.scheduler.pending.has(group, pod));
-        }
     }
 }

@@ -42,10 +42,12 @@ impl Behaviour {
             (kinds::HTTP_ROUTE, &network::ROUTE),
             (kinds::GATEWAY, &network::GATEWAY),
             (kinds::NODE, &nodes::BEHAVIOUR),
+            (kinds::POD_DISRUPTION_BUDGET, &controllers::BUDGET),
+            (kinds::PRIORITY_CLASS, &pods::PRIORITY_CLASS),
             (kinds::NAMESPACE, &controllers::NAMESPACE),
             (kinds::CONFIG_MAP, &controllers::CONFIGURATION),
             (kinds::SECRET, &controllers::CONFIGURATION),
-            (kinds::SERVICE_ACCOUNT, &controllers::CONFIGURATION),
+            (kinds::SERVICE_ACCOUNT, &controllers::SERVICE_ACCOUNT),
             (kinds::IMAGE_PROFILE, &images::BEHAVIOUR),
         ];
         known.iter().find(|entry| entry.0 == kind).map_or(&Behaviour::STORED, |entry| entry.1)

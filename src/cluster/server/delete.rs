@@ -39,6 +39,9 @@ impl Cluster {
         if kind == kinds::NAMESPACE && ["default", "kube-system", "kube-public"].contains(&name) {
             return Err(ApiError::forbidden(kind, name, "this namespace may not be deleted"));
         }
+        if kind == kinds::PRIORITY_CLASS && name.starts_with("system-") {
+            return Err(ApiError::forbidden(kind, name, "this is a system priority class and cannot be deleted"));
+        }
         if !options.dry_run {
             let grace = options.grace_seconds.map(|seconds| seconds.min(u32::MAX.into()) * SECOND);
             self.delete_object(id, options.cascade, grace);

@@ -38,3 +38,17 @@ metadata:
 addressType: IPv4
 endpoints: [{addresses: [10.77.0.1], conditions: {ready: true}}]
 ports: [{name: https, port: 6443, protocol: TCP}]
+---
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+metadata: {name: system-cluster-critical}
+value: 2000000000
+preemptionPolicy: PreemptLowerPriority
+description: Used for system critical pods that must run in the cluster, but can be moved to another node if necessary.
+---
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+metadata: {name: system-node-critical}
+value: 2000001000
+preemptionPolicy: PreemptLowerPriority
+description: Used for system critical pods that must not be moved from their current node.

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use crate::api::Kind;
-use crate::cluster::Cluster;
 use crate::cluster::store::{Id, Name};
+use crate::cluster::{Cluster, USUAL_SIZE};
 use crate::manifest::json::Json;
 use crate::manifest::yaml;
 
@@ -15,7 +15,7 @@ impl Cluster {
         for document in yaml::read(include_bytes!("first-objects.yaml")).documents {
             self.install_document(document.value, "default");
         }
-        self.add_nodes(FIRST_NODES).expect("three nodes are within the limit");
+        self.add_nodes(FIRST_NODES, USUAL_SIZE).expect("three nodes are within the limit");
     }
 
     pub(in crate::cluster) fn install_document(&mut self, document: Value, namespace: &str) -> Id {

@@ -7,6 +7,7 @@ use crate::api::{ApiError, Kind, Selector, kinds};
 use crate::cluster::Cluster;
 use crate::cluster::store::{Id, Object};
 use crate::manifest::json::Json;
+use crate::manifest::order;
 use crate::manifest::time::{SECOND, timestamp};
 
 impl Cluster {
@@ -26,6 +27,14 @@ impl Cluster {
             return if selector.matches(&Default::default()) { self.list_events(namespace) } else { Vec::new() };
         }
         self.store.select(kind, namespace, selector).into_iter().map(|id| self.render(id)).collect()
+    }
+
+    /// The pods of one node, in the order of their names.
+    pub fn list_on_node(&self, node: &str, selector: &Selector) -> Vec<Value> {
+        let mut pods = self.store.find(kinds::NODE, "", node).map_or(Vec::new(), |node| self.pods_on(node));
+        pods.retain(|&pod| selector.matches(&self.store[pod].content.labels));
+        order::sort(&mut pods, &|&left, &right| self.store[left].name.key().cmp(self.store[right].name.key()));
+        pods.into_iter().map(|id| self.render(id)).collect()
     }
 
     /// The namespace and name of each object that `list` would give, with no document built.
@@ -55,6 +64,7 @@ impl Cluster {
         let kind = object.kind;
         let has_generation = kind == kinds::POD
             || kind == kinds::ENDPOINT_SLICE
+            || kind == kinds::PRIORITY_CLASS
             || (document["spec"].is_object()
                 && kind != kinds::LEASE
                 && (!kind.group.is_empty() || kind.kind == "ReplicationController"));

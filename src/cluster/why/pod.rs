@@ -31,7 +31,7 @@ impl Inquiry<'_> {
             self.unschedulable(id, message);
         } else if pod.phase == Phase::Succeeded {
             self.say(id, "has done its work and exited.", &[]);
-        } else if pod.is_past_deadline {
+        } else if pod.failure.as_ref().is_some_and(|failure| failure.0 == "DeadlineExceeded") {
             self.say(id, "ran for longer than it was allowed to.", &[]);
             self.advise_template(id, "activeDeadlineSeconds", "allow more time.", &[]);
         } else if let Some(message) = pod.worker.mount_failure.as_ref().filter(|_| pod.ip.is_none()) {

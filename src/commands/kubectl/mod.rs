@@ -25,6 +25,7 @@ mod create;
 mod delete;
 mod describe;
 mod diff;
+mod drain;
 mod edit;
 mod events;
 mod exec;
@@ -42,6 +43,7 @@ mod rollout;
 mod run;
 mod scale;
 mod set;
+mod taint;
 mod wait;
 
 pub use call::start;

@@ -38,6 +38,8 @@ const TABLE: &[&[Verb]] = &[
     super::set::VERBS,
     super::label::VERBS,
     super::delete::VERBS,
+    super::drain::VERBS,
+    super::taint::VERBS,
     super::config::VERBS,
     super::explain::VERBS,
     super::info::VERBS,
@@ -51,8 +53,8 @@ const REAL: &str = "create,expose,run,set,explain,get,edit,delete,rollout,scale,
     apply edit-last-applied,apply set-last-applied,cluster-info dump,set subject,\
     config delete-cluster,config delete-context,config delete-user,config get-clusters,config get-users,\
     config rename-context,config set,config set-cluster,config set-credentials,config unset,create clusterrole,\
-    create clusterrolebinding,create cronjob|cj,create ingress|ing,create job,create poddisruptionbudget|pdb,\
-    create priorityclass|pc,create quota|resourcequota,create role,create rolebinding,\
+    create clusterrolebinding,create cronjob|cj,create ingress|ing,create job,\
+    create quota|resourcequota,create role,create rolebinding,\
     create token,create secret tls";
 
 pub fn all() -> impl Iterator<Item = &'static Verb> {

@@ -239,13 +239,13 @@ impl Cluster {
     }
 
     fn act_on_verdict(&mut self, id: ContainerId, kind: ProbeKind, has_passed: bool) {
-        if kind == ProbeKind::Readiness {
+        if kind == ProbeKind::Readiness && !self.is_kubelet_silent(id.pod) {
             // Readiness reaches the API server without waiting for a sync.
             if std::mem::replace(&mut self.container_mut(id).reported.is_ready, has_passed) != has_passed {
                 self.update_conditions(id.pod);
                 self.pod_changed(id.pod);
             }
-        } else if kind == ProbeKind::Startup || !has_passed {
+        } else if kind == ProbeKind::Startup || kind == ProbeKind::Liveness && !has_passed {
             self.halt_probe(id, kind);
             self.sync_soon(id.pod);
         }

@@ -1,6 +1,7 @@
 //! `kubectl create`, from a file or from flags.
 
 mod data;
+mod policy;
 mod service;
 
 use super::prelude::*;
@@ -28,6 +29,20 @@ pub const VERBS: &[Verb] = &[
         summary: "Create a Namespace",
         flags: "@create @write",
         run: |call| generate(call, kinds::NAMESPACE, object! {"spec": object! {}, "status": object! {}}, ""),
+    },
+    Verb {
+        name: "create poddisruptionbudget|pdb",
+        usage: "NAME --selector=SELECTOR --min-available=N | --max-unavailable=N",
+        summary: "Create a PodDisruptionBudget",
+        flags: "selector= min-available= max-unavailable= @create @write",
+        run: policy::budget,
+    },
+    Verb {
+        name: "create priorityclass|pc",
+        usage: "NAME --value=VALUE",
+        summary: "Create a PriorityClass",
+        flags: "value=# global-default description= preemption-policy= @create @write",
+        run: policy::priority_class,
     },
     Verb {
         name: "create serviceaccount|sa",

@@ -3,6 +3,7 @@
 mod generic;
 mod node;
 mod pod;
+mod policy;
 mod service;
 mod settings;
 mod workload;
@@ -96,7 +97,6 @@ fn run(call: &mut Call) -> Outcome {
         _ => call.fetch_all(&requests)?,
     };
     call.warn_about_kinds(&objects);
-    let mut residents = node::Residents::default();
     for (index, object) in objects.iter().enumerate() {
         let mut page = Page { text: if index == 0 { "" } else { "\n\n" }.to_owned(), now: call.cluster.now() };
         let document = &object.document;
@@ -108,7 +108,9 @@ fn run(call: &mut Call) -> Outcome {
             "Service" => service::service(&mut page, call.cluster, document),
             "Endpoints" => service::endpoints(&mut page, document),
             "EndpointSlice" => service::endpoint_slice(&mut page, document),
-            "Node" => node::node(&mut page, document, residents.on(call.cluster, object.name())),
+            "Node" => node::node(&mut page, call.cluster, document),
+            "PodDisruptionBudget" => page.add(0, policy::BUDGET, document),
+            "PriorityClass" => page.add(0, policy::PRIORITY_CLASS, document),
             "Namespace" => settings::namespace(&mut page, call.cluster, document),
             "ConfigMap" => settings::config_map(&mut page, document),
             "Secret" => settings::secret(&mut page, document),

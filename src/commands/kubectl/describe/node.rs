@@ -3,60 +3,23 @@
 use super::{LABELS, Page};
 use crate::api::Quantity;
 use crate::commands::kubectl::fields::fill;
-use crate::commands::kubectl::filter::documents;
-use crate::commands::kubectl::pods::has_ended;
+use crate::commands::kubectl::pods::{condition, has_ended};
 use crate::commands::kubectl::prelude::*;
 use crate::commands::kubectl::text::pairs;
-use crate::manifest::order::sort;
 
-const RESOURCES: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
+const RESOURCES: [&str; 5] = ["cpu", "memory", "ephemeral-storage", "hugepages-1Gi", "hugepages-2Mi"];
 
-/// The requests and the limits of each of `RESOURCES`, in thousandths.
-type Demands = [[u64; 2]; 3];
-
-pub struct Resident {
-    node: String,
-    /// The first and the last cells of its row.
-    name: String,
-    age: String,
-    demands: Demands,
-}
-
-/// Every live pod in order of its node, listed once however many nodes are described.
-#[derive(Default)]
-pub struct Residents(Option<Vec<Resident>>);
-
-impl Residents {
-    pub fn on(&mut self, cluster: &Cluster, node: &str) -> &[Resident] {
-        let pods = self.0.get_or_insert_with(|| {
-            let mut pods = Vec::new();
-            for pod in documents(cluster, kinds::POD, None, &Selector::default()).filter(|pod| !has_ended(pod)) {
-                let cell = |template| fill(template, &pod, cluster.now());
-                pods.push(Resident {
-                    node: cell("{spec.nodeName}"),
-                    name: cell("{metadata.namespace}\t{metadata.name}"),
-                    age: cell("{metadata.creationTimestamp|age}"),
-                    demands: RESOURCES
-                        .map(|resource| ["requests", "limits"].map(|side| demand(&pod["spec"], side, resource))),
-                });
-            }
-            sort(&mut pods, &|left, right| left.node.cmp(&right.node));
-            pods
-        });
-        &pods[pods.partition_point(|pod| *pod.node < *node)..pods.partition_point(|pod| *pod.node <= *node)]
-    }
-}
-
-pub fn node(page: &mut Page, node: &Value, pods: &[Resident]) {
+pub fn node(page: &mut Page, cluster: &Cluster, node: &Value) {
     let status = &node["status"];
     page.add(0, "Roles:\t{metadata.labels|node-roles?<none>}\n", node);
     page.add(0, LABELS, node);
     let scheduling = "CreationTimestamp:\t{metadata.creationTimestamp|date}\nTaints:\t{spec.taints|taints?<none>}\n\
-        Unschedulable:\t{spec.unschedulable?false}\nConditions:\n";
+        Unschedulable:\t{spec.unschedulable?false}\nLease:\n  HolderIdentity:\t{metadata.name}\n  AcquireTime:\t<unset>\n";
     page.add(0, scheduling, node);
+    page.add(0, "  RenewTime:\t{lastHeartbeatTime|date}\nConditions:\n", condition(node, "Ready"));
     page.header(1, "Type\tStatus\tLastHeartbeatTime\tLastTransitionTime\tReason\tMessage");
-    let condition = "{type} \t{status} \t{lastHeartbeatTime|date} \t{lastTransitionTime|date} \t{reason} \t{message}\n";
-    page.add_each(1, condition, &status["conditions"]);
+    let row = "{type} \t{status} \t{lastHeartbeatTime|date} \t{lastTransitionTime|date} \t{reason} \t{message}\n";
+    page.add_each(1, row, &status["conditions"]);
     page.write(0, "Addresses:\n");
     page.add_each(1, "{type}:\t{address}\n", &status["addresses"]);
     for (title, key) in [("Capacity", "capacity"), ("Allocatable", "allocatable")] {
@@ -68,28 +31,36 @@ pub fn node(page: &mut Page, node: &Value, pods: &[Resident]) {
         ?  Container Runtime Version:\t{containerRuntimeVersion}\n  Kubelet Version:\t{kubeletVersion}\n";
     page.add(0, system, &status["nodeInfo"]);
     page.add(0, "?PodCIDR:\t{podCIDR}\n?PodCIDRs:\t{podCIDRs.*}\n", &node["spec"]);
-    allocations(page, &status["allocatable"], pods);
+    let mut pods = cluster.list_on_node(node.at("metadata.name").text(), &Selector::default());
+    pods.retain(|pod| !has_ended(pod));
+    allocations(page, &status["allocatable"], &pods);
 }
 
-fn allocations(page: &mut Page, allocatable: &Value, pods: &[Resident]) {
-    let share = |pods: &[Resident], index: usize| {
-        let whole = milli(&allocatable[RESOURCES[index]]).max(1);
-        let side = |side: usize| {
-            let amount = pods.iter().fold(0u64, |sum, pod| sum.saturating_add(pod.demands[index][side]));
-            format!("{} ({}%)", amount_text(amount, RESOURCES[index]), amount.saturating_mul(100) / whole)
+fn allocations(page: &mut Page, allocatable: &Value, pods: &[Value]) {
+    let share = |pods: &[Value], resource: &str| {
+        let whole = milli(&allocatable[resource]);
+        let side = |side: &str| {
+            let amount = pods.iter().fold(0u64, |sum, pod| sum.saturating_add(demand(&pod["spec"], side, resource)));
+            format!(
+                "{} ({}%)",
+                amount_text(amount, resource),
+                amount.saturating_mul(100).checked_div(whole).unwrap_or(0)
+            )
         };
-        format!("{}\t{}", side(0), side(1))
+        format!("{}\t{}", side("requests"), side("limits"))
     };
     page.write(0, &format!("Non-terminated Pods:\t({} in total)\n", pods.len()));
     page.write(1, "Namespace\tName\t\tCPU Requests\tCPU Limits\tMemory Requests\tMemory Limits\tAge\n");
     page.write(1, "---------\t----\t\t------------\t----------\t---------------\t-------------\t---\n");
     for pod in pods.chunks(1) {
-        page.write(1, &format!("{}\t\t{}\t{}\t{}\n", pod[0].name, share(pod, 0), share(pod, 1), pod[0].age));
+        let [name, age] =
+            ["{namespace}\t{name}", "{creationTimestamp|age}"].map(|cell| fill(cell, &pod[0]["metadata"], page.now));
+        page.write(1, &format!("{name}\t\t{}\t{}\t{age}\n", share(pod, "cpu"), share(pod, "memory")));
     }
     page.write(0, "Allocated resources:\n  (Total limits may be over 100 percent, i.e., overcommitted.)\n");
     page.header(1, "Resource\tRequests\tLimits");
-    for (index, resource) in RESOURCES.iter().enumerate() {
-        page.write(1, &format!("{resource}\t{}\n", share(pods, index)));
+    for resource in RESOURCES {
+        page.write(1, &format!("{resource}\t{}\n", share(pods, resource)));
     }
 }
 

@@ -91,6 +91,7 @@ pub fn pod(page: &mut Page, pod: &Value) {
     page.heading(0, "IPs", &status["podIPs"]);
     page.add_each(1, "IP:\t{ip}\n", &status["podIPs"]);
     page.add(0, CONTROLLER, pod);
+    page.add(0, "?NominatedNodeName:\t{nominatedNodeName}\n", status);
     containers(page, 0, spec, pod);
     if !spec["readinessGates"].is_null() {
         page.write(0, "Readiness Gates:\n  Type\tStatus\n");

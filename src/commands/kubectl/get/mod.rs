@@ -24,7 +24,7 @@ pub const VERBS: &[Verb] = &[Verb {
 
 /// Kinds that are only stored, though a user would expect to see them act.
 const INERT: &str = "StatefulSet DaemonSet Job CronJob ReplicationController HorizontalPodAutoscaler \
-    PodDisruptionBudget PersistentVolumeClaim ResourceQuota LimitRange NetworkPolicy";
+    PersistentVolumeClaim ResourceQuota LimitRange NetworkPolicy";
 
 fn run(call: &mut Call) -> Outcome {
     if call.args.words.is_empty() && call.args.value("filename").is_none() {

@@ -69,7 +69,12 @@ const COLUMNS: &[(&Kind, &str)] = &[
     ),
     (
         kinds::POD_DISRUPTION_BUDGET,
-        "MIN AVAILABLE={spec.minAvailable?N/A};MAX UNAVAILABLE={spec.maxUnavailable?N/A};AGE",
+        "MIN AVAILABLE={spec.minAvailable?N/A};MAX UNAVAILABLE={spec.maxUnavailable?N/A};\
+         ALLOWED DISRUPTIONS={status.disruptionsAllowed?0};AGE",
+    ),
+    (
+        kinds::PRIORITY_CLASS,
+        "VALUE={value};GLOBAL-DEFAULT={globalDefault?false};AGE;PREEMPTIONPOLICY={preemptionPolicy}",
     ),
     (kinds::PERSISTENT_VOLUME_CLAIM, "STATUS={status.phase?Pending};STORAGECLASS={spec.storageClassName};AGE"),
     (kinds::ROLE_BINDING, "ROLE;AGE"),
