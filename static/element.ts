@@ -11,6 +11,7 @@ export class RolloutLab extends HTMLElement {
 
   async connectedCallback() {
     if (this.#lab) return;
+    addEventListener("error", this.#reportTrap);
     const host = new Host(this);
     host.restoreTheme();
     this.#shadow.adoptedStyleSheets = [sheet];
@@ -30,10 +31,21 @@ export class RolloutLab extends HTMLElement {
     // Moving an element removes it and puts it back in one go, and its lab should live through that.
     queueMicrotask(() => {
       if (this.isConnected) return;
+      removeEventListener("error", this.#reportTrap);
       this.#lab?.unmount();
       this.#lab = undefined;
     });
   }
+
+  /** A trap, such as running out of memory, ends the engine. The page stays, so that its text can be copied. */
+  readonly #reportTrap = ({ error }: ErrorEvent) => {
+    if (error?.name !== "RuntimeError" || !error.stack?.includes("rollout-lab")) return;
+    const textContent = "Rollout Lab has stopped because of an internal error. Reload the page to start it again.";
+    this.#shadow.querySelector(".stopped")?.remove();
+    this.#shadow.append(
+      Object.assign(document.createElement("p"), { className: "callout bad stopped", role: "alert", textContent }),
+    );
+  };
 
   #fill(className: string, textContent: string) {
     const content = Object.assign(document.createElement("div"), { className, textContent });

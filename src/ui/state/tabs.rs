@@ -13,6 +13,8 @@ use crate::host::Host;
 const STORAGE_KEY: &str = "drafts";
 /// Separates names and texts in storage. No manifest may hold it.
 const SEPARATOR: &str = "\0";
+/// A script may write thousands of files. Those past this many get no tab.
+const MAX_TABS: usize = 60;
 const BLANK_NAME: &str = "manifest.yaml";
 
 #[derive(Clone)]
@@ -160,6 +162,9 @@ impl Tabs {
         let files = session.files();
         self.all.retain(|tab| tab.is_draft || files.paths().any(|path| path == tab.name));
         for path in files.paths() {
+            if self.all.len() >= MAX_TABS && self.named(path).is_none() {
+                continue;
+            }
             if !self.named(path).is_some_and(|tab| tab.is_draft) {
                 let newest_id = self.last_id;
                 let id = self.put(path, &decode_text(&files.read(path).unwrap_or_default())).id;
