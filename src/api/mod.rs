@@ -12,13 +12,17 @@ pub mod model;
 pub mod names;
 mod quantity;
 mod rules;
+mod schedule;
 mod selector;
 
 pub use admit::{FieldValidation, admit, inspect};
 pub use decode::{Manifest, decode, header_error, list_items, recognise};
 pub use error::{ApiError, Cause, bracketed};
 
+pub use field::shown;
 pub use kind::Kind;
 pub use quantity::Quantity;
 pub use rules::pod::{default_pod, means_latest};
+pub use rules::{TEMPLATE_GENERATION, volume_source};
+pub use schedule::Schedule;
 pub use selector::{Labels, Selector, labels_json, labels_of};

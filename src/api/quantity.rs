@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde_json::Value;
+
 /// An exact amount, and the family of suffixes that it was written in.
 #[derive(Clone, Copy, Default)]
 pub struct Quantity {
@@ -57,6 +59,17 @@ impl Quantity {
 
     pub fn of_bytes(bytes: u64) -> Quantity {
         Quantity { nanos: i128::from(bytes) * UNIT, notation: Notation::Binary }
+    }
+
+    /// An amount in a document that has been admitted. One that is absent is zero.
+    pub fn of(value: &Value) -> Quantity {
+        value.as_str().and_then(|text| Quantity::parse(text).ok()).unwrap_or_default()
+    }
+
+    /// Adds another amount so many times. A sum is written as its first part was.
+    pub fn plus(self, other: Quantity, times: i128) -> Quantity {
+        let notation = if self.nanos == 0 { other.notation } else { self.notation };
+        Quantity { nanos: self.nanos.saturating_add(other.nanos.saturating_mul(times)), notation }
     }
 
     /// Thousandths, rounded away from zero.

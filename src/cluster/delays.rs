@@ -65,3 +65,11 @@ pub const ORPHANED_POD: Time = 60 * SECOND;
 /// The kubelet's `housekeeping-interval` and `evictionPressureTransitionPeriod`.
 pub const MEMORY_CHECK_PERIOD: Time = 10 * SECOND;
 pub const PRESSURE_TRANSITION: Time = 5 * MINUTE;
+/// The Job controller gathers news of its pods for this long before it looks.
+pub const JOB_BATCH: Time = SECOND;
+/// A Job's wait after a failed pod doubles up to this.
+pub const JOB_BACK_OFF: Time = 10 * MINUTE;
+/// From a claim's creation to its binding to a new volume: about 700 ms.
+pub const PROVISIONING: Time = 700;
+/// The volume controller's `pvclaimbinder-sync-period`.
+pub const VOLUME_RESYNC: Time = 15 * SECOND;

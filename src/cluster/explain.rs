@@ -13,6 +13,7 @@ impl Decision {
         match self.reason {
             Reason::Exited { code, .. } => code != 0,
             Reason::Node(ref reason) => reason.is_warning(),
+            Reason::Move { ref action, .. } => action.is_warning(),
             Reason::DeadlineExceeded { .. }
             | Reason::Unschedulable { .. }
             | Reason::Blocked { .. }
@@ -28,6 +29,7 @@ impl Decision {
         match (&self.actor, &self.reason) {
             (_, Reason::RequestsLost { pod, .. }) => pod.as_ref().map(Name::name),
             (Actor::DeploymentController | Actor::NodeController | Actor::GitOps, _) => None,
+            (_, Reason::Move { is_pod: false, .. }) => None,
             _ => Some(self.subject.name()),
         }
     }
@@ -80,6 +82,7 @@ impl Display for Actor {
             Actor::DeploymentController => "Deployment controller",
             Actor::ReplicaSetController => "ReplicaSet controller",
             Actor::EndpointSliceController => "EndpointSlice controller",
+            Actor::Controller(kind) => return write!(out, "{} controller", kind.kind),
             Actor::GarbageCollector => "Garbage collector",
             Actor::Scheduler => "Scheduler",
             Actor::GitOps => "GitOps agent",
@@ -124,6 +127,7 @@ impl Display for Reason {
             Reason::Adopted { by } => write!(out, "has no owner and matches {}, which adopts it.", by.name()),
             Reason::Released { by } => write!(out, "no longer matches {}, which lets it go.", by.name()),
             Reason::Node(reason) => reason.fmt(out),
+            Reason::Move { action, .. } => action.fmt(out),
             Reason::OwnerGone => out.write_str("is deleted because its owner was."),
             Reason::Scheduled { node } => write!(out, "goes to {}.", node.name()),
             Reason::Unschedulable { message } => {

@@ -14,10 +14,12 @@ mod kubelet;
 mod network;
 mod nodes;
 mod pods;
+mod quota;
 pub mod reasons;
 pub mod scene;
 mod scheduler;
 mod server;
+mod storage;
 mod store;
 pub mod traffic;
 pub mod why;
@@ -26,13 +28,16 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-pub use controllers::{DeploymentProgress, HASH_LABEL, OWN_ANNOTATIONS, REVISION};
+pub use controllers::{
+    DeploymentProgress, HASH_LABEL, OWN_ANNOTATIONS, REVISION, job_from_cron_job, template_of_revision,
+};
 pub use images::Reference;
 pub use kubelet::{ExecId, Fault, Log};
 pub use nodes::{MAX_NODES, USUAL_SIZE};
 pub use pods::MAX_PODS;
 pub use scene::Scene;
 pub use server::{Cascade, DeleteOptions, WatchId, WriteOptions, Written};
+pub use storage::{class_name as storage_class_name, is_default_class};
 
 use self::chance::Purpose;
 use self::clock::{Clock, Timer};
@@ -46,8 +51,15 @@ pub struct Cluster {
     store: Store,
     deployments: Table<controllers::Deployment>,
     replica_sets: Table<controllers::ReplicaSet>,
+    stateful_sets: Table<controllers::StatefulSet>,
+    daemon_sets: Table<controllers::DaemonSet>,
+    jobs: Table<controllers::Job>,
+    cron_jobs: Table<controllers::CronJob>,
+    rosters: Table<controllers::Roster>,
+    storage: storage::Storage,
+    quotas: Table<quota::Quota>,
     pods: Table<pods::Pod>,
-    /// Pods that no ReplicaSet counts.
+    /// Pods that no controller counts.
     loose_pods: Index,
     nodes: Table<nodes::Node>,
     fleet: nodes::Fleet,
@@ -78,6 +90,13 @@ impl Cluster {
             store: Store::new(seed),
             deployments: Table::default(),
             replica_sets: Table::default(),
+            stateful_sets: Table::default(),
+            daemon_sets: Table::default(),
+            jobs: Table::default(),
+            cron_jobs: Table::default(),
+            rosters: Table::default(),
+            storage: Default::default(),
+            quotas: Table::default(),
             pods: Table::default(),
             loose_pods: Index::default(),
             nodes: Table::default(),

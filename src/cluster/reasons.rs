@@ -3,8 +3,10 @@
 use std::rc::Rc;
 
 use super::Cluster;
+pub use super::controllers::{Hold, Move};
 use super::store::Name;
 use super::traffic::Loss;
+use crate::api::Kind;
 use crate::api::model::ProbeKind;
 use crate::manifest::time::Time;
 
@@ -24,6 +26,8 @@ pub enum Actor {
     DeploymentController,
     ReplicaSetController,
     EndpointSliceController,
+    /// That of any other kind.
+    Controller(&'static Kind),
     GarbageCollector,
     Scheduler,
     NodeController,
@@ -68,6 +72,10 @@ pub enum Reason {
     },
     OwnerGone,
     Node(super::nodes::NodeReason),
+    Move {
+        action: Move,
+        is_pod: bool,
+    },
     Scheduled {
         node: Name,
     },

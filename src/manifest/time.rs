@@ -2,6 +2,8 @@
 
 use time::{Date, Month, UtcDateTime};
 
+use super::text::quote;
+
 /// Milliseconds since the cluster started.
 pub type Time = u64;
 
@@ -48,9 +50,53 @@ pub fn parse_timestamp(text: &str) -> Option<i64> {
     Some(date.with_hms(next()?, next()?, next()?).ok()?.as_utc().unix_timestamp())
 }
 
+/// Milliseconds in a Go duration such as `1m30s` or `1.5h`.
+pub fn parse_duration(text: &str) -> Result<i64, String> {
+    let invalid = || format!("time: invalid duration {}", quote(text));
+    let is_numeric = |letter: char| letter.is_ascii_digit() || letter == '.';
+    let mut rest = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let mut total: Time = 0;
+    while rest != "0" || rest.len() + 1 < text.len() {
+        let (number, tail) = rest.split_at(rest.find(|letter| !is_numeric(letter)).unwrap_or(rest.len()));
+        let (unit, tail) = tail.split_at(tail.find(is_numeric).unwrap_or(tail.len()));
+        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+        let fraction = &fraction[..fraction.len().min(6)];
+        let digits: Time = format!("{whole}{fraction}").parse().map_err(|_| invalid())?;
+        let (scale, divisor) = match unit {
+            "h" => (HOUR, 1),
+            "m" => (MINUTE, 1),
+            "s" => (SECOND, 1),
+            "ms" => (1, 1),
+            "us" | "µs" => (1, 1000),
+            "ns" => (1, 1_000_000),
+            "" => return Err(format!("time: missing unit in duration {}", quote(text))),
+            _ => return Err(format!("time: unknown unit {} in duration {}", quote(unit), quote(text))),
+        };
+        let divisor = divisor * 10u64.pow(fraction.len() as u32);
+        total = total.saturating_add(digits.checked_mul(scale).ok_or_else(invalid)?.div_ceil(divisor));
+        rest = tail;
+        if rest.is_empty() {
+            break;
+        }
+    }
+    // Go counts nanoseconds in 63 bits.
+    let total = i64::try_from(total).ok().filter(|total| *total <= i64::MAX / 1_000_000).ok_or_else(invalid)?;
+    Ok(if text.starts_with('-') { -total } else { total })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn durations_read_as_in_go() {
+        for (text, milliseconds) in [("0", 0), ("1m30s", 90_000), ("1.5h", 5_400_000), ("-1s", -1000), (".5s", 500)] {
+            assert_eq!(parse_duration(text), Ok(milliseconds));
+        }
+        for text in ["", "s", "60", "1m0", "1d", "1..2s", "99999999999h"] {
+            assert!(parse_duration(text).is_err(), "{text}");
+        }
+    }
 
     #[test]
     fn timestamps_read_back() {

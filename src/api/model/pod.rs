@@ -151,6 +151,18 @@ impl PodSpec {
         !self.written["schedulingGates"].items().is_empty()
     }
 
+    pub fn uses_host_network(&self) -> bool {
+        self.written["hostNetwork"].is_true()
+    }
+
+    /// Each port of the node that the pod takes, and the container port that it leads to.
+    pub fn host_ports(&self) -> impl Iterator<Item = (u16, u16)> {
+        let ports = self.containers.iter().flat_map(|container| container.written["ports"].items());
+        ports
+            .map(|port| (count(&port["hostPort"]) as u16, count(&port["containerPort"]) as u16))
+            .filter(|ports| ports.0 > 0)
+    }
+
     pub fn volumes(&self) -> &[Value] {
         self.written["volumes"].items()
     }
@@ -213,6 +225,11 @@ impl ContainerSpec {
             memory_limit: Some(Resources::read(container.at("resources.limits")).memory).filter(|&bytes| bytes > 0),
             written: container.clone(),
         }
+    }
+
+    /// Whether it is meant to end by itself.
+    pub fn is_task(&self, is_in_job: bool) -> bool {
+        self.role == Role::Init || (is_in_job && self.role == Role::App)
     }
 
     pub fn probe(&self, kind: ProbeKind) -> Option<&Probe> {

@@ -17,9 +17,16 @@ pub const DEPLOYMENT: Rules = Rules {
     ..METADATA_ONLY
 };
 
+/// An annotation that counts a DaemonSet's templates.
+pub const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation";
+
 pub const DAEMON_SET: Rules = Rules {
-    default: |document, _| {
+    default: |document, old| {
         default_workload(document, "revisionHistoryLimit=10");
+        let earlier = old.and_then(|old| old.at("metadata.annotations")[TEMPLATE_GENERATION].text().parse().ok());
+        let is_new = old.is_none_or(|old| old.at("spec.template") != document.at("spec.template"));
+        let generation = earlier.unwrap_or(0_u64) + u64::from(is_new);
+        document.slot("metadata.annotations").put(TEMPLATE_GENERATION, generation.to_string().into());
         default_strategy(
             document.slot("spec.updateStrategy"),
             "rollingUpdate.maxSurge=0 rollingUpdate.maxUnavailable=1",

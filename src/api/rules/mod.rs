@@ -9,13 +9,17 @@ pub mod metadata;
 mod network;
 pub mod pod;
 mod priority_class;
+mod quota;
 mod replica_set;
 mod service;
 mod stateful_set;
+mod storage;
 mod stored;
 
 use serde_json::Value;
 
+pub use self::deployment::TEMPLATE_GENERATION;
+pub use self::storage::volume_source;
 use super::Kind;
 use super::field::Field;
 use super::names::{self, NameRule};
@@ -42,22 +46,24 @@ pub fn of(kind: &Kind) -> &'static Rules {
         "HTTPRoute" => &gateway::HTTP_ROUTE,
         "Ingress" => &network::INGRESS,
         "Job" => &job::JOB,
+        "LimitRange" => &quota::LIMIT_RANGE,
         "Namespace" => &stored::NAMESPACE,
         "NetworkPolicy" => &network::NETWORK_POLICY,
         "Node" => &stored::NODE,
-        "PersistentVolumeClaim" => &stateful_set::CLAIM,
-        "PersistentVolume" => &stored::VOLUME,
+        "PersistentVolumeClaim" => &storage::CLAIM,
+        "PersistentVolume" => &storage::VOLUME,
         "Pod" => &pod::POD,
         "PodDisruptionBudget" => &autoscaler::DISRUPTION_BUDGET,
         "PriorityClass" => &priority_class::PRIORITY_CLASS,
         "ReplicaSet" => &replica_set::REPLICA_SET,
         "ReplicationController" => &replica_set::REPLICATION_CONTROLLER,
+        "ResourceQuota" => &quota::QUOTA,
         "Role" | "ClusterRole" => &stored::ROLE,
         "RoleBinding" | "ClusterRoleBinding" => &stored::ROLE_BINDING,
         "Secret" => &config::SECRET,
         "Service" => &service::SERVICE,
         "StatefulSet" => &stateful_set::STATEFUL_SET,
-        "StorageClass" => &stored::STORAGE_CLASS,
+        "StorageClass" => &storage::CLASS,
         _ => &METADATA_ONLY,
     }
 }
@@ -69,7 +75,10 @@ pub fn start_status(kind: &Kind, document: &mut Value) {
         "ReplicaSet" | "ReplicationController" => "status.replicas=0",
         "StatefulSet" => "status.replicas=0 status.availableReplicas=0",
         "Service" | "Ingress" => "status.loadBalancer={}",
-        "Pod" | "PersistentVolumeClaim" => "status.phase=Pending",
+        "DaemonSet" => {
+            "status.currentNumberScheduled=0 status.desiredNumberScheduled=0 status.numberMisscheduled=0 status.numberReady=0"
+        }
+        "Pod" | "PersistentVolumeClaim" | "PersistentVolume" => "status.phase=Pending",
         "Namespace" => "status.phase=Active",
         _ => return,
     };

@@ -1,21 +1,16 @@
-//! StatefulSets and the claims that they make.
+//! StatefulSets.
 
 use serde_json::Value;
 
 use super::deployment::{in_go, strategy_in_go};
 use super::replica_set::{default_workload, selector_and_template};
-use super::{METADATA_ONLY, Rules, fill, fill_each, old_spec};
+use super::storage::validate_claim;
+use super::{Rules, fill, fill_each, old_spec};
 use crate::api::field::Field;
 use crate::api::names;
 use crate::manifest::json::Json;
 
 pub const STATEFUL_SET: Rules = Rules { name: names::dns_label, default: default_set, validate: validate_set };
-
-pub const CLAIM: Rules = Rules {
-    default: |document, _| fill(document, "spec.volumeMode=Filesystem"),
-    validate: |root, _| validate_claim(&root.at("spec")),
-    ..METADATA_ONLY
-};
 
 const ROLLING_FIELDS: &str = "partition maxUnavailable";
 
@@ -37,6 +32,8 @@ fn default_set(document: &mut Value, _: Option<&Value>) {
     if document.at("spec.updateStrategy.type").is_null() {
         fill(document.slot("spec.updateStrategy"), "type=RollingUpdate rollingUpdate={}");
     }
+    // The feature is alpha, and off.
+    document.unset("spec.updateStrategy.rollingUpdate.maxUnavailable");
     fill_each(
         document.slot("spec"),
         "updateStrategy.rollingUpdate partition=0
@@ -78,19 +75,5 @@ fn validate_set(root: &Field, old: Option<&Value>) {
             "",
             &format!("updates to statefulset spec for fields other than '{others}' and '{last}' are forbidden"),
         );
-    }
-}
-
-fn validate_claim(spec: &Field) {
-    if !spec.has("accessModes") {
-        spec.missing("accessModes", "at least 1 access mode is required");
-    }
-    let modes = spec.at("accessModes");
-    modes.items().for_each(|mode| modes.holding(&mode).choice(""));
-    if !spec.has("resources.requests.storage") {
-        spec.missing("resources[storage]", "");
-    }
-    if spec.has("storageClassName") {
-        spec.name("storageClassName", names::subdomain);
     }
 }

@@ -1,4 +1,4 @@
-//! Kinds with few rules: Namespaces, Nodes, storage and RBAC.
+//! Kinds with few rules: Namespaces, Nodes and RBAC.
 
 use serde_json::Value;
 
@@ -24,23 +24,6 @@ pub const NODE: Rules = Rules {
             taint.name("value", names::label_value);
             taint.require("effect");
         }
-    },
-    ..METADATA_ONLY
-};
-
-pub const STORAGE_CLASS: Rules = Rules {
-    default: |document, _| fill(document, "reclaimPolicy=Delete volumeBindingMode=Immediate"),
-    validate: |root, _| {
-        root.require("provisioner");
-        root.one_of("reclaimPolicy", &["Delete", "Retain"]);
-    },
-    ..METADATA_ONLY
-};
-
-pub const VOLUME: Rules = Rules {
-    default: |document, _| fill(document, "spec.persistentVolumeReclaimPolicy=Retain spec.volumeMode=Filesystem"),
-    validate: |root, _| {
-        root.require("spec.accessModes spec.capacity");
     },
     ..METADATA_ONLY
 };

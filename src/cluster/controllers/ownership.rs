@@ -33,7 +33,8 @@ impl Cluster {
 
     fn selector_of(&self, controller: Id) -> Option<&Selector> {
         let of_deployment = || self.deployments.get(controller).map(|deployment| &deployment.spec.selector);
-        self.replica_sets.get(controller).map(|set| &*set.selector).or_else(of_deployment)
+        let of_roster = || self.rosters.get(controller).map(|roster| &*roster.selector);
+        self.replica_sets.get(controller).map(|set| &*set.selector).or_else(of_deployment).or_else(of_roster)
     }
 
     pub(super) fn claim(&mut self, controller: Id, kind: &Kind) {
@@ -45,24 +46,30 @@ impl Cluster {
             return;
         };
         let by = self.store[controller].name.clone();
-        let is_free = |id: &Id| self.store[*id].content.controller.is_none() && self.store[*id].deletion.is_none();
+        let has_place = |id: Id| !self.rosters.has(controller) || self.slot_of(controller, id).is_some();
+        let is_free = |&id: &Id| {
+            self.store[id].content.controller.is_none() && self.store[id].deletion.is_none() && has_place(id)
+        };
         let is_stray = |id: &Id| self.store[*id].kind == kind && !selector.matches(&self.store[*id].content.labels);
         let strays: Vec<Id> = self.store.dependents(controller).filter(is_stray).collect();
         let orphans: Vec<Id> =
             self.store.select(kind, Some(by.namespace()), selector).into_iter().filter(is_free).collect();
         for id in strays {
-            self.explain_claim(id, Reason::Released { by: by.clone() });
+            self.explain_claim(controller, id, Reason::Released { by: by.clone() });
             self.drop_owner(id, controller);
         }
         for id in orphans {
-            self.explain_claim(id, Reason::Adopted { by: by.clone() });
+            self.explain_claim(controller, id, Reason::Adopted { by: by.clone() });
             self.edit_list(id, "ownerReferences", Some(self.store.controller_reference(controller)), &|_| false);
+            if self.stateful_sets.has(controller) {
+                self.settle_claim_owners(controller, id);
+            }
         }
     }
 
-    fn explain_claim(&mut self, id: Id, reason: Reason) {
+    fn explain_claim(&mut self, controller: Id, id: Id, reason: Reason) {
         if self.store[id].kind == kinds::POD {
-            self.decide(Actor::ReplicaSetController, self.store[id].name.clone(), reason);
+            self.decide(Actor::Controller(self.store[controller].kind), self.store[id].name.clone(), reason);
         }
     }
 

@@ -28,7 +28,7 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
 };
 
 /// The most pods made or deleted in one pass.
-const BURST: u32 = 500;
+pub const BURST: u32 = 500;
 const LONGEST_RETRY: Time = 1000 * SECOND;
 
 #[derive(Clone, Default)]
@@ -62,7 +62,15 @@ pub struct Counts {
 pub struct Failure {
     pub message: Rc<str>,
     pub since: Time,
-    retry_at: Time,
+    pub retry_at: Time,
+}
+
+impl Failure {
+    pub fn after(earlier: Option<&Failure>, error: &ApiError, now: Time) -> Failure {
+        let since = earlier.map_or(now, |earlier| earlier.since);
+        // Waiting as long as it has failed so far doubles the wait each time.
+        Failure { message: error.message.as_str().into(), since, retry_at: now + (now - since).clamp(5, LONGEST_RETRY) }
+    }
 }
 
 /// What one pod adds to its ReplicaSet's counts.
@@ -75,7 +83,7 @@ pub struct Counted {
 }
 
 impl Counts {
-    fn add(&mut self, other: Counts, sign: i32) {
+    pub fn add(&mut self, other: Counts, sign: i32) {
         let Counts { active, ready, available, terminating } = self;
         let fields = [
             (active, other.active),
@@ -163,7 +171,7 @@ impl Cluster {
     fn add_replica(&mut self, id: Id, existing: u32) -> Result<(), ApiError> {
         let set = &self.replica_sets[id];
         let (desired, template) = (set.replicas, set.template.clone());
-        let pod = self.create_from_template(&self.store[id].name.clone(), &template)?;
+        let pod = self.create_from_template(&self.store[id].name.clone(), &template, None)?;
         let name = self.store[pod].name.clone();
         self.record(id, Note::normal("SuccessfulCreate", "Created pod: {}", name.name().into()));
         self.decide(Actor::ReplicaSetController, name, Reason::PodCreated { existing, desired });
@@ -173,13 +181,10 @@ impl Cluster {
     fn note_outcome(&mut self, id: Id, outcome: Result<(), ApiError>) {
         let (now, earlier) = (self.now(), self.replica_sets[id].failure.take());
         if let Err(error) = &outcome {
-            let (message, since): (Rc<str>, _) =
-                (error.message.as_str().into(), earlier.as_ref().map_or(now, |old| old.since));
-            // Waiting as long as it has failed so far doubles the wait each time.
-            let retry_at = now + (now - since).clamp(5, LONGEST_RETRY);
-            self.record(id, Note::warning("FailedCreate", "Error creating: {}", message.clone()));
-            self.replica_sets[id].failure = Some(Failure { message, since, retry_at });
-            self.clock.at(retry_at, Timer::Revisit(id));
+            let failure = Failure::after(earlier.as_ref(), error, now);
+            self.record(id, Note::warning("FailedCreate", "Error creating: {}", failure.message.clone()));
+            self.clock.at(failure.retry_at, Timer::Revisit(id));
+            self.replica_sets[id].failure = Some(failure);
         }
         if earlier.is_some() != outcome.is_err() {
             self.replica_set_changed(id);
@@ -192,22 +197,35 @@ impl Cluster {
         }
     }
 
-    /// Brings the counts of the pod's ReplicaSet up to date with the pod.
+    /// Whether the pod has been ready for long enough. If it has yet to be, it is counted again then.
+    pub(super) fn is_available(&mut self, pod: Id, min_ready: Time) -> bool {
+        let Some(time) = self.pods[pod].ready_since().map(|since| since + min_ready) else { return false };
+        if self.now() < time {
+            self.clock.at(time, Timer::PodAvailable(pod));
+        }
+        time <= self.now()
+    }
+
+    /// Brings the counts of the pod's controller up to date with the pod.
     pub(in crate::cluster) fn recount_pod(&mut self, id: Id) {
-        let Some(pod) = self.pods.get(id) else { return };
+        if !self.pods.has(id) {
+            return;
+        }
+        self.review_member(id);
         let object = &self.store[id];
         let Some((set, min_ready)) =
             object.content.controller.and_then(|set| Some((set, self.replica_sets.get(set)?.min_ready)))
         else {
             return self.count_pod(id, None);
         };
+        let is_available = self.is_available(id, min_ready);
+        let (object, pod) = (&self.store[id], &self.pods[id]);
         let is_active = object.deletion.is_none() && !pod.phase.is_final();
         let ready_since = pod.ready_since().filter(|_| is_active);
-        let available_at = ready_since.map(|since| since + min_ready);
         let counts = Counts {
             active: is_active.into(),
             ready: ready_since.is_some().into(),
-            available: available_at.is_some_and(|time| time <= self.now()).into(),
+            available: (is_active && is_available).into(),
             terminating: object.deletion.is_some().into(),
         };
         let rank = Rank {
@@ -224,15 +242,12 @@ impl Cluster {
             pod: Reverse(id),
             node: pod.node.unwrap_or_default(),
         };
-        if let Some(time) = available_at.filter(|&time| time > self.now()) {
-            self.clock.at(time, Timer::PodAvailable(id));
-        }
         self.count_pod(id, Some(Counted { set, counts, rank: is_active.then_some(rank) }));
     }
 
     pub(in crate::cluster) fn count_pod(&mut self, id: Id, new: Option<Counted>) {
         let Some(pod) = self.pods.get_mut(id) else { return };
-        self.loose_pods.set(0, id, new.is_none());
+        self.loose_pods.set(0, id, new.is_none() && pod.member.is_none());
         if pod.counted == new {
             return;
         }

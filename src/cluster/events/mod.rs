@@ -170,6 +170,8 @@ fn describe_source(document: &mut Value, log: &EventLog, event: &Event) {
     } else {
         let (component, host) = match (event.note.reason, log.kind.kind) {
             ("TaintManagerEviction", _) => ("taint-eviction-controller".to_owned(), None),
+            ("FailedAttachVolume", _) => ("attachdetach-controller".to_owned(), None),
+            (_, "PersistentVolumeClaim") => ("persistentvolume-controller".to_owned(), None),
             ("NodeNotReady", _) => ("node-controller".to_owned(), None),
             (_, "Node") => ("kubelet".to_owned(), Some(log.name.name())),
             (_, "PodDisruptionBudget") => ("controllermanager".to_owned(), None),

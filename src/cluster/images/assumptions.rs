@@ -1,7 +1,9 @@
 //! Deciding what a container runs, and saying what the simulation had to assume or leave out.
 
 use super::Profile;
-use crate::api::model::{ContainerSpec, Handler, PodSpec, Role};
+use super::mysql::is_assumed_initialized;
+use super::profile::Mysql;
+use crate::api::model::{ContainerSpec, Handler, PodSpec};
 use crate::cluster::Cluster;
 use crate::cluster::network::CLIENTS;
 use crate::cluster::pods::TOKEN_VOLUME;
@@ -9,10 +11,11 @@ use crate::manifest::json::{Json, omit_empty};
 use crate::shell::Shell;
 
 /// Fields that change what a real cluster does, and nothing here.
-const IGNORED_IN_POD: &str = "runtimeClassName readinessGates hostNetwork hostAliases dnsConfig \
+const IGNORED_IN_POD: &str = "runtimeClassName readinessGates hostAliases dnsConfig \
     shareProcessNamespace resourceClaims resources securityContext.runAsNonRoot";
 const IGNORED_IN_CONTAINER: &str = "workingDir restartPolicyRules lifecycle.stopSignal securityContext.runAsNonRoot securityContext.readOnlyRootFilesystem";
-const SIMULATED_VOLUMES: [&str; 6] = ["name", "emptyDir", "configMap", "secret", "downwardAPI", "projected"];
+const SIMULATED_VOLUMES: [&str; 7] =
+    ["name", "persistentVolumeClaim", "emptyDir", "configMap", "secret", "downwardAPI", "projected"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Launch {
@@ -64,15 +67,15 @@ impl Profile {
 }
 
 impl Cluster {
-    pub(in crate::cluster) fn assumptions(&self, pod: &PodSpec) -> Vec<String> {
+    pub(in crate::cluster) fn assumptions(&self, pod: &PodSpec, is_in_job: bool) -> Vec<String> {
         let mut sentences = Vec::new();
         let mut ignored = ignored_fields(&pod.written, IGNORED_IN_POD);
         for container in &pod.containers {
             let Ok(profile) = self.profile_of(&container.image) else { continue };
             let name = &container.name;
-            let result = match container.role {
-                Role::Init => "it is assumed to exit 0",
-                _ => {
+            let result = match container.is_task(is_in_job) {
+                true => "it is assumed to exit 0",
+                false => {
                     "it is assumed healthy: it stays up, listens on 80, 8080 and the ports that its pod names, and passes its probes"
                 }
             };
@@ -82,6 +85,11 @@ impl Cluster {
                 Launch::UnknownCommand => Some(format!("The command of {name} is not run, so {result}.")),
                 Launch::Reconfigured => Some(format!("The configuration of {name} is replaced, so {result}.")),
             });
+            if profile.mysql == Some(Mysql::Server) && is_assumed_initialized(pod, container) {
+                sentences.push(format!(
+                    "{name} names no password, so its claim is assumed to hold a database already. On an empty volume, the real image would exit."
+                ));
+            }
             let is_not_run = |handler: &Handler| matches!(handler, Handler::Exec(argv) if !can_run(argv));
             if container.probes.iter().flatten().any(|probe| is_not_run(&probe.handler)) {
                 sentences.push(format!("A probe command of {name} is not run. It follows the app's health."));

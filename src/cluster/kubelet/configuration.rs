@@ -148,6 +148,9 @@ impl Cluster {
 
     /// The pod waits here until every volume has its source. Once mounted, a volume whose source goes keeps its files.
     pub(super) fn mount_volumes(&mut self, pod: Id) {
+        if self.pods[pod].claimed.is_empty() && !self.attach_volumes(pod) {
+            return;
+        }
         let spec = self.pods[pod].spec.clone();
         let is_own = |volume: &&Value| !volume["name"].text().starts_with(TOKEN_VOLUME);
         for (place, volume) in spec.volumes().iter().take_while(is_own).enumerate() {
@@ -161,6 +164,25 @@ impl Cluster {
         }
         self.file_mounts(pod, true);
         self.wake_probes(pod);
+    }
+
+    /// Tells whether the pod's claims are mounted. If another node has one, the pod waits until told that it is free.
+    fn attach_volumes(&mut self, pod: Id) -> bool {
+        let Some((volume, holder)) = self.rival_for_volume(pod) else {
+            let missing = self.mount_claims(pod);
+            missing.iter().for_each(|volume| self.fail_mount(pod, volume, "its claim is not bound"));
+            return missing.is_none();
+        };
+        let (volume, holder) = (self.store[volume].name.name(), self.store[holder].name.name());
+        let message: Rc<str> =
+            format!("Multi-Attach error for volume \"{volume}\" Volume is already used by pod(s) {holder}").into();
+        if self.pods[pod].worker.mount_failure.replace(message.clone()).as_ref() != Some(&message) {
+            self.pods[pod].worker.mount_failures += 1;
+            self.record(pod, Note::warning("FailedAttachVolume", "{}", message.clone()));
+            self.kubelet_decides(pod, Reason::Blocked { reason: "FailedAttachVolume", message });
+        }
+        self.interrupt_sync(pod);
+        false
     }
 
     fn fail_mount(&mut self, pod: Id, volume: &str, cause: &str) {

@@ -14,7 +14,7 @@ const READ_ONLY: &str = "Read-only file system";
 impl Cluster {
     pub(in crate::cluster) fn read_file(&self, id: ContainerId, path: &str) -> Option<Vec<u8>> {
         match self.mount_at(id, path) {
-            Some((mount, inside)) => self.pods[id.pod].volumes[mount.volume].read(&inside),
+            Some((mount, inside)) => self.volume_files(id.pod, mount.volume).read(&inside),
             None => self
                 .container(id)
                 .run
@@ -68,7 +68,7 @@ impl Cluster {
             return Some((&mut self.run_mut(id).files, path.to_owned()));
         };
         let (volume, written) = (mount.volume, &self.pods[id.pod].spec.volumes()[mount.volume]);
-        (!mount.is_read_only && !is_projected(written)).then(|| (&mut self.pods[id.pod].volumes[volume], inside))
+        (!mount.is_read_only && !is_projected(written)).then(|| (self.volume_files_mut(id.pod, volume), inside))
     }
 }
 
@@ -93,7 +93,7 @@ impl Files for ContainerHost<'_> {
     fn list(&self, folder: &str) -> Option<Vec<String>> {
         let (cluster, id) = (&*self.cluster, self.place?);
         if let Some((mount, inside)) = cluster.mount_at(id, folder) {
-            let volume = &cluster.pods[id.pod].volumes[mount.volume];
+            let volume = cluster.volume_files(id.pod, mount.volume);
             let is_mount_point = normal_path(folder) == mount.path && volume.read(&inside).is_none();
             return volume.list(&inside).or(is_mount_point.then(Vec::new));
         }

@@ -133,6 +133,7 @@ impl Cluster {
         process.is_steady &= !has_written && process.clients.started == 0;
         if let Some(place) = process.place.filter(|_| has_written) {
             self.wake_probes(place.pod);
+            self.volume_sharers(place.pod).into_iter().for_each(|pod| self.wake_probes(pod));
         }
         self.kubelets.processes.insert(id, Rc::unwrap_or_clone(shared));
     }

@@ -67,7 +67,7 @@ impl Cluster {
         if launch == Launch::Command {
             let argv = self.expand_arguments(id, profile.argv(&spec));
             self.run_mut(id).program = Program::Shell(self.spawn(id, Errand::Main, &argv));
-        } else if spec.role == Role::Init && launch != Launch::Profile {
+        } else if spec.is_task(self.is_in_job(id.pod)) && launch != Launch::Profile {
             self.end_run(id, 0, None);
         } else {
             let timers = [

@@ -116,6 +116,7 @@ impl Cluster {
     pub(super) fn finish_pod(&mut self, id: Id) {
         let phase = self.outcome(id).filter(|_| self.pods[id].failure.is_none()).unwrap_or(Phase::Failed);
         self.release_address(id);
+        self.unmount_claims(id);
         self.free_room(id);
         self.pods[id].phase = phase;
         if self.pods[id].started.is_some() {

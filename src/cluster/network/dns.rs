@@ -19,7 +19,10 @@ pub enum Answer {
 
 impl Cluster {
     pub(in crate::cluster) fn hostname(&self, pod: Id) -> &str {
-        self.pods[pod].spec.written["hostname"].as_str().unwrap_or(self.store[pod].name.name())
+        match (&self.pods[pod].spec, self.pods[pod].node) {
+            (spec, Some(node)) if spec.uses_host_network() => self.store[node].name.name(),
+            (spec, _) => spec.written["hostname"].as_str().unwrap_or(self.store[pod].name.name()),
+        }
     }
 
     pub(super) fn look_up(&self, name: &str) -> Answer {
@@ -70,6 +73,11 @@ impl Cluster {
         };
         if host == self.hostname(pod) {
             return self.pods[pod].ip;
+        }
+        // A pod on its node's network asks the node's DNS, unless it says otherwise.
+        let spec = &self.pods[pod].spec;
+        if spec.uses_host_network() && spec.written["dnsPolicy"] != "ClusterFirstWithHostNet" {
+            return None;
         }
         let mut answer = self.search(pod, host)?.1;
         for _ in 0..MOST_ALIASES {

@@ -25,6 +25,8 @@ pub struct Network {
     slices: Table<endpoints::Slice>,
     /// Pods, nodes and Services under their addresses, and Services under their node ports.
     pub addresses: Index,
+    /// Under their nodes, the pods that use a node's network or one of its ports.
+    on_hosts: Index,
     /// Slices under each pair of Service and pod that they list.
     slice_of: Index,
     /// Services under the pods that they list.

@@ -128,7 +128,7 @@ impl Cluster {
             (Some(pod), _) if self.pods.has(pod) && self.are_parted(from, pod) => return Err(Failure::Silence),
             (Some(pod), Some(_)) if self.pods.has(pod) => (pod, port),
             (Some(pod), None) if self.pods.has(pod) && to.ip() != &ip => (pod, port),
-            (Some(node), _) if self.nodes.has(node) => return Err(Failure::Refused),
+            (Some(node), _) if self.nodes.has(node) => self.behind_host_port(node, port).ok_or(Failure::Refused)?,
             (None, Some(_)) if ip.octets()[..2] == [10, 244] => return Err(Failure::NoRoute),
             (holder, _) if holder.is_some() || SERVICE_ADDRESSES.contains(&ip.to_bits()) => {
                 return Err(Failure::Silence);

@@ -128,7 +128,16 @@ impl Cluster {
         let is_cordoned = spec["unschedulable"].is_true();
         let mut eased = Vec::new();
         if node.content.labels != content.labels {
-            eased.extend([NodeAffinity, Volume, NoTopologyLabel, Skew, PodAffinity, AntiAffinity, OthersAntiAffinity]);
+            eased.extend([
+                NodeAffinity,
+                Volume,
+                NoVolume,
+                NoTopologyLabel,
+                Skew,
+                PodAffinity,
+                AntiAffinity,
+                OthersAntiAffinity,
+            ]);
         }
         eased.extend((node.taints != taints).then_some(Skew));
         eased.extend(node.taints.iter().any(|old| !taints.contains(old)).then_some(Taint));
@@ -136,6 +145,7 @@ impl Cluster {
         node.cordon = is_cordoned.then(|| Taint::read(&object! {"key": UNSCHEDULABLE, "effect": "NoSchedule"}));
         (node.content, node.taints) = (content, taints);
         self.offer_node(id, &eased);
+        self.tell_daemon_sets(id);
         if self.nodes[id].cordon.is_some() || !self.nodes[id].taints.is_empty() || self.nodes[id].pods > 0 {
             self.wake(id);
         }
@@ -166,6 +176,7 @@ impl Cluster {
 
     fn node_removed(&mut self, id: Id) {
         self.forget_node(id);
+        self.tell_daemon_sets(id);
         self.network.addresses.remove(self.nodes[id].ip().to_bits().into(), id);
         self.fleet.unreachable.remove(0, id);
         self.nodes.remove(id);

@@ -16,12 +16,16 @@ const TOKEN_PATH: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 pub fn admit(cluster: &Cluster, document: &mut Value, old: Option<Id>) -> Result<(), ApiError> {
     if old.is_none() {
         let [namespace, name] = ["namespace", "name"].map(|field| document["metadata"][field].text().to_owned());
+        if let Some(filled) = cluster.with_default_resources(&namespace, &name, document)? {
+            *document = filled;
+        }
         let spec = document.slot("spec");
         add_cluster_defaults(spec);
         cluster.add_priority(spec).map_err(|why| ApiError::forbidden(kinds::POD, &name, &why))?;
         cluster.add_pull_secrets(&namespace, spec);
         add_token_volume(spec, &name);
         cluster.check_new_pod(&namespace, &name, spec)?;
+        cluster.check_limits(kinds::POD, &namespace, &name, spec)?;
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ pub use admission::{MAX_PODS, TOKEN_VOLUME, refuse_too_many};
 pub use priority::BEHAVIOUR as PRIORITY_CLASS;
 
 use super::Cluster;
-use super::controllers::{Budgeted, Counted};
+use super::controllers::{Budgeted, Counted, Member};
 use super::kubelet::{Container, Fault, Worker};
 use super::nodes::Disruption;
 use super::scheduler::{Presence, Waiting};
@@ -62,12 +62,15 @@ pub struct Pod {
     /// Empty until then, and afterwards in the order of the spec.
     pub containers: Vec<Container>,
     pub volumes: Vec<MemoryFiles>,
+    /// The places in `volumes` that a PersistentVolume is mounted at, which then holds the files.
+    pub claimed: Vec<(usize, Id)>,
     pub worker: Worker,
     /// The reason and the message with which its kubelet gave it up.
     pub failure: Option<(&'static str, Rc<str>)>,
     pub fault: Option<Fault>,
     pub deletion_cost: i32,
     pub counted: Option<Counted>,
+    pub member: Option<Member>,
 }
 
 #[derive(Clone, Copy, PartialEq, Default)]
@@ -138,6 +141,11 @@ impl Pod {
 
 impl Cluster {
     pub(super) fn pod_template(&self, owner: Id, template: &Value) -> Template {
+        self.pod_template_with(owner, &format!("{}-", self.store[owner].name.name()), template)
+    }
+
+    /// `prefix` is how the names of its pods begin.
+    pub(super) fn pod_template_with(&self, owner: Id, prefix: &str, template: &Value) -> Template {
         let (written, mut spec) = (&template["metadata"], template["spec"].clone());
         api::default_pod(&mut spec);
         admission::add_cluster_defaults(&mut spec);
@@ -145,7 +153,7 @@ impl Cluster {
         // A class that is missing is reported for each pod.
         _ = self.add_priority(&mut spec);
         let metadata = object! {
-            "generateName": format!("{}-", self.store[owner].name.name()),
+            "generateName": prefix,
             "labels": written["labels"].clone(), "annotations": written["annotations"].clone(),
             "finalizers": written["finalizers"].clone(), "ownerReferences": vec![self.store.controller_reference(owner)],
         };
@@ -154,18 +162,38 @@ impl Cluster {
         Template { content: self.store.content(document), spec: model }
     }
 
-    pub(super) fn create_from_template(&mut self, owner: &Name, template: &Template) -> Result<Id, ApiError> {
+    pub(super) fn create_from_template(
+        &mut self,
+        owner: &Name,
+        template: &Template,
+        name: Option<&str>,
+    ) -> Result<Id, ApiError> {
         let prefix = template.content.document["metadata"]["generateName"].text();
         self.check_new_pod(owner.namespace(), prefix, &template.spec.written)?;
-        let name = self.generate_name(kinds::POD, owner.namespace(), prefix, false);
-        let id = self.add_to_store(kinds::POD, name, template.content.clone());
-        self.add_pod(id, template.spec.clone());
+        let namespace = owner.namespace();
+        let name = match name {
+            Some(name) if self.store.find(kinds::POD, namespace, name).is_some() => {
+                return Err(ApiError::already_exists(kinds::POD, name));
+            }
+            Some(name) => Name::new(namespace, name),
+            None => self.generate_name(kinds::POD, namespace, prefix, false),
+        };
+        let Template { content, spec } =
+            match self.with_default_resources(namespace, name.name(), &template.content.document)? {
+                Some(pod) => Template { spec: Rc::new(PodSpec::read(&pod["spec"])), content: self.store.content(pod) },
+                None => template.clone(),
+            };
+        self.check_limits(kinds::POD, namespace, name.name(), &spec.written)?;
+        self.check_quotas(kinds::POD, namespace, name.name(), &content.document, None)?;
+        let id = self.add_to_store(kinds::POD, name, content);
+        self.add_pod(id, spec);
         Ok(id)
     }
 
     fn add_pod(&mut self, id: Id, spec: Rc<PodSpec>) {
         let group = self.store[id].content.controller.unwrap_or(id);
         self.pods.insert(id, Pod { spec, group, deletion_cost: self.deletion_cost(id), ..Pod::default() });
+        self.file_claims(id, true);
         self.recount_pod(id);
         self.recount_budgets(id, true);
         self.schedule_soon(id);
@@ -188,7 +216,9 @@ impl Cluster {
         }
         self.pods[id].deletion_cost = self.deletion_cost(id);
         if self.store[id].deletion.is_none() {
-            self.offer(id, kinds::REPLICA_SET);
+            for kind in [kinds::REPLICA_SET, kinds::STATEFUL_SET, kinds::DAEMON_SET, kinds::JOB] {
+                self.offer(id, kind);
+            }
         }
         self.recount_pod(id);
         self.recount_budgets(id, true);
@@ -199,7 +229,9 @@ impl Cluster {
 
     pub(super) fn version_of(&self, id: Id) -> Version {
         let pod = &self.pods[id];
-        let colour = self.replica_sets.get(pod.group).map_or(0, |set| set.revision.ordinal);
+        let of_roster = pod.member.and_then(|member| self.rosters[member.owner].history.with_key(member.revision));
+        let colour = self.replica_sets.get(pod.group).map(|set| set.revision.ordinal);
+        let colour = colour.or(of_roster.map(|revision| revision.colour)).unwrap_or_default();
         let (image, first) =
             (&pod.spec.containers[pod.spec.first_app()].image, pod.containers.get(pod.spec.first_app()));
         match first.and_then(|container| container.run.as_ref()).map_or(1, |run| run.build) {
@@ -211,17 +243,22 @@ impl Cluster {
     /// The kubelet or the scheduler has changed the pod's status.
     pub(super) fn pod_changed(&mut self, id: Id) {
         self.touch(id);
+        if self.pods[id].phase.is_final() {
+            self.charge_quotas(id, true);
+        }
         self.recount_pod(id);
         self.recount_budgets(id, true);
         self.review_endpoints(id);
     }
 
     fn pod_removed(&mut self, id: Id) {
+        self.set_member(id, None);
         self.count_pod(id, None);
         self.recount_budgets(id, false);
         self.loose_pods.remove(0, id);
         self.review_endpoints(id);
         self.forget_containers(id);
+        self.file_claims(id, false);
         self.unschedule(id);
         self.pods.remove(id);
     }

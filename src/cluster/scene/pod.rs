@@ -16,7 +16,7 @@ impl Cluster {
         let pods = ids.filter_map(|id| Some((id, self.pods.get(id)?))).take(MAX_LISTED);
         let views = pods.map(|(id, pod)| {
             if !Rc::ptr_eq(&assumed.0, &pod.spec) {
-                assumed = (pod.spec.clone(), self.assumptions(&pod.spec));
+                assumed = (pod.spec.clone(), self.assumptions(&pod.spec, self.is_in_job(id)));
             }
             let (first, object) = (pod.spec.first_app(), &self.store[id]);
             let (init, apps) = pod.spec.containers.split_at(first);

@@ -17,7 +17,9 @@ pub enum Objection {
     Cpu,
     Memory,
     Device,
+    ExclusiveClaim,
     Volume,
+    NoVolume,
     NoTopologyLabel,
     Skew,
     PodAffinity,
@@ -28,15 +30,15 @@ pub enum Objection {
 }
 
 #[derive(Clone, Copy, PartialEq, Default)]
-pub struct Objections(u16);
+pub struct Objections(u32);
 
 impl Objections {
-    pub const ALL: Objections = Objections(u16::MAX);
+    pub const ALL: Objections = Objections(u32::MAX);
 
     pub const fn of(list: &[Objection]) -> Objections {
         match list {
             [] => Objections(0),
-            [first, rest @ ..] => Objections(1 << *first as u16 | Objections::of(rest).0),
+            [first, rest @ ..] => Objections(1 << *first as u32 | Objections::of(rest).0),
         }
     }
 
@@ -57,13 +59,13 @@ impl Objections {
     }
 
     fn add_if(&mut self, applies: bool, objection: Objection) {
-        self.0 |= u16::from(applies) << objection as u16;
+        self.0 |= u32::from(applies) << objection as u32;
     }
 }
 
 impl From<Objection> for Objections {
     fn from(objection: Objection) -> Objections {
-        Objections(1 << objection as u16)
+        Objections(1 << objection as u32)
     }
 }
 
@@ -134,7 +136,8 @@ impl Cluster {
         if !objections.is_empty() {
             return objections;
         }
-        self.objection_of_neighbours(applicant, node).map_or(objections, Objections::from)
+        let of_volumes = self.volume_objection(applicant.pod, node);
+        of_volumes.or_else(|| self.objection_of_neighbours(applicant, node)).map_or(objections, Objections::from)
     }
 
     /// What a kubelet, too, checks before it takes a pod.

@@ -71,6 +71,10 @@ impl Cluster {
             let now = self.now();
             self.pods[id].set(Condition::Scheduled, false, now);
             self.touch(id);
+        } else if let Some(why) = self.claims_refusal(id) {
+            // No change to a node can help, so the pod waits in a class of its own for news of its claims.
+            let message = format!("0/{} nodes are available: {why}. not found", self.nodes.len()).into();
+            self.refuse(id, id.into(), &Refusal { message, objections: Objections::default() });
         } else if ["", "default-scheduler"].contains(&spec.written["schedulerName"].text()) {
             let applicant = self.applicant(id);
             match self.refusal_of_class(&applicant) {
@@ -120,6 +124,7 @@ impl Cluster {
     fn assign(&mut self, id: Id, node: Id) {
         let (name, node_name) = (self.store[id].name.clone(), self.store[node].name.clone());
         self.bind(id, node);
+        self.bind_waiting_claims(id, node);
         self.record(id, Note::normal("Scheduled", "Successfully assigned {object} to {}", node_name.name().into()));
         self.decide(Actor::Scheduler, name, Reason::Scheduled { node: node_name });
     }

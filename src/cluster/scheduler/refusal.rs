@@ -8,7 +8,7 @@ use crate::api::model::Placement;
 use crate::cluster::store::Id;
 use crate::manifest::order;
 
-const WORDS: [(Objection, &str); 14] = [
+const WORDS: [(Objection, &str); 16] = [
     (Cordoned, "node(s) were unschedulable"),
     (Taint, "node(s) had untolerated taint(s)"),
     (NodeAffinity, "node(s) didn't match Pod's node affinity/selector"),
@@ -17,7 +17,9 @@ const WORDS: [(Objection, &str); 14] = [
     (Cpu, "Insufficient cpu"),
     (Memory, "Insufficient memory"),
     (Device, "Insufficient "),
+    (ExclusiveClaim, "node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode"),
     (Volume, "node(s) didn't match PersistentVolume's node affinity"),
+    (NoVolume, "node(s) didn't find available persistent volumes to bind"),
     (NoTopologyLabel, "node(s) didn't match pod topology spread constraints (missing required label)"),
     (Skew, "node(s) didn't match pod topology spread constraints"),
     (PodAffinity, "node(s) didn't match pod affinity rules"),
@@ -27,7 +29,7 @@ const WORDS: [(Objection, &str); 14] = [
 
 /// No pod's removal would answer these.
 const LASTING: Objections =
-    Objections::of(&[Cordoned, Taint, NodeAffinity, Volume, NoTopologyLabel, PodAffinity, TooLarge]);
+    Objections::of(&[Cordoned, Taint, NodeAffinity, Volume, NoVolume, NoTopologyLabel, PodAffinity, TooLarge]);
 
 #[derive(Clone)]
 pub struct Refusal {

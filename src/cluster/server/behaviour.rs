@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::api::{ApiError, Kind, kinds};
 use crate::cluster::clock::Timer;
 use crate::cluster::store::Id;
-use crate::cluster::{Cluster, controllers, delays, images, network, nodes, pods};
+use crate::cluster::{Cluster, controllers, delays, images, network, nodes, pods, quota, storage};
 
 type Admit = fn(&Cluster, &mut Value, Option<Id>) -> Result<(), ApiError>;
 
@@ -48,6 +48,14 @@ impl Behaviour {
             (kinds::CONFIG_MAP, &controllers::CONFIGURATION),
             (kinds::SECRET, &controllers::CONFIGURATION),
             (kinds::SERVICE_ACCOUNT, &controllers::SERVICE_ACCOUNT),
+            (kinds::STATEFUL_SET, &controllers::STATEFUL_SET),
+            (kinds::DAEMON_SET, &controllers::DAEMON_SET),
+            (kinds::JOB, &controllers::JOB),
+            (kinds::CRON_JOB, &controllers::CRON_JOB),
+            (kinds::PERSISTENT_VOLUME_CLAIM, &storage::CLAIM),
+            (kinds::PERSISTENT_VOLUME, &storage::VOLUME),
+            (kinds::STORAGE_CLASS, &storage::CLASS),
+            (kinds::RESOURCE_QUOTA, &quota::BEHAVIOUR),
             (kinds::IMAGE_PROFILE, &images::BEHAVIOUR),
         ];
         known.iter().find(|entry| entry.0 == kind).map_or(&Behaviour::STORED, |entry| entry.1)

@@ -84,6 +84,7 @@ impl Cluster {
         let (kind, content) = (self.store[id].kind, self.store[id].content.clone());
         self.note_change(id, "DELETED");
         (Behaviour::of(kind).removed)(self, id);
+        self.charge_quotas(id, false);
         self.store.remove(id);
         self.retire_events(id);
         self.notify_owners(&content);

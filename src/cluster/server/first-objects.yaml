@@ -52,3 +52,12 @@ metadata: {name: system-node-critical}
 value: 2000001000
 preemptionPolicy: PreemptLowerPriority
 description: Used for system critical pods that must not be moved from their current node.
+---
+apiVersion: storage.k8s.io/v1
+kind: StorageClass
+metadata:
+  name: standard
+  annotations: {storageclass.kubernetes.io/is-default-class: "true"}
+provisioner: rollout-lab/volumes
+reclaimPolicy: Delete
+volumeBindingMode: Immediate

@@ -49,6 +49,7 @@ impl Cluster {
         };
         *document.slot("metadata.name") = name.name().into();
         (Behaviour::of(kind).admit)(self, &mut document, None)?;
+        self.check_quotas(kind, &namespace, name.name(), &document, None)?;
         if self.store.find(kind, &namespace, name.name()).is_some() {
             return Err(ApiError::already_exists(kind, name.name()));
         }
@@ -81,6 +82,7 @@ impl Cluster {
         let mut old = self.render(id);
         let warnings = api::admit(kind, &mut document, Some(&old), options.validation)?;
         (Behaviour::of(kind).admit)(self, &mut document, Some(id))?;
+        self.check_quotas(kind, object.name.namespace(), object.name.name(), &document, Some(id))?;
         let status = old.unset("status");
         unstamp(&mut document);
         unstamp(&mut old);
@@ -142,6 +144,7 @@ impl Cluster {
         let id = self.store.insert(kind, name, content, self.now());
         self.store.bump(id);
         self.note_change(id, "ADDED");
+        self.charge_quotas(id, true);
         id
     }
 
@@ -187,6 +190,7 @@ impl Cluster {
         let old = self.store[id].content.clone();
         self.store.replace_content(id, self.store.content(document));
         (Behaviour::of(self.store[id].kind).written)(self, id);
+        self.charge_quotas(id, true);
         self.notify_owners(&old);
         self.check_owners(id);
         self.remove_if_finalized(id);

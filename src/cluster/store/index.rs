@@ -56,6 +56,11 @@ impl Index {
         self.0.range((key, 0)..=(u64::MAX, Id::MAX))
     }
 
+    /// Every entry whose key is at least `start` and below `end`.
+    pub fn between(&self, start: u64, end: u64) -> btree_set::Range<'_, (u64, Id)> {
+        self.0.range((start, 0)..(end, 0))
+    }
+
     /// The key with the fewest ids, found in time proportional to that number.
     pub fn rarest(&self, keys: &[u64]) -> Option<u64> {
         let mut walks: Vec<Ids> = keys.iter().map(|&key| self.get(key)).collect();

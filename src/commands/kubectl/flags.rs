@@ -5,9 +5,9 @@
 //! `@group` stands for a group below. The first declaration of a name wins.
 
 use super::failure::{Failure, Outcome, not_simulated};
-use super::text::parse_duration;
 use crate::manifest::text::quote;
 use crate::manifest::time::Time;
+use crate::manifest::time::parse_duration;
 
 const GROUPS: &[(&str, &str)] = &[
     ("@files", "filename,f= recursive,R !kustomize,k="),

@@ -45,11 +45,12 @@ mod scale;
 mod set;
 mod taint;
 mod wait;
+mod workload_views;
 
 pub use call::start;
 pub use complete::complete;
 pub use edit::EDIT_FILE_PREFIX;
-pub(super) use text::{columns, parse_duration};
+pub(super) use text::columns;
 
 /// What nearly every verb needs.
 mod prelude {

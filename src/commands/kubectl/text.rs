@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use crate::manifest::json::Json;
-use crate::manifest::text::{go_value, quote};
-use crate::manifest::time::{HOUR, MINUTE, SECOND, Time, parse_timestamp, unix_seconds};
+use crate::manifest::text::go_value;
+use crate::manifest::time::{Time, parse_timestamp, unix_seconds};
 
 /// Aligns tab-separated cells two spaces apart, as `describe` does.
 pub fn columns(text: &str) -> String {
@@ -72,40 +72,6 @@ pub fn or_none(text: String) -> String {
     or(text, "<none>")
 }
 
-/// Milliseconds in a Go duration such as `1m30s` or `1.5h`.
-pub fn parse_duration(text: &str) -> Result<i64, String> {
-    let invalid = || format!("time: invalid duration {}", quote(text));
-    let is_numeric = |letter: char| letter.is_ascii_digit() || letter == '.';
-    let mut rest = text.strip_prefix(['-', '+']).unwrap_or(text);
-    let mut total: Time = 0;
-    while rest != "0" || rest.len() + 1 < text.len() {
-        let (number, tail) = rest.split_at(rest.find(|letter| !is_numeric(letter)).unwrap_or(rest.len()));
-        let (unit, tail) = tail.split_at(tail.find(is_numeric).unwrap_or(tail.len()));
-        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-        let fraction = &fraction[..fraction.len().min(6)];
-        let digits: Time = format!("{whole}{fraction}").parse().map_err(|_| invalid())?;
-        let (scale, divisor) = match unit {
-            "h" => (HOUR, 1),
-            "m" => (MINUTE, 1),
-            "s" => (SECOND, 1),
-            "ms" => (1, 1),
-            "us" | "µs" => (1, 1000),
-            "ns" => (1, 1_000_000),
-            "" => return Err(format!("time: missing unit in duration {}", quote(text))),
-            _ => return Err(format!("time: unknown unit {} in duration {}", quote(unit), quote(text))),
-        };
-        let divisor = divisor * 10u64.pow(fraction.len() as u32);
-        total = total.saturating_add(digits.checked_mul(scale).ok_or_else(invalid)?.div_ceil(divisor));
-        rest = tail;
-        if rest.is_empty() {
-            break;
-        }
-    }
-    // Go counts nanoseconds in 63 bits.
-    let total = i64::try_from(total).ok().filter(|total| *total <= i64::MAX / 1_000_000).ok_or_else(invalid)?;
-    Ok(if text.starts_with('-') { -total } else { total })
-}
-
 /// How long ago a timestamp was: `45s`, `2m7s`, `3h`.
 pub fn age(timestamp: &Value, now: Time) -> String {
     parse_timestamp(timestamp.text()).map_or("<unknown>".to_owned(), |then| short_duration(unix_seconds(now) - then))
@@ -149,16 +115,6 @@ mod tests {
         let mut widths = Vec::new();
         assert_eq!(table("NAME\tAGE\nlong-name\t1s\n", &mut widths), "NAME        AGE\nlong-name   1s\n");
         assert_eq!(table("a\t2s\n", &mut widths), "a           2s\n");
-    }
-
-    #[test]
-    fn durations_read_as_in_go() {
-        for (text, milliseconds) in [("0", 0), ("1m30s", 90_000), ("1.5h", 5_400_000), ("-1s", -1000), (".5s", 500)] {
-            assert_eq!(parse_duration(text), Ok(milliseconds));
-        }
-        for text in ["", "s", "60", "1m0", "1d", "1..2s", "99999999999h"] {
-            assert!(parse_duration(text).is_err(), "{text}");
-        }
     }
 
     #[test]

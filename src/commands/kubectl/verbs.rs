@@ -53,8 +53,7 @@ const REAL: &str = "create,expose,run,set,explain,get,edit,delete,rollout,scale,
     apply edit-last-applied,apply set-last-applied,cluster-info dump,set subject,\
     config delete-cluster,config delete-context,config delete-user,config get-clusters,config get-users,\
     config rename-context,config set,config set-cluster,config set-credentials,config unset,create clusterrole,\
-    create clusterrolebinding,create cronjob|cj,create ingress|ing,create job,\
-    create quota|resourcequota,create role,create rolebinding,\
+    create clusterrolebinding,create ingress|ing,create role,create rolebinding,\
     create token,create secret tls";
 
 pub fn all() -> impl Iterator<Item = &'static Verb> {

@@ -40,8 +40,7 @@ pub fn show(view: &str, value: &Value, now: Time) -> String {
         "probe" => probe(value),
         "tolerations" => tolerations(value),
         "taints" => join(value, "\n\t", &|taint| keyed_effect(taint)),
-        // A view with a condition shows nothing where that does not hold.
-        _ => String::new(),
+        _ => super::workload_views::show(view, value, now),
     }
 }
 

@@ -2,9 +2,9 @@
 
 use super::{Call, Outcome, Verb};
 use crate::commands::command::Context;
-use crate::commands::kubectl::{self, parse_duration};
+use crate::commands::kubectl;
 use crate::manifest::text::quote;
-use crate::manifest::time::{SECOND, Time};
+use crate::manifest::time::{SECOND, Time, parse_duration};
 use crate::shell::{Io, normal_path};
 
 pub const VERBS: &[Verb] = &[

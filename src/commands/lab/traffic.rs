@@ -3,7 +3,7 @@
 use super::{Call, Outcome, Verb, whole_number};
 use crate::api::kinds;
 use crate::cluster::traffic::{Load, MAX_RATE};
-use crate::commands::kubectl::parse_duration;
+use crate::manifest::time::parse_duration;
 
 pub const VERBS: &[Verb] = &[Verb {
     name: "traffic",

@@ -8,7 +8,7 @@ mod status;
 
 use std::rc::Rc;
 
-pub use revisions::{HASH_LABEL, OWN_ANNOTATIONS, REVISION, Revision, fingerprint};
+pub use revisions::{HASH_LABEL, OWN_ANNOTATIONS, REVISION, Revision, fingerprint, name_hash};
 pub use status::{DeploymentProgress, Progress};
 
 use self::status::Status;

@@ -61,7 +61,7 @@ pub fn fingerprint(template: &Value) -> u64 {
 
 /// Covers only fields that have no default, so that saved sessions keep their names when defaults improve.
 /// Templates that differ elsewhere collide, and are told apart by counting.
-fn name_hash(template: &Value, collisions: u64) -> String {
+pub fn name_hash(template: &Value, collisions: u64) -> String {
     let mut written = [template.at("metadata.labels"), template.at("metadata.annotations")].map(compact).concat();
     for container in template.at("spec.containers").items() {
         written.extend(["name", "image", "command", "args"].map(|field| compact(&container[field])));

@@ -55,7 +55,6 @@ pub enum Progress {
 /// What `kubectl rollout status` reads, without the cost of a document.
 #[derive(Clone, PartialEq)]
 pub struct DeploymentProgress {
-    pub version: u64,
     pub is_observed: bool,
     pub is_past_deadline: bool,
     pub desired: u32,
@@ -226,7 +225,6 @@ impl Cluster {
         let (object, deployment) = (&self.store[id], &self.deployments[id]);
         let status = &deployment.status;
         Some(DeploymentProgress {
-            version: object.version,
             is_observed: status.observed_generation >= object.generation,
             is_past_deadline: status.is(Progress::DeadlineExceeded),
             desired: deployment.spec.replicas,

@@ -10,6 +10,7 @@ pub use client::MysqlClient;
 use self::sql::{Answer, Connection, Refusal};
 use super::profile::Mysql;
 use crate::api::kinds;
+use crate::api::model::{ContainerSpec, Mount, PodSpec};
 use crate::cluster::Cluster;
 use crate::cluster::kubelet::ContainerId;
 use crate::cluster::store::Id;
@@ -28,6 +29,18 @@ const NO_PASSWORD: &str = "[ERROR] [Entrypoint]: Database is uninitialized and p
 /// The scripts that set up replication are not run. One that holds any of these is taken to have done so.
 const REPLICATION_WORDS: [&str; 4] = ["MASTER_HOST", "SOURCE_HOST", "START SLAVE", "START REPLICA"];
 
+/// The real image asks for a password only to set up an empty folder. A server that names none, and keeps its data
+/// on a claim, is taken to have been set up before.
+pub(super) fn is_assumed_initialized(pod: &PodSpec, server: &ContainerSpec) -> bool {
+    let is_on_claim = |mount: &Mount| {
+        DATA_FILE[1..].starts_with(&mount.path) && pod.volumes()[mount.volume].get("persistentVolumeClaim").is_some()
+    };
+    let names_password = |variable: &Value| PASSWORD_VARIABLES.contains(&variable["name"].text());
+    server.mounts.iter().any(is_on_claim)
+        && server.written["envFrom"].is_null()
+        && !server.written["env"].items().iter().any(names_password)
+}
+
 impl Cluster {
     fn variable(&self, id: ContainerId, name: &str) -> Option<&str> {
         let set = self.container(id).live()?.environment.iter().rfind(|variable| variable.0 == name);
@@ -37,7 +50,8 @@ impl Cluster {
     /// What the image's entry point does. The error is what it logs before it exits.
     pub(in crate::cluster) fn start_mysql(&mut self, id: ContainerId) -> Result<(), &'static str> {
         if self.read_file(id, DATA_FILE).is_none() {
-            if PASSWORD_VARIABLES.iter().all(|name| self.variable(id, name).is_none()) {
+            let is_assumed = is_assumed_initialized(&self.pods[id.pod].spec, self.container_spec(id));
+            if !is_assumed && PASSWORD_VARIABLES.iter().all(|name| self.variable(id, name).is_none()) {
                 return Err(NO_PASSWORD);
             }
             let mut data = object! {};

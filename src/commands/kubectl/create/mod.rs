@@ -1,5 +1,6 @@
 //! `kubectl create`, from a file or from flags.
 
+mod batch;
 mod data;
 mod policy;
 mod service;
@@ -22,6 +23,27 @@ pub const VERBS: &[Verb] = &[
         summary: "Create a Deployment",
         flags: "image= port=# replicas,r=# @create @write",
         run: deployment,
+    },
+    Verb {
+        name: "create job",
+        usage: "NAME (--image=IMAGE | --from=cronjob/NAME) [-- COMMAND...]",
+        summary: "Create a Job",
+        flags: "image= from= @create @write",
+        run: batch::job,
+    },
+    Verb {
+        name: "create cronjob|cj",
+        usage: "NAME --image=IMAGE --schedule=SCHEDULE [-- COMMAND...]",
+        summary: "Create a CronJob",
+        flags: "image= schedule= restart= @create @write",
+        run: batch::cron_job,
+    },
+    Verb {
+        name: "create quota|resourcequota",
+        usage: "NAME [--hard=RESOURCE=AMOUNT,...] [--scopes=SCOPE,...]",
+        summary: "Create a ResourceQuota",
+        flags: "hard= scopes= @create @write",
+        run: batch::quota,
     },
     Verb {
         name: "create namespace|ns",

@@ -1,13 +1,17 @@
 //! `kubectl describe`.
 
+mod batch;
 mod generic;
 mod node;
 mod pod;
 mod policy;
+mod quota;
 mod service;
 mod settings;
+mod storage;
 mod workload;
 
+pub use self::workload::controlled_by;
 use super::fields::fill;
 use super::prelude::*;
 use super::resolve::{Request, check_held};
@@ -105,6 +109,15 @@ fn run(call: &mut Call) -> Outcome {
             "Pod" => pod::pod(&mut page, document),
             "Deployment" => workload::deployment(&mut page, call.cluster, document),
             "ReplicaSet" => workload::replica_set(&mut page, call.cluster, document),
+            "StatefulSet" => workload::stateful_set(&mut page, call.cluster, document),
+            "DaemonSet" => workload::daemon_set(&mut page, call.cluster, document),
+            "Job" => batch::job(&mut page, document),
+            "CronJob" => batch::cron_job(&mut page, document),
+            "PersistentVolumeClaim" => storage::claim(&mut page, call.cluster, document),
+            "PersistentVolume" => storage::volume(&mut page, document),
+            "StorageClass" => storage::class(&mut page, document),
+            "ResourceQuota" => quota::quota(&mut page, 0, document),
+            "LimitRange" => quota::limit_ranges(&mut page, "", std::slice::from_ref(document)),
             "Service" => service::service(&mut page, call.cluster, document),
             "Endpoints" => service::endpoints(&mut page, document),
             "EndpointSlice" => service::endpoint_slice(&mut page, document),
@@ -117,7 +130,9 @@ fn run(call: &mut Call) -> Outcome {
             "ServiceAccount" => settings::service_account(&mut page, call.cluster, document),
             _ => generic::object(&mut page, document),
         }
-        if !call.args.is_off("show-events") && !matches!(object.kind.kind, "Secret" | "Namespace") {
+        if !call.args.is_off("show-events")
+            && !matches!(object.kind.kind, "Secret" | "Namespace" | "ResourceQuota" | "LimitRange")
+        {
             page.events(call.cluster.events_about(document));
         }
         call.io.print(&columns(&page.text));

@@ -30,6 +30,17 @@ const VOLUMES: &[(&str, &str)] = &[
         "Type:\tPersistentVolumeClaim (a reference to a PersistentVolumeClaim in the same namespace)\n\
          ClaimName:\t{claimName}\nReadOnly:\t{readOnly?false}\n",
     ),
+    (
+        "nfs",
+        "Type:\tNFS (an NFS mount that lasts the lifetime of a pod)\nServer:\t{server}\nPath:\t{path}\n\
+         ReadOnly:\t{readOnly?false}\n",
+    ),
+    ("local", "Type:\tLocalVolume (a persistent volume backed by local storage on a node)\nPath:\t{path}\n"),
+    (
+        "csi",
+        "Type:\tCSI (a Container Storage Interface (CSI) volume source)\nDriver:\t{driver}\nFSType:\t{fsType}\n\
+         ?VolumeHandle:\t{volumeHandle}\nReadOnly:\t{readOnly?false}\nVolumeAttributes:\t{volumeAttributes|pair-lines?<none>}\n",
+    ),
     ("downwardAPI", "Type:\tDownwardAPI (a volume populated by information about the pod)\nItems:\n"),
     ("projected", "Type:\tProjected (a volume that contains injected data from multiple sources)\n"),
 ];
@@ -240,14 +251,18 @@ fn mounts(page: &mut Page, mounts: &Value) {
     }
 }
 
+pub fn volume_source(page: &mut Page, volume: &Value) {
+    match one_of(VOLUMES, volume) {
+        Some(source) => page.write(2, &source),
+        None => super::generic::fields(page, 2, volume, &["name"]),
+    }
+}
+
 fn volumes(page: &mut Page, level: usize, volumes: &Value) {
     page.heading(level, "Volumes", volumes);
     for volume in volumes.items() {
         item_name(page, level, volume);
-        match one_of(VOLUMES, volume) {
-            Some(source) => page.write(2, &source),
-            None => super::generic::fields(page, 2, volume, &["name"]),
-        }
+        volume_source(page, volume);
         let item = "{fieldRef.fieldPath}{resourceFieldRef.resource} -> {path}\n";
         page.add_each(3, item, volume.at("downwardAPI.items"));
         for source in volume.at("projected.sources").items() {

@@ -7,17 +7,7 @@ use crate::commands::kubectl::text::{join, or_none};
 pub fn namespace(page: &mut Page, cluster: &Cluster, namespace: &Value) {
     page.add(0, LABELS, namespace);
     page.add(0, "Status:\t{status.phase}\n", namespace);
-    for (kind, absence) in
-        [(kinds::RESOURCE_QUOTA, "No resource quota."), (kinds::LIMIT_RANGE, "No LimitRange resource.")]
-    {
-        let stored = cluster.names(kind, Some(namespace.at("metadata.name").text()), &Selector::default());
-        if stored.is_empty() {
-            page.write(0, &format!("\n{absence}\n"));
-        }
-        for (_, name) in stored {
-            page.write(0, &format!("\n{} {name} is stored but not simulated.\n", kind.kind));
-        }
-    }
+    super::quota::of_namespace(page, cluster, namespace.at("metadata.name").text());
 }
 
 pub fn config_map(page: &mut Page, map: &Value) {

@@ -1,4 +1,4 @@
-//! Deployments and ReplicaSets.
+//! Deployments, ReplicaSets, StatefulSets and DaemonSets.
 
 use super::{CONTROLLER, LABELS, Page, pod};
 use crate::commands::kubectl::fields::fill;
@@ -7,10 +7,11 @@ use crate::commands::kubectl::prelude::*;
 use crate::commands::kubectl::text::or_none;
 use crate::manifest::order::sort;
 
-const SELECTOR: &str = "Selector:\t{spec.selector|selector}\n";
+const CREATED: &str = "CreationTimestamp:\t{metadata.creationTimestamp|date}\n";
+pub const SELECTOR: &str = "Selector:\t{spec.selector|selector}\n";
 
 pub fn deployment(page: &mut Page, cluster: &Cluster, deployment: &Value) {
-    page.add(0, "CreationTimestamp:\t{metadata.creationTimestamp|date}\n", deployment);
+    page.add(0, CREATED, deployment);
     page.add(0, LABELS, deployment);
     page.add(0, SELECTOR, deployment);
     let counts = "Replicas:\t{spec.replicas} desired | {status.updatedReplicas?0} updated | {status.replicas?0} total | \
@@ -42,6 +43,38 @@ pub fn replica_set(page: &mut Page, cluster: &Cluster, set: &Value) {
     {
         page.add(0, template, set);
     }
+    pods_and_template(page, cluster, set);
+}
+
+pub fn stateful_set(page: &mut Page, cluster: &Cluster, set: &Value) {
+    let facts = "Replicas:\t{spec.replicas} desired | {status.replicas} total\n\
+        Update Strategy:\t{spec.updateStrategy.type}\n?  Partition:\t{spec.updateStrategy.rollingUpdate.partition}\n";
+    for template in [CREATED, SELECTOR, LABELS, facts] {
+        page.add(0, template, set);
+    }
+    pods_and_template(page, cluster, set);
+    let claims = set.at("spec.volumeClaimTemplates");
+    page.heading(0, "Volume Claims", claims);
+    let claim = "Name:\t{metadata.name}\nStorageClass:\t{|storage-class}\nLabels:\t{metadata.labels|pair-lines?<none>}\n\
+        Annotations:\t{metadata.annotations|pair-lines?<none>}\nCapacity:\t{spec.resources.requests.storage}\n\
+        Access Modes:\t{spec.accessModes}\n";
+    page.add_each(1, claim, claims);
+}
+
+pub fn daemon_set(page: &mut Page, cluster: &Cluster, set: &Value) {
+    for template in [SELECTOR, "Node-Selector:\t{spec.template.spec.nodeSelector|pairs?<none>}\n", LABELS] {
+        page.add(0, template, set);
+    }
+    let counts = "Desired Number of Nodes Scheduled: {desiredNumberScheduled}\n\
+        Current Number of Nodes Scheduled: {currentNumberScheduled}\n\
+        Number of Nodes Scheduled with Up-to-date Pods: {updatedNumberScheduled?0}\n\
+        Number of Nodes Scheduled with Available Pods: {numberAvailable?0}\n\
+        Number of Nodes Misscheduled: {numberMisscheduled}\n";
+    page.add(0, counts, &set["status"]);
+    pods_and_template(page, cluster, set);
+}
+
+fn pods_and_template(page: &mut Page, cluster: &Cluster, set: &Value) {
     let mut counts = [0; 4];
     for pod in controlled_by(cluster, kinds::POD, set) {
         for (count, phase) in counts.iter_mut().zip(["Running", "Pending", "Succeeded", "Failed"]) {
@@ -64,7 +97,11 @@ fn template_and_conditions(page: &mut Page, workload: &Value) {
     }
 }
 
-fn controlled_by<'a>(cluster: &'a Cluster, kind: &'static Kind, owner: &'a Value) -> impl Iterator<Item = Value> + 'a {
+pub fn controlled_by<'a>(
+    cluster: &'a Cluster,
+    kind: &'static Kind,
+    owner: &'a Value,
+) -> impl Iterator<Item = Value> + 'a {
     let selector = Selector::from_label_selector(owner.at("spec.selector"));
     documents(cluster, kind, Some(owner.at("metadata.namespace").text()), &selector).filter(|item| {
         item.at("metadata.ownerReferences").items().iter().any(|by| by["uid"] == *owner.at("metadata.uid"))

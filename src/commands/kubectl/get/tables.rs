@@ -26,8 +26,22 @@ const COLUMNS: &[(&Kind, &str)] = &[
          AVAILABLE={status.numberAvailable?0};NODE SELECTOR={spec.template.spec.nodeSelector|pairs?<none>};AGE;\
          +TEMPLATE;+SELECTOR",
     ),
-    (kinds::JOB, "COMPLETIONS={status.succeeded?0}/{spec.completions?1};AGE;+TEMPLATE"),
-    (kinds::CRON_JOB, "SCHEDULE={spec.schedule};TIMEZONE={spec.timeZone?<none>};SUSPEND={spec.suspend|True?False};AGE"),
+    (
+        kinds::JOB,
+        "STATUS={|job-status};COMPLETIONS={status.succeeded?0}/{spec|completions};DURATION={status|job-duration};AGE;\
+         +TEMPLATE;+SELECTOR",
+    ),
+    (
+        kinds::CRON_JOB,
+        "SCHEDULE={spec.schedule};TIMEZONE={spec.timeZone?<none>};SUSPEND={spec.suspend|True?False};\
+         ACTIVE={status.active|count};LAST SCHEDULE={status.lastScheduleTime|since?<none>};AGE;\
+         +CONTAINERS={spec.jobTemplate.spec.template.spec.containers.*.name};\
+         +IMAGES={spec.jobTemplate.spec.template.spec.containers.*.image};+SELECTOR",
+    ),
+    (
+        kinds::CONTROLLER_REVISION,
+        "CONTROLLER={metadata.ownerReferences.*|revision-owner?<none>};REVISION={revision};AGE",
+    ),
     (
         kinds::SERVICE,
         "TYPE={spec.type};CLUSTER-IP={spec.clusterIP?<none>};EXTERNAL-IP={spec|external-ip?<none>};\
@@ -76,7 +90,23 @@ const COLUMNS: &[(&Kind, &str)] = &[
         kinds::PRIORITY_CLASS,
         "VALUE={value};GLOBAL-DEFAULT={globalDefault?false};AGE;PREEMPTIONPOLICY={preemptionPolicy}",
     ),
-    (kinds::PERSISTENT_VOLUME_CLAIM, "STATUS={status.phase?Pending};STORAGECLASS={spec.storageClassName};AGE"),
+    (
+        kinds::PERSISTENT_VOLUME_CLAIM,
+        "STATUS={|phase};VOLUME={spec.volumeName};CAPACITY={status.capacity.storage};\
+         ACCESS MODES={status.accessModes|access-modes};CLASSES;AGE;+VOLUMEMODE={spec.volumeMode}",
+    ),
+    (
+        kinds::PERSISTENT_VOLUME,
+        "CAPACITY={spec.capacity.storage};ACCESS MODES={spec.accessModes|access-modes};\
+         RECLAIM POLICY={spec.persistentVolumeReclaimPolicy};STATUS={|phase};CLAIM={spec.claimRef|claim};CLASSES;\
+         REASON={status.reason};AGE;+VOLUMEMODE={spec.volumeMode}",
+    ),
+    (
+        kinds::STORAGE_CLASS,
+        "PROVISIONER={provisioner};RECLAIMPOLICY={reclaimPolicy};VOLUMEBINDINGMODE={volumeBindingMode};\
+         ALLOWVOLUMEEXPANSION={allowVolumeExpansion?false};AGE",
+    ),
+    (kinds::RESOURCE_QUOTA, "REQUEST={status|quota-requests};LIMIT={status|quota-limits};AGE"),
     (kinds::ROLE_BINDING, "ROLE;AGE"),
     (kinds::CLUSTER_ROLE_BINDING, "ROLE;AGE"),
     (kinds::ROLE, "CREATED"),
@@ -87,6 +117,7 @@ const COLUMNS: &[(&Kind, &str)] = &[
 fn shared(name: &'static str) -> &'static str {
     match name {
         "AGE" => "AGE={metadata.creationTimestamp|age}",
+        "CLASSES" => "STORAGECLASS\tVOLUMEATTRIBUTESCLASS={|storage-class}\t{spec.volumeAttributesClassName?<unset>}",
         "CREATED" => "CREATED AT={metadata.creationTimestamp}",
         "REPLICAS" => "DESIRED\tCURRENT\tREADY={spec.replicas}\t{status.replicas?0}\t{status.readyReplicas?0}",
         "ROLE" => "ROLE={roleRef.kind}/{roleRef.name}",
@@ -111,7 +142,8 @@ impl Table {
     pub fn new(call: &Call, kind: &Kind, shows_kind: bool) -> Table {
         let (mut headers, mut cells) = (Vec::new(), Vec::new());
         let prefix = if shows_kind || call.args.is_on("show-kind") { kind.singular() + "/" } else { String::new() };
-        let name = format!("NAME={prefix}{{metadata.name}}");
+        let mark = if kind == kinds::STORAGE_CLASS { "{|default-mark}" } else { "" };
+        let name = format!("NAME={prefix}{{metadata.name}}{mark}");
         let mut columns = Vec::new();
         if kind.namespaced && call.scope().is_none() {
             columns.push("NAMESPACE={metadata.namespace}");

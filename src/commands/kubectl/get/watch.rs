@@ -5,7 +5,8 @@ use crate::cluster::WatchId;
 use crate::commands::kubectl::filter::Filter;
 use crate::commands::kubectl::prelude::*;
 use crate::commands::kubectl::resolve::Request;
-use crate::commands::kubectl::text::{parse_duration, table};
+use crate::commands::kubectl::text::table;
+use crate::manifest::time::parse_duration;
 
 pub fn start(call: &mut Call, requests: &[Request]) -> Outcome {
     let [request] = requests else {

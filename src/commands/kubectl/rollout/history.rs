@@ -1,26 +1,31 @@
-//! `kubectl rollout history` and `undo`. Both read the revisions off a Deployment's ReplicaSets.
+//! `kubectl rollout history` and `undo`. A Deployment's revisions are its ReplicaSets.
 
-use super::{for_each, group_kind};
-use crate::cluster::{HASH_LABEL, OWN_ANNOTATIONS, REVISION};
-use crate::commands::kubectl::describe::pod_template;
+use super::{for_each, group_kind, snapshots};
+use crate::cluster::{HASH_LABEL, OWN_ANNOTATIONS, REVISION, template_of_revision};
+use crate::commands::kubectl::describe::{controlled_by, pod_template};
 use crate::commands::kubectl::prelude::*;
 use crate::commands::kubectl::text::{columns, or_none};
 use crate::manifest::order;
 
 const CHANGE_CAUSE: &str = "kubernetes.io/change-cause";
 
+/// Of a Deployment, a ReplicaSet or a ControllerRevision.
 pub fn revision_of(document: &Value) -> i64 {
-    document.at("metadata.annotations")[REVISION].text().parse().unwrap_or_default()
+    let annotated = || document.at("metadata.annotations")[REVISION].text().parse().ok();
+    document["revision"].as_i64().or_else(annotated).unwrap_or_default()
 }
 
 /// Oldest first.
-fn revisions(call: &Call, deployment: &Object) -> Vec<Value> {
-    let selector = Selector::from_label_selector(deployment.document.at("spec.selector"));
-    let mut sets = call.cluster.list(kinds::REPLICA_SET, Some(deployment.namespace()), &selector);
-    let is_owner = |reference: &Value| reference["uid"] == *deployment.document.at("metadata.uid");
-    sets.retain(|set| revision_of(set) > 0 && set.at("metadata.ownerReferences").items().iter().any(is_owner));
+fn revisions(call: &Call, workload: &Object) -> Vec<Value> {
+    let kind = if workload.kind == kinds::DEPLOYMENT { kinds::REPLICA_SET } else { kinds::CONTROLLER_REVISION };
+    let mut sets: Vec<Value> = controlled_by(call.cluster, kind, &workload.document).collect();
+    sets.retain(|set| revision_of(set) > 0);
     order::sort(&mut sets, &|left, right| revision_of(left).cmp(&revision_of(right)));
     sets
+}
+
+pub fn skipped(revision: i64) -> String {
+    format!("skipped rollback (current template already matches revision {revision})")
 }
 
 pub fn list(call: &mut Call) -> Outcome {
@@ -30,14 +35,17 @@ pub fn list(call: &mut Call) -> Outcome {
     }
     let refusal =
         |object: &Object| format!("no history viewer has been implemented for \"{}\"", group_kind(object.kind));
-    for_each(call, &refusal, &mut |call, deployment| {
-        let mut sets = revisions(call, &deployment);
+    for_each(call, &refusal, &mut |call, workload| {
+        let mut sets = revisions(call, &workload);
         sets.retain(|set| wanted == 0 || revision_of(set) == wanted);
         let cause = |set: &Value| set.at("metadata.annotations")[CHANGE_CAUSE].clone();
         let text = match sets.first() {
             None if wanted > 0 => return Err("unable to find the specified revision".into()),
             _ if !call.format.is_default() => return sets.iter().try_for_each(|set| call.print(set)),
             None => "\nNo rollout history found.".to_owned(),
+            Some(revision) if wanted > 0 && workload.kind != kinds::DEPLOYMENT => {
+                format!("with revision #{wanted}\n{}", pod_template(&template_of_revision(revision)))
+            }
             Some(set) if wanted > 0 => {
                 let mut template = set.at("spec.template").clone();
                 template.slot("metadata.annotations").put(CHANGE_CAUSE, cause(set));
@@ -51,26 +59,29 @@ pub fn list(call: &mut Call) -> Outcome {
                 )
             }
         };
-        call.report(deployment.kind, &deployment.document, &text)
+        call.report(workload.kind, &workload.document, &text)
     })
 }
 
 pub fn undo(call: &mut Call) -> Outcome {
     let wanted = call.args.int("to-revision").unwrap_or_default();
     let refusal = |object: &Object| format!("no rollbacker has been implemented for \"{}\"", group_kind(object.kind));
-    for_each(call, &refusal, &mut |call, deployment| {
-        let sets = revisions(call, &deployment);
+    for_each(call, &refusal, &mut |call, workload| {
+        let sets = revisions(call, &workload);
+        if workload.kind != kinds::DEPLOYMENT {
+            return snapshots::undo(call, workload, &sets, wanted);
+        }
         let set = match wanted {
             0 => sets
                 .iter()
                 .nth_back(1)
-                .ok_or(format!("no rollout history found for deployment \"{}\"", deployment.name())),
+                .ok_or(format!("no rollout history found for deployment \"{}\"", workload.name())),
             _ => sets
                 .iter()
                 .find(|set| revision_of(set) == wanted)
                 .ok_or(format!("unable to find specified revision {wanted} in history")),
         }?;
-        let Object { kind, mut document, .. } = deployment;
+        let Object { kind, mut document, .. } = workload;
         let mut template = set.at("spec.template").clone();
         if call.dry_run == DryRun::Client {
             return call.report(kind, &document, &pod_template(&template));
@@ -82,11 +93,7 @@ pub fn undo(call: &mut Call) -> Outcome {
         }
         template.slot("metadata.labels").put(HASH_LABEL, Value::Null);
         if template == *document.at("spec.template") {
-            return call.report(
-                kind,
-                &document,
-                &format!("skipped rollback (current template already matches revision {wanted})"),
-            );
+            return call.report(kind, &document, &skipped(wanted));
         }
         let is_own = |key: &String| OWN_ANNOTATIONS.contains(&key.as_str());
         let kept = document.at("metadata.annotations").entries().filter(|entry| is_own(entry.0));

@@ -1,6 +1,7 @@
 //! `kubectl rollout`.
 
 mod history;
+mod snapshots;
 mod status;
 
 use super::prelude::*;
@@ -36,7 +37,7 @@ pub const VERBS: &[Verb] = &[
     Verb { name: "rollout restart", usage: USAGE, summary: "Replace every pod", flags: EDIT_FLAGS, run: restart },
 ];
 
-/// Acts on each Deployment that the command line names. `refusal` words the error for another kind.
+/// Acts on each Deployment, StatefulSet or DaemonSet that the command line names. `refusal` words the error for another kind.
 fn for_each(
     call: &mut Call,
     refusal: &dyn Fn(&Object) -> String,
@@ -52,8 +53,7 @@ fn for_each(
     }
     for object in objects {
         let outcome = match object.kind.kind {
-            "Deployment" => act(call, object),
-            "StatefulSet" | "DaemonSet" => Err(not_simulated(&format!("the rollout of a {}", object.kind.kind))),
+            "Deployment" | "StatefulSet" | "DaemonSet" => act(call, object),
             _ => Err(refusal(&object).into()),
         };
         outcome.unwrap_or_else(|failure| call.defer(failure));
@@ -70,7 +70,11 @@ fn edit(call: &mut Call, doing: &str, done: &str, change: &dyn Fn(&mut Value) ->
     let about = |object: &Object, complaint: &str| {
         format!("error: {} {} {complaint}", object.kind.resource(), quote(object.name()))
     };
-    for_each(call, &|object| about(object, &format!("{doing} is not supported")), &mut |call, object| {
+    let refusal = |object: &Object| about(object, &format!("{doing} is not supported"));
+    for_each(call, &refusal, &mut |call, object| {
+        if object.kind != kinds::DEPLOYMENT && doing != "restarting" {
+            return Err(refusal(&object).into());
+        }
         let mut document = object.document.clone();
         change(document.slot("spec")).map_err(|complaint| about(&object, &complaint))?;
         if document == object.document {

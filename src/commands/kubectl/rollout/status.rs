@@ -1,7 +1,7 @@
 //! `kubectl rollout status`.
 
 use super::history::revision_of;
-use super::{for_each, group_kind};
+use super::{for_each, group_kind, snapshots};
 use crate::cluster::DeploymentProgress;
 use crate::commands::kubectl::prelude::*;
 
@@ -9,7 +9,7 @@ pub fn run(call: &mut Call) -> Outcome {
     let mut names = Vec::new();
     let refusal = |object: &Object| format!("no status viewer has been implemented for {}", group_kind(object.kind));
     for_each(call, &refusal, &mut |_, object| {
-        names.insert(0, (object.namespace().to_owned(), object.name().to_owned()));
+        names.insert(0, (object.kind, object.namespace().to_owned(), object.name().to_owned()));
         Ok(())
     })?;
     let timeout = call.args.duration("timeout").filter(|&timeout| timeout > 0);
@@ -21,7 +21,7 @@ pub fn run(call: &mut Call) -> Outcome {
 #[derive(Clone)]
 struct Following {
     /// The next one comes last.
-    names: Vec<(String, String)>,
+    names: Vec<(&'static Kind, String, String)>,
     /// The version that the last line was about.
     seen: Option<u64>,
     deadline: Option<Time>,
@@ -29,13 +29,12 @@ struct Following {
 
 impl Wait for Following {
     fn poll(&mut self, call: &mut Call) -> Outcome<Poll> {
-        while let Some((namespace, name)) = self.names.last() {
-            let progress = call.cluster.deployment_progress(namespace, name).ok_or("object has been deleted")?;
-            if self.seen.replace(progress.version) != Some(progress.version) {
-                check_revision(call, namespace, name)?;
-                let waiting = waiting_line(name, &progress)?;
-                let is_over = waiting.is_none() || call.args.is_off("watch");
-                call.io.println(&waiting.unwrap_or_else(|| format!("deployment \"{name}\" successfully rolled out")));
+        while let Some((kind, namespace, name)) = self.names.last() {
+            let version = call.cluster.version(kind, namespace, name).ok_or("object has been deleted")?;
+            if self.seen.replace(version) != Some(version) {
+                let (line, has_ended) = progress(call, kind, namespace, name)?;
+                let is_over = has_ended || call.args.is_off("watch");
+                call.io.println(&line);
                 if is_over {
                     self.names.pop();
                     continue;
@@ -48,6 +47,18 @@ impl Wait for Following {
         }
         Ok(Poll::Done(0))
     }
+}
+
+/// The line to print, and whether the rollout has ended.
+fn progress(call: &Call, kind: &Kind, namespace: &str, name: &str) -> Outcome<(String, bool)> {
+    let Some(progress) = call.cluster.deployment_progress(namespace, name).filter(|_| kind == kinds::DEPLOYMENT) else {
+        return snapshots::progress(kind, &call.cluster.get(kind, namespace, name)?);
+    };
+    check_revision(call, namespace, name)?;
+    Ok(match waiting_line(name, &progress)? {
+        Some(line) => (line, false),
+        None => (format!("deployment \"{name}\" successfully rolled out"), true),
+    })
 }
 
 fn check_revision(call: &Call, namespace: &str, name: &str) -> Outcome {
