@@ -4,6 +4,7 @@ mod applications;
 mod faults;
 mod probes;
 mod profiles;
+mod random;
 mod releases;
 mod traffic;
 mod why;
