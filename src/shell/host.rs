@@ -70,6 +70,8 @@ pub trait Host {
     fn files(&mut self) -> &mut dyn Files;
     /// Containers word their errors as BusyBox does; the terminal as bash and coreutils do.
     fn is_container(&self) -> bool;
+    /// `kill 1` in a container.
+    fn terminate_first_process(&mut self) {}
     /// Starts a program that the shell does not have itself, or gives `None` if the host has none by that name.
     fn start(&mut self, argv: &[String]) -> Option<ProgramId>;
     /// After `Poll::Done` the program is forgotten.

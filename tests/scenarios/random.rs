@@ -32,7 +32,8 @@ const MEND: &str = "kubectl delete deployments,replicasets,services -l '!compone
 fn play(seed: u64) {
     let (mut random, mut session) = (fastrand::Rng::with_seed(seed), Session::new(seed));
     let liveness = "livenessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 3}";
-    let manifest = web(3, "demo:v1", "", &format!("{PROBE}, {liveness}, lifecycle: {{preStop: {{sleep: {{seconds: 0}}}}}}"));
+    let manifest =
+        web(3, "demo:v1", "", &format!("{PROBE}, {liveness}, lifecycle: {{preStop: {{sleep: {{seconds: 0}}}}}}"));
     session.ok(&manifest);
     let moves: Vec<&str> = MOVES.lines().collect();
     for _ in 0..25 {
@@ -41,7 +42,8 @@ fn play(seed: u64) {
         let word = random.choice(words.split(' ').collect::<Vec<_>>()).unwrap().replace("\\t", " ");
         let (place, pause) = (random.u32(1..5), random.choice([0, 0, 1, 3, 40]).unwrap());
         let pick = |kind: &str| format!("$(kubectl get {kind} -o name | head -{place} | tail -1)");
-        let script = format!("POD={}; SET={}\n{}\nsleep {pause}", pick("pods"), pick("rs"), command.replace('@', &word));
+        let script =
+            format!("POD={}; SET={}\n{}\nsleep {pause}", pick("pods"), pick("rs"), command.replace('@', &word));
         println!("{script}");
         session.run(&script);
         assert_counts_agree(&session);

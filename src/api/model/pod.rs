@@ -163,6 +163,11 @@ impl PodSpec {
             .filter(|ports| ports.0 > 0)
     }
 
+    /// Nothing here ever sets a gate's condition.
+    pub fn readiness_gates(&self) -> &[Value] {
+        self.written["readinessGates"].items()
+    }
+
     pub fn volumes(&self) -> &[Value] {
         self.written["volumes"].items()
     }

@@ -11,7 +11,7 @@ use crate::manifest::json::{Json, omit_empty};
 use crate::shell::Shell;
 
 /// Fields that change what a real cluster does, and nothing here.
-const IGNORED_IN_POD: &str = "runtimeClassName readinessGates hostAliases dnsConfig \
+const IGNORED_IN_POD: &str = "runtimeClassName hostAliases dnsConfig \
     shareProcessNamespace resourceClaims resources securityContext.runAsNonRoot";
 const IGNORED_IN_CONTAINER: &str = "workingDir restartPolicyRules lifecycle.stopSignal securityContext.runAsNonRoot securityContext.readOnlyRootFilesystem";
 const SIMULATED_VOLUMES: [&str; 7] =

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::log::LogBuffer;
 use super::probes::{ProbeFailure, Prober};
-use crate::api::model::{ContainerSpec, Role};
+use crate::api::model::{ContainerSpec, Handler, Role};
 use crate::cluster::Cluster;
 use crate::cluster::delays::{FIRST_BACK_OFF, LONGEST_BACK_OFF};
 use crate::cluster::events::Note;
@@ -129,6 +129,12 @@ impl BackOff {
     pub fn lengthen(&mut self, failure: Time, now: Time) {
         *self =
             BackOff { delay: (2 * self.delay_after(failure)).clamp(FIRST_BACK_OFF, LONGEST_BACK_OFF), updated: now };
+    }
+}
+
+impl Hook {
+    pub fn handler(self, spec: &ContainerSpec) -> Option<&Handler> {
+        if self == Hook::PostStart { spec.post_start.as_ref() } else { spec.pre_stop.as_ref() }
     }
 }
 

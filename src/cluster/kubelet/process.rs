@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::container::{ContainerId, Hook};
 use super::probes::{Outcome, Trouble};
+use super::runtime::RunTimer;
 use crate::api::model::ProbeKind;
 use crate::cluster::clock::Timer;
 use crate::cluster::images::MysqlClient;
@@ -183,7 +184,7 @@ impl Cluster {
                 let outcome = if code == 0 { Outcome::Passed } else { Outcome::Failed(Trouble::Other, printed.into()) };
                 self.conclude_probe(place, kind, outcome, is_steady);
             }
-            Errand::Hook(hook) => self.end_hook(place, hook, (code != 0).then_some((code, &printed))),
+            Errand::Hook(hook) => self.end_hook_command(place, hook, code, &printed),
             _ => self.end_run(place, code, None),
         }
     }
@@ -200,6 +201,10 @@ impl Host for ContainerHost<'_> {
 
     fn is_container(&self) -> bool {
         true
+    }
+
+    fn terminate_first_process(&mut self) {
+        self.place.into_iter().for_each(|place| self.cluster.set_run_timer(place, 0, RunTimer::Sigterm));
     }
 
     fn start(&mut self, argv: &[String]) -> Option<ProgramId> {

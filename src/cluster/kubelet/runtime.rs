@@ -14,6 +14,7 @@ use crate::cluster::events::Note;
 use crate::cluster::images::{App, Launch, Mysql, Profile, can_run};
 use crate::cluster::reasons::Reason;
 use crate::cluster::store::Id;
+use crate::manifest::text::quote;
 use crate::manifest::time::Time;
 
 pub const KILLED: i32 = 137;
@@ -26,6 +27,8 @@ pub enum RunTimer {
     ExitCleanly,
     EndHook(Hook),
     GraceOver,
+    /// From `kill 1` inside the container.
+    Sigterm,
 }
 
 impl Cluster {
@@ -60,7 +63,6 @@ impl Cluster {
         if let Some(node) = self.pods[id.pod].node.filter(|_| profile.memory > 0) {
             self.watch_memory(node);
         }
-        self.start_hook(id, Hook::PostStart);
         if self.pods[id.pod].fault == Some(Fault::Crash) && spec.role == Role::App {
             self.set_run_timer(id, 0, RunTimer::Crash);
         }
@@ -79,6 +81,9 @@ impl Cluster {
                 self.set_run_timer(id, delay, timer);
             }
         }
+        if self.container(id).live().is_some() {
+            self.start_hook(id, Hook::PostStart);
+        }
     }
 
     pub(super) fn set_run_timer(&mut self, container: ContainerId, delay: Time, timer: RunTimer) {
@@ -95,7 +100,8 @@ impl Cluster {
             RunTimer::Hang => self.set_hung(id, true),
             RunTimer::Crash => self.crash(id),
             RunTimer::ExitCleanly => self.end_run(id, 0, None),
-            RunTimer::EndHook(hook) => self.end_hook(id, hook, None),
+            RunTimer::EndHook(hook) => self.end_hook(id, hook, self.refused_hook(id, hook)),
+            RunTimer::Sigterm => self.send_sigterm(id),
             RunTimer::GraceOver => self.end_grace(id),
         }
     }
@@ -181,7 +187,7 @@ impl Cluster {
     /// Tells whether the container has such a hook.
     pub(super) fn start_hook(&mut self, id: ContainerId, hook: Hook) -> bool {
         let spec = self.container_spec(id).clone();
-        let Some(handler) = (if hook == Hook::PostStart { &spec.post_start } else { &spec.pre_stop }) else {
+        let Some(handler) = hook.handler(&spec) else {
             return false;
         };
         self.run_mut(id).hook = Some(hook);
@@ -193,8 +199,32 @@ impl Cluster {
         true
     }
 
-    /// `failure` is a command's exit status and output.
-    pub(super) fn end_hook(&mut self, id: ContainerId, hook: Hook, failure: Option<(i32, &str)>) {
+    /// An HTTP hook fails only if it cannot connect. Any status will do.
+    fn refused_hook(&self, id: ContainerId, hook: Hook) -> Option<String> {
+        let spec = self.container_spec(id);
+        let Handler::Http { port, path, .. } = hook.handler(spec)? else { return None };
+        let listener = spec.port_number(port).and_then(|port| self.listener(id.pod, port));
+        listener.is_none().then(|| format!("HTTP lifecycle hook ({path}) {} connection refused", self.about_hook(id)))
+    }
+
+    fn about_hook(&self, id: ContainerId) -> String {
+        format!(
+            "for Container \"{}\" in Pod \"{}\" failed - error:",
+            self.container_spec(id).name,
+            self.long_name(id.pod)
+        )
+    }
+
+    pub(super) fn end_hook_command(&mut self, id: ContainerId, hook: Hook, code: i32, output: &str) {
+        let command = match hook.handler(self.container_spec(id)) {
+            Some(Handler::Exec(argv)) if code != 0 => argv.join(" "),
+            _ => return self.end_hook(id, hook, None),
+        };
+        let cause = format!("command '{command}' exited with {code}: , message: {}", quote(output));
+        self.end_hook(id, hook, Some(format!("Exec lifecycle hook ([{command}]) {} {cause}", self.about_hook(id))));
+    }
+
+    pub(super) fn end_hook(&mut self, id: ContainerId, hook: Hook, failure: Option<String>) {
         if self.run_mut(id).hook.take_if(|running| *running == hook).is_none() {
             return;
         }
@@ -205,14 +235,7 @@ impl Cluster {
             }
             return self.send_sigterm(id);
         }
-        let spec = self.container_spec(id).clone();
-        let (Some((code, output)), Some(Handler::Exec(argv))) = (failure, &spec.post_start) else { return };
-        let (command, pod, output) = (argv.join(" "), self.long_name(id.pod), crate::manifest::text::quote(output));
-        let message = format!(
-            "Exec lifecycle hook ([{command}]) for Container \"{}\" in Pod \"{pod}\" failed - error: \
-             command '{command}' exited with {code}: , message: {output}",
-            spec.name
-        );
+        let Some(message) = failure else { return };
         self.record_for(id, Note::warning("FailedPostStartHook", "PostStartHook failed", "".into()));
         self.explain_block(id, "PostStartHookError", message);
         self.then(id.pod, &[Action::Stop(id, StopCause::FailedHook), Action::AwaitExit(id)]);

@@ -75,6 +75,7 @@ impl Cluster {
         }
         let is_change = pod.set(Condition::Initialized, is_initialized || pod.holds(Condition::Initialized), now);
         pod.set(Condition::ContainersReady, is_ready, now);
+        is_ready &= pod.spec.readiness_gates().is_empty();
         let has_flipped = pod.set(Condition::Ready, is_ready, now);
         if has_flipped && is_ready {
             self.kubelet_decides(id, Reason::Ready { was_probed });

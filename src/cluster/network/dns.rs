@@ -44,7 +44,9 @@ impl Cluster {
                         || endpoint.hostname.clone().unwrap_or_else(|| endpoint.ip.to_string().replace('.', "-"));
                     endpoint.is_ready && host.is_none_or(|host| host == own_name())
                 });
-                named.map(|endpoint| endpoint.ip).collect()
+                let written =
+                    self.written_targets(id, None).into_iter().filter(|_| host.is_none()).map(|target| target.0);
+                named.map(|endpoint| endpoint.ip).chain(written).collect()
             }
         };
         if addresses.is_empty() { Answer::NoSuchName } else { Answer::Addresses(addresses) }

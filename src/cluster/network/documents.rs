@@ -9,7 +9,7 @@ use crate::cluster::Cluster;
 use crate::cluster::store::Id;
 use crate::manifest::json::{Json, object, omit_empty};
 use crate::manifest::order;
-use crate::manifest::time::{Time, timestamp};
+use crate::manifest::time::timestamp;
 
 /// An Endpoints object lists no more addresses than this.
 const ENDPOINTS_CAPACITY: usize = 1000;
@@ -26,13 +26,14 @@ pub fn render_slice(cluster: &Cluster, id: Id, document: &mut Value) {
     let ports = slice.listed.ports.iter().filter(|_| !slice.listed.endpoints.is_empty());
     *document.slot("endpoints") = omit_empty(endpoints.collect());
     *document.slot("ports") = omit_empty(ports.map(|port| port_document(port, true)).collect());
-    note_change(document, slice.changed);
+    note_trigger(document, cluster, slice.service);
 }
 
-fn note_change(document: &mut Value, changed: Time) {
-    document
-        .slot("metadata.annotations")
-        .put("endpoints.kubernetes.io/last-change-trigger-time", timestamp(changed).into());
+fn note_trigger(document: &mut Value, cluster: &Cluster, service: Id) {
+    if let Some(time) = cluster.network.services.get(service).and_then(|service| service.triggered) {
+        let annotations = document.slot("metadata.annotations");
+        annotations.put("endpoints.kubernetes.io/last-change-trigger-time", timestamp(time).into());
+    }
 }
 
 pub fn render_endpoints(cluster: &Cluster, id: Id, document: &mut Value) {
@@ -53,9 +54,7 @@ pub fn render_endpoints(cluster: &Cluster, id: Id, document: &mut Value) {
         object! {"addresses": addresses(true), "notReadyAddresses": addresses(false), "ports": ports}
     });
     document.put("subsets", omit_empty(subsets.collect()));
-    if let Some(changed) = cluster.slices_of(service).map(|slice| slice.1.changed).max() {
-        note_change(document, changed);
-    }
+    note_trigger(document, cluster, service);
 }
 
 /// Ports that the very same endpoints have.

@@ -19,8 +19,12 @@ use crate::manifest::time::Time;
 
 pub const ENDPOINT_SLICE: Behaviour =
     Behaviour { removed: Cluster::slice_removed, render: documents::render_slice, ..Behaviour::STORED };
-pub const ENDPOINTS: Behaviour =
-    Behaviour { removed: Cluster::endpoints_removed, render: documents::render_endpoints, ..Behaviour::STORED };
+pub const ENDPOINTS: Behaviour = Behaviour {
+    written: Cluster::mirror_endpoints,
+    removed: Cluster::endpoints_removed,
+    render: documents::render_endpoints,
+    ..Behaviour::STORED
+};
 
 const SLICE_SIZE: usize = 100;
 
@@ -179,6 +183,7 @@ impl Cluster {
         network.slice_of.set(pair(slice.service, pod), id, is_listed);
         network.services_of.set(pod.into(), slice.service, is_listed);
         let Some(service) = network.services.get_mut(slice.service) else { return };
+        service.triggered = is_listed.then_some(now);
         service.total = service.total + u32::from(is_listed) - u32::from(old.is_some());
         service.ready = service.ready + u32::from(is_ready) - u32::from(old.is_some_and(|old| old.is_ready));
         if let Some(endpoints) = service.endpoints {
@@ -189,18 +194,22 @@ impl Cluster {
     }
 
     fn add_slice(&mut self, service: Id) -> Id {
-        let owner = self.store[service].name.clone();
-        let prefix = format!("{}-", owner.name());
-        let name = self.generate_name(kinds::ENDPOINT_SLICE, owner.namespace(), &prefix, false);
-        let metadata = object! {
-            "generateName": prefix, "labels": self.slice_labels(service),
-            "ownerReferences": vec![self.store.controller_reference(service)],
-        };
-        let document = object! {"apiVersion": "discovery.k8s.io/v1", "kind": "EndpointSlice", "addressType": "IPv4", "metadata": metadata};
-        let id = self.add_to_store(kinds::ENDPOINT_SLICE, name, self.store.content(document));
+        let id = self.new_slice(service, self.slice_labels(service), object! {});
         self.network.slices.insert(id, Slice { service, changed: self.now(), ..Slice::default() });
         self.network.roomy.insert(service.into(), id);
         id
+    }
+
+    /// `document` holds any endpoints and ports.
+    pub(super) fn new_slice(&mut self, owner: Id, labels: Value, mut document: Value) -> Id {
+        let (name, owners) = (self.store[owner].name.clone(), vec![self.store.controller_reference(owner)]);
+        let prefix = format!("{}-", name.name());
+        let name = self.generate_name(kinds::ENDPOINT_SLICE, name.namespace(), &prefix, false);
+        document.put("apiVersion", kinds::ENDPOINT_SLICE.api_version().into());
+        document.put("kind", "EndpointSlice".into());
+        document.put("addressType", "IPv4".into());
+        document.put("metadata", object! {"generateName": prefix, "labels": labels, "ownerReferences": owners});
+        self.add_to_store(kinds::ENDPOINT_SLICE, name, self.store.content(document))
     }
 
     fn inherited_labels(&self, service: Id) -> Value {

@@ -8,6 +8,7 @@ mod edge;
 mod endpoints;
 mod proxy;
 mod service;
+mod written;
 
 pub use clients::{CLIENTS, Reply};
 pub use edge::{Ask, GATEWAY, ROUTE};

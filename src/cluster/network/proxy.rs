@@ -15,7 +15,6 @@ use crate::cluster::kubelet::ContainerId;
 use crate::cluster::nodes::CONTROL_PLANE;
 use crate::cluster::store::{Id, Index};
 use crate::cluster::{Cluster, delays};
-use crate::manifest::json::Json;
 use crate::manifest::time::Time;
 
 /// The proxies of all nodes hear the same news at the same time, so one stands for them all.
@@ -114,7 +113,10 @@ impl Cluster {
     fn connect(&self, from: Option<Id>, to: SocketAddrV4, count: u64) -> Result<ContainerId, Failure> {
         let (ip, port) = match self.service_at(to) {
             Some((service, port)) => {
-                self.route(from, service, port, count).map(|to| (to.ip, to.port)).ok_or(Failure::Refused)?
+                let (state, only_on) = (&self.network.services[service], self.local_node(from, to, service));
+                // Under a Local policy, packets are dropped when the only endpoints are elsewhere.
+                let failure = if only_on.is_some() && state.ready > 0 { Failure::Silence } else { Failure::Refused };
+                self.route(from, only_on, service, port, count).map(|to| (to.ip, to.port)).ok_or(failure)?
             }
             None => (*to.ip(), to.port()),
         };
@@ -139,6 +141,16 @@ impl Cluster {
         self.listener(pod, port).ok_or(Failure::Refused)
     }
 
+    /// The node that a Local traffic policy confines a connection to.
+    fn local_node(&self, from: Option<Id>, to: SocketAddrV4, service: Id) -> Option<Id> {
+        let spec = self.store[service].spec();
+        match (self.holder_of(to.ip().to_bits()).filter(|&holder| holder != service), from) {
+            (None, Some(pod)) => self.pods[pod].node.filter(|_| spec["internalTrafficPolicy"] == "Local"),
+            (node, None) => node.filter(|_| spec["externalTrafficPolicy"] == "Local"),
+            _ => None,
+        }
+    }
+
     /// The Service behind a cluster IP or a node port.
     fn service_at(&self, to: SocketAddrV4) -> Option<(Id, &ServicePort)> {
         let holder = self.holder_of(to.ip().to_bits())?;
@@ -154,6 +166,7 @@ impl Cluster {
     pub(in crate::cluster) fn route(
         &self,
         from: Option<Id>,
+        only_on: Option<Id>,
         service: Id,
         port: &ServicePort,
         count: u64,
@@ -162,43 +175,30 @@ impl Cluster {
         let counter = if spec.has_client_affinity { from.unwrap_or_default().into() } else { count };
         let luck = self.draw_for(Purpose::Route, service, counter);
         let pick = |choices: usize| luck.checked_rem(choices as u64).map(|place| place as usize);
-        if spec.selector.is_none() {
-            let targets = self.written_targets(service, port);
-            return pick(targets.len()).map(|place| Target {
-                ip: targets[place].0,
-                port: targets[place].1,
-                endpoint: None,
-            });
-        }
-        (0..2).find_map(|class| {
-            let tables = || {
-                self.slices_of(service).map(|slice| &slice.1.routed).filter_map(|routes| {
-                    Some((
-                        &routes.endpoints[class],
-                        routes.ports.iter().find(|target| target.name == port.name)?.number,
-                    ))
-                })
-            };
-            let mut place = pick(tables().map(|table| table.0.len()).sum())?;
-            tables().find_map(|(endpoints, port)| {
-                let endpoint = endpoints.get(place).map(Rc::as_ref);
-                place = place.saturating_sub(endpoints.len());
-                Some(Target { ip: endpoint?.ip, port, endpoint })
+        let tables = |class: usize| {
+            self.slices_of(service).map(|slice| &slice.1.routed).filter_map(move |routes| {
+                Some((&routes.endpoints[class], routes.ports.iter().find(|target| target.name == port.name)?.number))
             })
+        };
+        let anywhere = |class: usize| {
+            let mut place = pick(tables(class).map(|table| table.0.len()).sum())?;
+            tables(class).find_map(|(endpoints, port)| {
+                let endpoint = endpoints.get(place);
+                place = place.saturating_sub(endpoints.len());
+                Some((endpoint?, port))
+            })
+        };
+        let on_node = |class: usize, node: Id| {
+            let all =
+                tables(class).flat_map(|(endpoints, port)| endpoints.iter().map(move |endpoint| (endpoint, port)));
+            let near: Vec<_> = all.filter(|found| found.0.node == self.store[node].name).collect();
+            pick(near.len()).map(|place| near[place])
+        };
+        let found = (0..2).find_map(|class| only_on.map_or_else(|| anywhere(class), |node| on_node(class, node)));
+        found.map(|(endpoint, port)| Target { ip: endpoint.ip, port, endpoint: Some(endpoint) }).or_else(|| {
+            let targets = self.written_targets(service, Some(&port.name));
+            pick(targets.len()).map(|place| Target { ip: targets[place].0, port: targets[place].1, endpoint: None })
         })
-    }
-
-    /// A Service with no selector goes where its Endpoints object says.
-    fn written_targets(&self, service: Id, port: &ServicePort) -> Vec<(Ipv4Addr, u16)> {
-        let (name, mut targets) = (&self.store[service].name, Vec::new());
-        let endpoints = self.store.find(kinds::ENDPOINTS, name.namespace(), name.name());
-        for subset in endpoints.map_or(&[][..], |id| self.store[id].document()["subsets"].items()) {
-            for target in subset["ports"].items().iter().filter(|target| *target["name"].text() == *port.name) {
-                let ips = subset["addresses"].items().iter().filter_map(|address| address["ip"].text().parse().ok());
-                targets.extend(ips.map(|ip| (ip, target["port"].int() as u16)));
-            }
-        }
-        targets
     }
 
     /// Lets requests to a port on the user's machine reach one pod, with no Service between.

@@ -25,6 +25,8 @@ pub struct Service {
     pub(super) endpoints: Option<Id>,
     /// Every pod must be looked at again, not only those that change.
     pub(super) is_stale: bool,
+    /// When its endpoints last changed. A pod's leaving has no time of its own, and clears this.
+    pub(super) triggered: Option<Time>,
     pub total: u32,
     pub ready: u32,
     /// Counts the requests that it has routed, for the draw that routes the next.
@@ -38,9 +40,14 @@ impl Cluster {
         } else {
             self.network.services.insert(id, Service::default());
         }
+        self.network.services[id].triggered = Some(self.now());
         self.network.services[id].spec = Rc::new(ServiceSpec::read(self.store[id].spec()));
         self.file_service(id, true);
         self.review_service(id);
+        let name = &self.store[id].name;
+        if let Some(endpoints) = self.store.find(kinds::ENDPOINTS, name.namespace(), name.name()) {
+            self.mirror_endpoints(endpoints);
+        }
         self.attribute_traffic(id);
     }
 

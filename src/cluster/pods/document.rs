@@ -71,6 +71,15 @@ fn condition(pod: &Pod, (condition, name): (Condition, &str), generation: u32) -
             (pod.unschedulable.as_ref().map(|_| "Unschedulable"), pod.unschedulable.as_deref().map(str::to_owned))
         }
         _ if pod.phase == Phase::Succeeded => (Some("PodCompleted"), None),
+        _ if !holds && pod.holds(Condition::ContainersReady) && !pod.spec.readiness_gates().is_empty() => {
+            let missing = |gate: &Value| {
+                format!("corresponding condition of pod readiness gate {} does not exist.", gate["conditionType"])
+            };
+            (
+                Some("ReadinessGatesNotReady"),
+                Some(pod.spec.readiness_gates().iter().map(missing).collect::<Vec<_>>().join(", ")),
+            )
+        }
         // Only the node controller makes a pod unready whose containers are ready.
         _ if holds || pod.holds(Condition::ContainersReady) => (None, None),
         Condition::Initialized => (Some("ContainersNotInitialized"), lagging("incomplete", true)),

@@ -57,7 +57,7 @@ impl Cluster {
     fn fly_to(&self, flight: &mut Flight, service: Id, port: &ServicePort, path: &str) -> Option<Response> {
         let request = &mut flight.request;
         flight.service = Some(service);
-        let Some(target) = self.route(None, service, port, request.number) else {
+        let Some(target) = self.route(None, None, service, port, request.number) else {
             // The kernel sends few refusals and drops the rest: 58 of 60 on the reference cluster. TCP tries again.
             if !flight.is_through_edge {
                 (flight.will_retry, flight.ends) = (true, request.sent + delays::SYN_RETRY);

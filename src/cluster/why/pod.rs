@@ -44,6 +44,13 @@ impl Inquiry<'_> {
             );
         } else if let Some(container) = self.troubled_container(id).or_else(unready) {
             self.container(container);
+        } else if let Some(gate) = pod.spec.readiness_gates().first().filter(|_| pod.started.is_some()) {
+            self.say(
+                id,
+                "waits for the condition {}, which no controller here sets.",
+                &[&gate["conditionType"].text()],
+            );
+            self.advise_template(id, "readinessGates", "remove the gate.", &[]);
         } else if pod.started.is_none() {
             self.say(id, "has not reached a node yet.", &[]);
         } else {

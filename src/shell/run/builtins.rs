@@ -294,6 +294,16 @@ impl Runner<'_> {
     }
 
     fn kill(&mut self, arguments: &[String]) -> Outcome {
+        if let (true, [signal @ .., target]) = (self.host.is_container(), arguments)
+            && target == "1"
+            && self.process.children.iter().all(|child| child.id != 1)
+        {
+            // From inside its container, process 1 gets only the signals that it has a handler for.
+            if signal.last().is_none_or(|name| name.ends_with("TERM") || name.ends_with("15")) {
+                self.host.terminate_first_process();
+            }
+            return Ok(Some(0));
+        }
         let only_asks = arguments.first().is_some_and(|signal| signal == "-0");
         let ids: Result<Vec<Id>, _> =
             arguments.iter().filter(|text| !text.starts_with('-')).map(|text| self.job_id(text)).collect();
