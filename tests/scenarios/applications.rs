@@ -132,3 +132,47 @@ fn the_mysql_client_is_interactive_in_a_terminal() {
         &["Enter password: ", "mysql> ", "    -> ", "| 7 |", "1 row in set", "ERROR 1235", "Bye", "Exit(0)"],
     );
 }
+
+/// A StatefulSet of MySQL servers named books. The helper's script is what tells a replicated one from shards.
+fn books(helper_script: &str) -> Session {
+    let mut session = Session::new(1);
+    session.ok(&format!(
+        "kubectl create service clusterip books --clusterip=None --tcp=3306
+        kubectl run tool --image=network-multitool
+        kubectl apply -f - <<'EOF'
+{{apiVersion: apps/v1, kind: StatefulSet, metadata: {{name: books}}, spec: {{
+  serviceName: books, replicas: 2, selector: {{matchLabels: {{app: books}}}},
+  template: {{metadata: {{labels: {{app: books}}}}, spec: {{containers: [
+    {{name: server, image: 'mysql:8', env: [{{name: MYSQL_ALLOW_EMPTY_PASSWORD, value: '1'}}, {{name: MYSQL_DATABASE, value: shelf}}],
+      volumeMounts: [{{name: data, mountPath: /var/lib/mysql, subPath: mysql}}]}},
+    {{name: helper, image: 'acme/helper:1', command: [follow, '{helper_script}']}}]}}}},
+  volumeClaimTemplates: [{{metadata: {{name: data}}, spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: 1Gi}}}}}}}}]}}}}
+EOF
+        kubectl rollout status statefulset/books; sleep 2"
+    ));
+    session
+}
+
+fn on(ordinal: u32, statements: &str) -> String {
+    format!("kubectl exec tool -- mysql -h books-{ordinal}.books shelf -e \"{statements}\"")
+}
+
+#[test]
+fn replicas_refuse_writes_and_keep_the_primary_rows() {
+    let mut session = books("start replica");
+    session.ok(&on(0, "create table titles (name text); insert into titles values ('Emma')"));
+    assert_has(&session.fails(&on(1, "insert into titles values ('Ulysses')")), &["ERROR 1290", "--super-read-only"]);
+    session.ok("kubectl scale statefulset books --replicas=3; sleep 20; kubectl delete pods books-0 books-1; sleep 20");
+    for ordinal in 0..3 {
+        assert_eq!(session.ok(&on(ordinal, "select * from titles")), "name\nEmma\n");
+    }
+}
+
+#[test]
+fn ordinals_with_no_replication_hold_different_rows() {
+    let mut session = books("nothing");
+    for ordinal in 0..2 {
+        session.ok(&on(ordinal, &format!("create table titles (id int); insert into titles values ({ordinal})")));
+    }
+    assert_eq!([0, 1].map(|ordinal| session.ok(&on(ordinal, "select * from titles"))), ["id\n0\n", "id\n1\n"]);
+}
