@@ -77,7 +77,8 @@ test("input that comes before the rest of the engine is neither lost nor reorder
   await expect.poll(() => kinds).toEqual(["fetch"]);
   await lab.prompt().focus();
 
-  // Sent without waiting for the page, as a person's keys are.
+  // Sent without waiting for the page, as a person's keys are, on a machine that draws slower than they come.
+  await (await page.context().newCDPSession(page)).send("Emulation.setCPUThrottlingRate", { rate: 4 });
   const keys = [..."kubectl scale deploy web --replicas=6", "Enter", ..."echo $((6*7)) | sed s/4/x/", "Enter"];
   const presses = keys.map((key) => page.keyboard.down(key));
   await expect.poll(() => kinds).toEqual(["fetch", "xhr"]);

@@ -22,7 +22,7 @@ pub struct TerminalProps {
 pub fn TerminalPane(props: &TerminalProps) -> Html {
     let TerminalProps { terminal, dispatch, .. } = props;
     let is_tall = use_state(|| false);
-    let (input, screen) = (use_node_ref(), use_node_ref());
+    let (input, screen) = (terminal.field.clone(), use_node_ref());
     // Someone who has just split the terminal wants to type in the new pane.
     let is_new_split = terminal.id > 1 && element(&input).is_none();
     let follows_output = element(&screen).is_none_or(|screen| {

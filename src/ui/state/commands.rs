@@ -98,6 +98,7 @@ impl State {
                 self.terminals.remove(index);
             }
         }
+        self.terminals.iter().for_each(|terminal| terminal.show_draft_now());
     }
 
     /// Delivers output, then gives each entered line to whatever is ready for it, until nothing more moves.

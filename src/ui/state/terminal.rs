@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use rollout_lab::session::{JobId, Printed, Session};
+use web_sys::HtmlTextAreaElement;
+use yew::NodeRef;
 
 /// Output joins the block before it up to this size, so that a new line redraws little.
 const BLOCK_BYTES: usize = 2048;
@@ -38,6 +40,8 @@ pub struct Terminal {
     pub id: u32,
     pub blocks: Vec<Block>,
     pub draft: String,
+    /// Where the draft is typed.
+    pub field: NodeRef,
     pub offers: Vec<Offer>,
     pub last_line: String,
     /// The typed command that holds the prompt.
@@ -87,6 +91,13 @@ impl Terminal {
                 self.job = self.job.filter(|own| *own != job);
                 self.button_jobs.retain(|own| *own != job);
             }
+        }
+    }
+
+    /// A busy Yew draws only after the keys that are already waiting, which would be added to the old line.
+    pub fn show_draft_now(&self) {
+        if let Some(field) = self.field.cast::<HtmlTextAreaElement>().filter(|field| field.value() != self.draft) {
+            field.set_value(&self.draft);
         }
     }
 
