@@ -1,6 +1,6 @@
 // Stands in for the editor at once, and fetches CodeMirror and the rest of the engine after the first paint.
 import type { Assistant } from "bindings";
-import { afterPaint, loadEverything } from "../loader";
+import { afterPaint, loadEngine, loadEverything } from "../loader";
 import type { Editor } from "./editor";
 
 /** One byte more than the lab accepts, so that it can refuse a larger file without reading it all. */
@@ -19,7 +19,10 @@ export class LazyEditor {
   }
 
   async #load() {
-    const [module] = await Promise.all([import("./editor"), loadEverything()]).catch(() => []);
+    // Until the engine is whole a click can block, so its download goes first and alone.
+    const [module] = await loadEngine()
+      .then(() => Promise.all([import("./editor"), loadEverything()]))
+      .catch(() => []);
     if (!this.#assistant) return;
     this.#parent.textContent = module ? "" : "The editor could not be loaded. Reload the page to try again.";
     this.#editor = module && new module.Editor(this.#parent, this.#assistant);
