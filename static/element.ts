@@ -1,6 +1,6 @@
 import { MountedLab } from "bindings";
 import { Host } from "./host";
-import { afterPaint, loadEngine, loadOpening } from "./loader";
+import { afterPaint, loadEngine, loadEverything, loadOpening } from "./loader";
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(STYLES);
@@ -17,7 +17,7 @@ export class RolloutLab extends HTMLElement {
     this.#shadow.adoptedStyleSheets = [sheet];
     this.#fill("splash", "Starting a cluster…");
     try {
-      await loadOpening();
+      await (host.storage.hasSession() ? loadEverything() : loadOpening());
       if (this.isConnected) this.#lab ??= new MountedLab(this.#fill("root", ""), host);
       await afterPaint();
       await loadEngine();

@@ -1,8 +1,10 @@
 // What an element lends to its lab. src/ui/host.rs is the other side.
 import type { Assistant } from "bindings";
 import { LazyEditor } from "./editor/lazy";
+import { SavedSessions } from "./storage";
 
 export class Host {
+  readonly storage: SavedSessions;
   readonly #element: HTMLElement;
   /** Only a lab that is the whole page may use the page's URL and storage. */
   readonly #isStandalone: boolean;
@@ -10,6 +12,7 @@ export class Host {
   constructor(element: HTMLElement) {
     this.#element = element;
     this.#isStandalone = element.hasAttribute("standalone");
+    this.storage = new SavedSessions(this.#isStandalone);
   }
 
   option(name: string) {
@@ -28,16 +31,36 @@ export class Host {
   save(key: string, text: string) {
     try {
       if (this.#isStandalone) localStorage.setItem(`rollout-lab.${key}`, text);
-      return true;
     } catch {
-      return false;
+      // The choice then lasts only as long as the page.
     }
   }
 
   download(name: string, text: string) {
-    const href = URL.createObjectURL(new Blob([text], { type: "application/yaml" }));
+    const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
     Object.assign(document.createElement("a"), { href, download: name }).click();
     URL.revokeObjectURL(href);
+  }
+
+  async downloadPicture(selector: string, name: string) {
+    const { pictureOf } = await import("./picture");
+    const element = this.#element.shadowRoot?.querySelector(selector);
+    if (element) this.download(name, pictureOf(element));
+  }
+
+  /** A lab inside someone's page links to the full playground, which is beside its script. */
+  address() {
+    return this.#isStandalone ? location.href.replace(/[?#].*/, "") : new URL(".", import.meta.url).href;
+  }
+
+  async copy(text: string, click: Event) {
+    const label = (click.target as Element).firstChild as Text;
+    try {
+      await navigator.clipboard.writeText(text);
+      label.data = "Copied";
+    } catch {
+      label.data = "Select it to copy";
+    }
   }
 
   restoreTheme() {

@@ -33,6 +33,17 @@ pub fn unified(old: &str, new: &str) -> String {
     out
 }
 
+/// The lines of each text that the other lacks, numbered from 1.
+pub fn differing_lines<'a>(old: &'a str, new: &'a str) -> [Vec<(usize, &'a str)>; 2] {
+    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    let mut own = [Vec::new(), Vec::new()];
+    for change in changes(&old, &new).iter().filter(|change| !matches!(change, DiffOp::Equal { .. })) {
+        own[0].extend(change.old_range().map(|index| (index + 1, old[index])));
+        own[1].extend(change.new_range().map(|index| (index + 1, new[index])));
+    }
+    own
+}
+
 fn changes(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
     let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
     let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count();

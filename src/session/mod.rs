@@ -1,6 +1,7 @@
 //! A session is a seed and a log of what the user did. Everything else follows from those, and can be replayed.
 
 mod checkpoints;
+pub mod compare;
 mod complete;
 mod link;
 mod log;

@@ -13,6 +13,8 @@ const MAX_QUIET_STEPS: u32 = 10_000;
 /// How far `skip_ahead` looks for a change.
 const MAX_SKIPPED_STEPS: u32 = 200_000;
 const LONGEST_SKIP: Time = 24 * HOUR;
+/// A skip goes this far past a change, to take in the controllers' answers to it.
+const ECHO: Time = 100;
 const MAX_FUTURES: usize = 8;
 
 /// What had happened before the user went back and did something else.
@@ -120,7 +122,7 @@ impl Session {
             }
             target = target.or(has_decided.then(|| scout.now()));
         }
-        target.or(self.looks.next_time()).is_some_and(|time| self.advance(time, u32::MAX))
+        target.or(self.looks.next_time()).is_some_and(|time| self.advance(time + ECHO, u32::MAX))
     }
 
     /// Oldest first.

@@ -11,11 +11,16 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     pub fn option(this: &Host, name: &str) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    pub fn storage(this: &Host) -> SavedSessions;
+    /// Where a link leads, without its fragment.
     #[wasm_bindgen(method)]
-    pub fn load(this: &Host, key: &str) -> Option<String>;
-    /// False if the browser's storage is full or blocked.
+    pub fn address(this: &Host) -> String;
+    /// Copies text, and says so on the button that was clicked.
     #[wasm_bindgen(method)]
-    pub fn save(this: &Host, key: &str, text: &str) -> bool;
+    pub fn copy(this: &Host, text: &str, click: &Event);
+    #[wasm_bindgen(method, js_name = downloadPicture)]
+    pub fn download_picture(this: &Host, selector: &str, name: &str);
     #[wasm_bindgen(method)]
     pub fn download(this: &Host, name: &str, text: &str);
     #[wasm_bindgen(method, js_name = toggleTheme)]
@@ -64,4 +69,44 @@ impl From<Record> for JsValue {
     fn from(record: Record) -> Self {
         record.0.into()
     }
+}
+
+// static/storage.ts explains these.
+#[wasm_bindgen]
+extern "C" {
+    pub type SavedSessions;
+
+    #[wasm_bindgen(method)]
+    pub fn listen(this: &SavedSessions, save: &JsValue, open_link: &JsValue);
+    #[wasm_bindgen(method, js_name = stopListening)]
+    pub fn stop_listening(this: &SavedSessions);
+    #[wasm_bindgen(method, js_name = saveSoon)]
+    pub fn save_soon(this: &SavedSessions);
+    #[wasm_bindgen(method, js_name = isWanted)]
+    pub fn is_wanted(this: &SavedSessions) -> bool;
+    #[wasm_bindgen(method)]
+    pub fn save(this: &SavedSessions, text: &str) -> bool;
+    #[wasm_bindgen(method, js_name = takeLink)]
+    pub fn take_link(this: &SavedSessions) -> Option<String>;
+    #[wasm_bindgen(method, js_name = enterLink)]
+    pub fn enter_link(this: &SavedSessions);
+    #[wasm_bindgen(method, js_name = leaveLink)]
+    pub fn leave_link(this: &SavedSessions);
+    #[wasm_bindgen(method)]
+    pub fn read(this: &SavedSessions, key: Option<&str>) -> Option<String>;
+    #[wasm_bindgen(method, js_name = beginOpening)]
+    pub fn begin_opening(this: &SavedSessions);
+    #[wasm_bindgen(method, js_name = endOpening)]
+    pub fn end_opening(this: &SavedSessions);
+    #[wasm_bindgen(method, js_name = wasOpening)]
+    pub fn was_opening(this: &SavedSessions) -> bool;
+    #[wasm_bindgen(method)]
+    pub fn others(this: &SavedSessions) -> Vec<StoredSession>;
+
+    pub type StoredSession;
+
+    #[wasm_bindgen(method, getter)]
+    pub fn key(this: &StoredSession) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn label(this: &StoredSession) -> String;
 }

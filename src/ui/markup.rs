@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use wasm_bindgen::JsCast;
-use web_sys::Event;
+use web_sys::{Event, HtmlInputElement};
 use yew::virtual_dom::{Listener, ListenerKind, VTag, VText};
-use yew::{Html, NodeRef};
+use yew::{Html, NodeRef, TargetCast};
 
 use crate::state::{Action, Dispatch};
 
@@ -109,6 +109,14 @@ impl Tag {
     pub fn on_click(self, dispatch: &Dispatch, action: Action) -> Self {
         let dispatch = dispatch.clone();
         self.on(ListenerKind::onclick, move |_: &Event| dispatch.dispatch(action.clone()))
+    }
+
+    /// Dispatches the value of an input, a text area or a menu as it changes.
+    pub fn on_input(self, dispatch: &Dispatch, act: Box<dyn Fn(String) -> Action>) -> Self {
+        let dispatch = dispatch.clone();
+        self.on(ListenerKind::oninput, move |event: &Event| {
+            dispatch.dispatch(act(event.target_unchecked_into::<HtmlInputElement>().value()));
+        })
     }
 
     fn listen(mut self, kind: ListenerKind, handle: Box<dyn Fn(&Event)>) -> Self {

@@ -57,8 +57,6 @@ export async function rehearse(site) {
     // This ends the animations and waits for a real frame, so their listeners and the size observers run too.
     await page.screenshot({ animations: "disabled" });
     profiles.push(Uint8Array.from(await page.evaluate("takeProfile()")));
-    // The next visit finds drafts.
-    await page.getByRole("button", { name: "New file" }).click();
   }
   await browser.close();
   return profiles;

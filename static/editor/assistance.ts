@@ -5,8 +5,9 @@ import { hoverTooltip, keymap } from "@codemirror/view";
 import type { Assistant } from "bindings";
 
 export function assistance(assistant: Assistant) {
+  // CodeMirror may ask once more after the editor, and with it the assistant, has gone.
   const complete = (context: CompletionContext) =>
-    context.explicit || context.matchBefore(/\w$/)
+    context.view?.dom.isConnected && (context.explicit || context.matchBefore(/\w$/))
       ? assistant.complete(context.state.doc.toString(), context.pos)
       : null;
 

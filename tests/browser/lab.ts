@@ -1,5 +1,5 @@
 // Every browser test runs under the strict CSP and a URL prefix, and fails on any error or foreign request.
-import { test as base, expect, type Page } from "@playwright/test";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import { serveSite } from "./server";
 
 export { expect };
@@ -36,6 +36,18 @@ export class LabPage {
   async run(command: string, pane = 0) {
     await this.prompt(pane).fill(command);
     await this.prompt(pane).press("Enter");
+  }
+
+  podNames() {
+    return this.pods().evaluateAll((pods) => pods.map((pod) => pod.getAttribute("data-pod")));
+  }
+
+  /** Skips ahead on a paused clock until something shows. */
+  async skipUntil(shown: Locator) {
+    await expect(async () => {
+      if (!(await shown.isVisible())) await this.button("Skip ahead").click();
+      expect(await shown.isVisible()).toBe(true);
+    }).toPass({ intervals: [0] });
   }
 
   async write(text: string) {

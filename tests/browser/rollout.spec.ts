@@ -94,7 +94,7 @@ test("a settled scene changes nothing but its clock, and asks for no frames", as
     window.requestAnimationFrame = () => ++work.frames;
     await new Promise<void>((resolve) => {
       new MutationObserver((records) => {
-        work.changes += records.filter((record) => !record.target.parentElement?.closest(".clock")).length;
+        work.changes += records.filter((record) => !record.target.parentElement?.closest(".timeline")).length;
         if (++ticks === 8) resolve();
       }).observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
     });

@@ -1,5 +1,6 @@
 //! Sessions as the page drives them: jobs, time, the log and rewinding.
 
+mod compare;
 mod determinism;
 mod editing;
 mod jobs;

@@ -1,12 +1,16 @@
 use rollout_lab::manifest::time::SECOND;
 use yew::prelude::*;
 
+use super::comparison::comparison;
 use super::editor::Editor;
 use super::header::header;
+use super::messages::{banner, progress};
+use super::share::ShareDialog;
 use super::side::Side;
 use super::stage::{Stage, has_countdown, try_bar};
 use super::terminal::TerminalPane;
-use crate::hooks::use_ticker;
+use super::timeline::timeline;
+use crate::hooks::{use_storage, use_ticker};
 use crate::host::Host;
 use crate::markup::{div, tag};
 use crate::state::{Panel, State};
@@ -21,7 +25,11 @@ pub fn App(props: &AppProps) -> Html {
     let state = use_reducer(|| State::new(&props.host));
     use_ticker(&state);
     let dispatch = &state.dispatcher();
+    use_storage(&props.host, dispatch);
     let session = state.engine.borrow();
+    if let Some(saved) = &state.keeping.opening {
+        return progress(saved, &session, dispatch).into();
+    }
     let (now, cluster) = (session.now(), session.cluster());
 
     // Time reaches only the parts that show it, so that a tick redraws nothing else.
@@ -50,6 +58,17 @@ pub fn App(props: &AppProps) -> Html {
         })
     });
     let theatre = tag("main", "theatre").maybe(try_bar(scene, dispatch)).html(stage);
-    let lab = div("lab").child(header(&state, now, dispatch));
-    lab.html(editor).child(theatre).html(side).child(panes.attr("aria-label", "Terminal")).into()
+    let top = div("top").child(header(&state, dispatch)).maybe(banner(&state.keeping, &session, dispatch));
+    let lab = div(if state.comparing.is_some() { "lab comparing" } else { "lab" }).child(top);
+    let dialog = state.sharing.clone().map(|sharing| {
+        html! { <ShareDialog host={state.host.clone()} {sharing} dispatch={dispatch.clone()} /> }
+    });
+    lab.html(editor)
+        .child(theatre)
+        .html(side)
+        .child(panes.attr("aria-label", "Terminal"))
+        .maybe(state.comparing.as_ref().map(|comparing| comparison(comparing, dispatch)))
+        .child(timeline(&state, dispatch))
+        .html(dialog.unwrap_or_default())
+        .into()
 }

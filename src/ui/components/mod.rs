@@ -1,14 +1,18 @@
 //! A file per part of the page. Each takes values and dispatches actions.
 
 mod app;
+mod comparison;
 mod diff;
 mod editor;
 mod findings;
 mod header;
 mod inspector;
+mod messages;
+mod share;
 mod side;
 mod stage;
 mod terminal;
+mod timeline;
 
 pub use app::{App, AppProps};
 pub use editor::EditorProps;

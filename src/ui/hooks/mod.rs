@@ -3,6 +3,7 @@
 mod code_editor;
 mod motion;
 mod review;
+mod storage;
 mod ticker;
 mod wires;
 
@@ -13,6 +14,7 @@ use yew::prelude::*;
 pub use code_editor::{EditorHandle, use_code_editor};
 pub use motion::use_motion;
 pub use review::{Review, use_review};
+pub use storage::use_storage;
 pub use ticker::use_ticker;
 
 /// Runs `effect` after every render. Taking a box keeps one copy of Yew's effect code in the download.

@@ -19,12 +19,10 @@ impl State {
     }
 
     fn press(&mut self, command: &str, session: &mut Session) {
-        self.tabs.edit().flush(session, false);
         self.remember(command);
-        let idle = self.terminals.iter().position(|terminal| terminal.job.is_none());
-        let terminal = self.terminals[idle.unwrap_or(0)].edit();
-        terminal.print(Voice::Command, command);
-        terminal.button_jobs.push(session.start(BUTTON_SHELL, command));
+        let idle = self.terminals.iter().position(|terminal| terminal.job.is_none()).unwrap_or(0);
+        let job = self.launch(idle, BUTTON_SHELL, command, session);
+        self.terminals[idle].edit().button_jobs.push(job);
     }
 
     pub(super) fn ship(&mut self, tag: &str, session: &mut Session) {
@@ -55,7 +53,7 @@ impl State {
     pub(super) fn show_diff(&mut self, session: &mut Session) {
         let command = self.on_open_file("diff");
         self.press(&command, session);
-        self.diff = Some(Shared::new(session.query(&command).output));
+        self.diff = Some(Shared::new(session.query_with(&command, &self.tabs.drafts(session)).output));
     }
 
     fn on_open_file(&self, verb: &str) -> String {
@@ -87,7 +85,9 @@ impl State {
             }
             TerminalAction::Recall { is_older } => terminal.recall(&self.history, is_older),
             TerminalAction::Complete => {
-                self.tabs.edit().flush(session, false);
+                if !session.is_in_past() {
+                    self.tabs.edit().flush(session);
+                }
                 terminal.complete(session);
             }
             TerminalAction::Interrupt => terminal.interrupt(session),
@@ -105,8 +105,10 @@ impl State {
     pub(super) fn follow_jobs(&mut self, session: &mut Session) {
         loop {
             for (job, printed) in session.take_output() {
-                if let Printed::Exit(_) = printed {
-                    self.recheck();
+                match printed {
+                    Printed::Exit(_) => self.recheck(),
+                    Printed::Replayed(shell, _) => self.pane_of(shell).button_jobs.push(job),
+                    _ => {}
                 }
                 // What a finished job left in the background prints in the first pane.
                 let owner = self.terminals.iter().position(|terminal| terminal.owns(job));
@@ -133,19 +135,20 @@ impl State {
         if !line.is_empty() {
             self.remember(&line);
         }
-        self.tabs.edit().flush(session, false);
         let terminal = self.terminals[index].edit();
         // Tutorials print their prompt, and people copy it.
         let script = line.strip_prefix("$ ").map_or(line.clone(), |rest| rest.replace("\n$ ", "\n"));
         if let Some(job) = terminal.job {
             terminal.print(Voice::Output, &[&line, "\n"].concat());
+            self.tabs.edit().flush(session);
             session.input(job, &[&line, "\n"].concat());
         } else if script == "clear" {
             terminal.blocks.clear();
         } else {
-            terminal.print(Voice::Command, &script);
-            terminal.job = Some(session.start(terminal.id, &script));
-            terminal.last_line = script;
+            let shell = terminal.id;
+            let job = self.launch(index, shell, &script, session);
+            let terminal = self.terminals[index].edit();
+            (terminal.job, terminal.last_line) = (Some(job), script);
         }
     }
 }

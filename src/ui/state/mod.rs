@@ -2,10 +2,14 @@
 
 pub mod clock;
 mod commands;
+pub mod comparing;
 pub mod example;
+pub mod keeping;
 mod offers;
+pub mod sharing;
 pub mod tabs;
 pub mod terminal;
+pub mod travel;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -19,8 +23,12 @@ use yew::{Reducible, UseReducerDispatcher};
 use crate::host::Host;
 use crate::shared::Shared;
 use clock::Clock;
+use comparing::{Compare, Comparing};
+use keeping::{Keep, Keeping};
+use sharing::{Share, Sharing};
 use tabs::{Notice, Tabs};
 use terminal::{Terminal, Voice};
+use travel::{Timeline, Travel};
 
 pub const DEFAULT_SEED: u64 = 1;
 /// Passing probes change no object, but their marks on the stage keep moving for this long after the last change.
@@ -33,7 +41,13 @@ pub type Engine = Shared<RefCell<Session>>;
 pub enum Action {
     Tick,
     TogglePlay,
-    Step,
+    Travel(Travel),
+    ToggleZoom,
+    /// Shows this workload on the timeline.
+    Chart(String),
+    Keep(Keep),
+    Share(Share),
+    Compare(Compare),
     SetSpeed(String),
     Restart {
         is_empty: bool,
@@ -112,6 +126,10 @@ pub struct State {
     pub panel: Panel,
     /// Grows whenever the open tab may have come to mean something else to the cluster. None until the editor has loaded.
     pub checks: Option<u32>,
+    pub timeline: Timeline,
+    pub keeping: Keeping,
+    pub sharing: Option<Shared<Sharing>>,
+    pub comparing: Option<Comparing>,
     seen: Seen,
 }
 
@@ -130,12 +148,13 @@ impl Reducible for State {
     fn reduce(self: Rc<Self>, action: Action) -> Rc<Self> {
         let mut next = (*self).clone();
         let session = &mut self.engine.borrow_mut();
-        next.clock.catch_up(session);
+        match &self.comparing {
+            Some(comparing) => next.drive_comparison(comparing, &action),
+            None => next.clock.catch_up(session),
+        }
+        next.note_change(&action);
         next.act(action, session);
         next.follow(session);
-        if next.tabs != self.tabs {
-            next.tabs.edit().save(&next.host);
-        }
         Rc::new(next)
     }
 }
@@ -148,18 +167,23 @@ impl State {
             clock: Clock::new(),
             is_empty: host.option("empty").is_some(),
             scene: Shared::default(),
-            tabs: Shared::new(Tabs::load(host)),
+            tabs: Shared::default(),
             diff: None,
             terminals: Vec::new(),
             history: Shared::default(),
             selection: None,
             panel: Panel::Why,
             checks: None,
+            timeline: Timeline::default(),
+            keeping: Keeping::default(),
+            sharing: None,
+            comparing: None,
             seen: Seen::default(),
         };
         let engine = state.engine.clone();
         let session = &mut engine.borrow_mut();
         state.start(session);
+        state.open_at_start(session);
         state.clock.set_speed(&host.option("speed").unwrap_or_default());
         state.follow(session);
         state
@@ -180,7 +204,10 @@ impl State {
                 tabs.write(example::FILE, example::MANIFEST);
             }
         }
-        tabs.flush(session, true);
+        tabs.hold();
+        tabs.flush(session);
+        self.timeline = Timeline::default();
+        self.keeping.divergences_seen = 0;
         self.terminals = vec![Shared::new(terminal)];
         self.clock.is_playing = self.host.option("paused").is_none();
         (self.diff, self.selection, self.panel, self.seen) = (None, None, Panel::Why, Seen::default());
@@ -203,10 +230,12 @@ impl State {
         match action {
             Action::Tick => {}
             Action::TogglePlay => self.clock.is_playing ^= true,
-            Action::Step => {
-                self.clock.is_playing = false;
-                session.step();
-            }
+            Action::Travel(travel) => self.travel(travel, session),
+            Action::ToggleZoom => self.timeline.toggle_zoom(),
+            Action::Chart(workload) => self.timeline.chosen = workload,
+            Action::Keep(action) => self.keep(action, session),
+            Action::Share(action) => self.share(action, session),
+            Action::Compare(action) => self.compare(action, session),
             Action::SetSpeed(name) => self.clock.set_speed(&name),
             Action::Restart { is_empty } => self.restart(is_empty, session),
             Action::RunIn(namespace, command) => self.press_in(&namespace, &command, session),
@@ -253,8 +282,15 @@ impl State {
 
     /// Brings the page up to date with the session, touching only what has changed.
     fn follow(&mut self, session: &mut Session) {
+        self.go_on_opening(session);
+        if self.comparing.is_some() || self.keeping.opening.is_some() {
+            return self.follow_comparison();
+        }
         self.follow_jobs(session);
-        if std::mem::replace(&mut self.seen.files, session.files().revision()) != self.seen.files {
+        self.follow_time(session);
+        if !session.is_in_past()
+            && std::mem::replace(&mut self.seen.files, session.files().revision()) != self.seen.files
+        {
             self.tabs.edit().follow(session);
         }
         let (now, revision) = (session.now(), Some(session.cluster().revision()));

@@ -4,15 +4,11 @@ use std::rc::Rc;
 
 use rollout_lab::commands::kubectl::EDIT_FILE_PREFIX;
 use rollout_lab::manifest::yaml::decode_text;
-use rollout_lab::session::Session;
+use rollout_lab::session::{Draft, Session};
 use rollout_lab::shell::{Files, normal_path};
 
 use super::FileAction;
-use crate::host::Host;
 
-const STORAGE_KEY: &str = "drafts";
-/// Separates names and texts in storage. No manifest may hold it.
-const SEPARATOR: &str = "\0";
 /// A script may write thousands of files. Those past this many get no tab.
 const MAX_TABS: usize = 60;
 const BLANK_NAME: &str = "manifest.yaml";
@@ -51,33 +47,19 @@ pub struct Tabs {
     pub open_id: u32,
     pub notice: Option<Notice>,
     pub is_renaming: bool,
-    is_unsaved: bool,
     last_id: u32,
 }
 
 impl Tabs {
-    pub fn load(host: &Host) -> Self {
-        let mut tabs = Self::default();
-        let stored = host.load(STORAGE_KEY).unwrap_or_default();
-        let mut fields = stored.split(SEPARATOR);
-        let open = fields.next().unwrap_or_default();
-        while let (Some(name), Some(text)) = (fields.next(), fields.next()) {
-            tabs.write(name, text);
+    /// Starts over with a session's files, and the drafts that were saved beside them.
+    pub fn restore(&mut self, session: &Session, drafts: &[Draft], open: &str) {
+        (self.all, self.notice) = (Vec::new(), None);
+        self.take_files(session);
+        for (name, text) in drafts {
+            self.write(name, text);
         }
-        tabs.open_id = tabs.named(open).map_or(tabs.open_id, |tab| tab.id);
-        tabs
-    }
-
-    pub fn save(&mut self, host: &Host) {
-        let mut stored = self.open().name.clone();
-        for tab in &self.all {
-            stored += &[SEPARATOR, &tab.name, SEPARATOR, &tab.text.replace(SEPARATOR, "")].concat();
-        }
-        let was_unsaved = std::mem::replace(&mut self.is_unsaved, !host.save(STORAGE_KEY, &stored));
-        if self.is_unsaved && !was_unsaved {
-            self.notice =
-                Some(Notice::plain("The browser's storage is full or blocked, so a reload will lose these files."));
-        }
+        self.keep_one();
+        self.open_id = self.named(open).unwrap_or(&self.all[0]).id;
     }
 
     pub fn open(&self) -> &Tab {
@@ -149,16 +131,35 @@ impl Tabs {
         }
     }
 
-    /// Gives the session the drafts, or every tab if the session is new.
-    pub fn flush(&mut self, session: &mut Session, is_new: bool) {
-        for tab in self.all.iter_mut().filter(|tab| tab.is_draft || is_new) {
-            session.write_file(&tab.name, &tab.text);
-            tab.is_draft = false;
-        }
+    /// The texts that the session does not have yet.
+    pub fn drafts(&self, session: &Session) -> Vec<Draft> {
+        let is_new =
+            |tab: &&Tab| tab.is_draft && session.files().read(&tab.name).as_deref() != Some(tab.text.as_bytes());
+        self.all.iter().filter(is_new).map(|tab| (tab.name.as_str().into(), tab.text.clone())).collect()
+    }
+
+    /// Keeps every text as it is, whatever the session's files say, until the next command.
+    pub fn hold(&mut self) {
+        self.all.iter_mut().for_each(|tab| tab.is_draft = true);
+    }
+
+    /// The session has been given the drafts.
+    pub fn release(&mut self) {
+        self.all.iter_mut().for_each(|tab| tab.is_draft = false);
+    }
+
+    pub fn flush(&mut self, session: &mut Session) {
+        self.drafts(session).iter().for_each(|(name, text)| session.write_file(name, text));
+        self.release();
     }
 
     /// Takes in what commands have written and removed.
     pub fn follow(&mut self, session: &Session) {
+        self.take_files(session);
+        self.keep_one();
+    }
+
+    fn take_files(&mut self, session: &Session) {
         let files = session.files();
         self.all.retain(|tab| tab.is_draft || files.paths().any(|path| path == tab.name));
         for path in files.paths() {
@@ -173,6 +174,5 @@ impl Tabs {
                 }
             }
         }
-        self.keep_one();
     }
 }

@@ -81,10 +81,7 @@ impl Terminal {
 
     pub fn receive(&mut self, job: JobId, printed: &Printed) {
         match printed {
-            Printed::Replayed(_, script) => {
-                self.print(Voice::Command, script);
-                self.button_jobs.push(job);
-            }
+            Printed::Replayed(_, script) => self.print(Voice::Command, script),
             Printed::Out(text) => self.print(Voice::Output, text),
             Printed::Err(text) => self.print(Voice::Error, text),
             Printed::Exit(_) => {

@@ -144,7 +144,7 @@ impl StageProps {
     }
 }
 
-fn hue(colour: u32) -> String {
+pub fn hue(colour: u32) -> String {
     format!("hue-{}", colour % HUES)
 }
 

@@ -1,0 +1,142 @@
+//! Two variants of a manifest that run the same commands on one clock.
+
+use super::{Position, Session};
+use crate::manifest::diff;
+use crate::manifest::time::{SECOND, Time};
+
+pub const COMPARED_FILE: &str = "app.yaml";
+/// How long both variants get to come up before the commands start, and the steps that each may take for it.
+const LONGEST_START: Time = 120 * SECOND;
+const MAX_START_STEPS: u32 = 20_000;
+
+const MANIFEST: &str = include_str!("compare.yaml");
+const STRATEGY: &str = "    type: RollingUpdate\n";
+const PROBE: &str = "          readinessProbe:\n            httpGet: {path: /ready, port: 8080}\n            initialDelaySeconds: 3\n            periodSeconds: 2\n";
+const PRE_STOP: &str = "          lifecycle:\n            preStop:\n              sleep: {seconds: 5}\n";
+
+#[derive(Clone, PartialEq)]
+pub struct Comparison {
+    pub titles: [String; 2],
+    pub manifests: [String; 2],
+    pub commands: String,
+}
+
+/// The first variant is the second with one passage replaced.
+pub struct Preset {
+    pub name: &'static str,
+    titles: [&'static str; 2],
+    passage: &'static str,
+    replacement: &'static str,
+    release: &'static str,
+}
+
+pub const PRESETS: [Preset; 3] = [
+    Preset {
+        name: "Strategy",
+        titles: ["Recreate", "RollingUpdate"],
+        passage: STRATEGY,
+        replacement: "    type: Recreate\n",
+        release: "demo:v2",
+    },
+    Preset {
+        name: "Readiness probe",
+        titles: ["No readiness probe", "With a readiness probe"],
+        passage: PROBE,
+        replacement: "",
+        release: "demo:slow",
+    },
+    Preset {
+        name: "preStop",
+        titles: ["No preStop", "With a preStop sleep"],
+        passage: PRE_STOP,
+        replacement: "",
+        release: "demo:v2",
+    },
+];
+
+impl Preset {
+    pub fn comparison(&self) -> Comparison {
+        Comparison {
+            titles: self.titles.map(str::to_owned),
+            manifests: [MANIFEST.replace(self.passage, self.replacement), MANIFEST.into()],
+            commands: commands(Some("web"), &["kubectl set image deployment/web web=", self.release].concat()),
+        }
+    }
+}
+
+fn commands(service: Option<&str>, release: &str) -> String {
+    let traffic = service.map(|name| ["lab traffic service/", name, " --rate 20\n"].concat());
+    [&traffic.unwrap_or_default(), release, "\n"].concat()
+}
+
+impl Comparison {
+    /// Two copies of a manifest, for the user to make different, and commands that roll out what it holds.
+    pub fn of(manifest: &str) -> Comparison {
+        let mut session = Session::new(0);
+        session.write_file(COMPARED_FILE, manifest);
+        let objects = session.query(&["kubectl apply --dry-run=client -o name -f ", COMPARED_FILE].concat()).output;
+        let first = |prefix: &str| objects.lines().find_map(|line| line.strip_prefix(prefix));
+        let restart = ["kubectl rollout restart deployment/", first("deployment.apps/").unwrap_or("NAME")].concat();
+        Comparison {
+            titles: ["Variant A".into(), "Variant B".into()],
+            manifests: [manifest.into(), manifest.into()],
+            commands: commands(first("service/"), &restart),
+        }
+    }
+
+    /// For each variant, the lines that the other lacks, with their numbers.
+    pub fn differences(&self) -> [Vec<(usize, &str)>; 2] {
+        let [first, second] = &self.manifests;
+        diff::differing_lines(first, second)
+    }
+
+    /// Applies each variant, lets both come up, and starts the commands on both at the same moment.
+    pub fn start(&self, seed: u64) -> [Session; 2] {
+        let mut sides = [Session::new(seed), Session::new(seed)];
+        for (side, manifest) in sides.iter_mut().zip(&self.manifests) {
+            side.write_file(COMPARED_FILE, manifest);
+            side.start(1, &["kubectl apply -f ", COMPARED_FILE].concat());
+        }
+        let mut time = 0;
+        while time < LONGEST_START && (time == 0 || !sides.iter().all(is_rolled_out)) {
+            time += 5 * SECOND;
+            if !sides.iter_mut().all(|side| side.advance(time, MAX_START_STEPS)) {
+                break;
+            }
+        }
+        let [first, second] = &mut sides;
+        let time = first.now().max(second.now());
+        for side in [first, second] {
+            side.advance(time, u32::MAX);
+            side.start(1, &self.commands);
+        }
+        sides
+    }
+}
+
+fn is_rolled_out(side: &Session) -> bool {
+    let scene = side.cluster().scene();
+    let mut newest = scene.workloads.iter().flat_map(|workload| &workload.groups).filter(|group| group.is_newest);
+    newest.all(|group| group.available >= group.desired)
+}
+
+/// Makes a move on both sides, and leaves both where the shorter move ended. False if neither moved.
+pub fn move_together(mut sides: [&mut Session; 2], go: &dyn Fn(&mut Session)) -> bool {
+    let start = sides[0].now();
+    let mut nearest: Option<Time> = None;
+    for side in &mut sides {
+        // The sides share times but not steps, so a move within one millisecond does not count.
+        let mut left = None;
+        while side.now() == start && left.replace(side.position()) != Some(side.position()) {
+            go(side);
+        }
+        let distance = side.now().abs_diff(start);
+        if distance > 0 && nearest.is_none_or(|time| distance < time.abs_diff(start)) {
+            nearest = Some(side.now());
+        }
+    }
+    for side in sides {
+        side.seek(Position::at(nearest.unwrap_or(start)));
+    }
+    nearest.is_some()
+}

@@ -1,0 +1,105 @@
+//! Two variants side by side, each with its own lines, stage and report.
+
+use rollout_lab::cluster::scene::WorkloadView;
+use rollout_lab::session::compare::PRESETS;
+use yew::prelude::*;
+
+use super::stage::{Stage, has_countdown};
+use super::timeline::charted;
+use crate::markup::{Tag, button, div, span, tag};
+use crate::state::comparing::{Compare, Comparing, Side};
+use crate::state::{Action, Dispatch};
+
+const MAX_LINES: usize = 12;
+
+pub fn comparison(comparing: &Comparing, dispatch: &Dispatch) -> Tag {
+    let act = |class, label, action| button(class, label, dispatch, Action::Compare(action));
+    let choose =
+        |label, preset| act("", label, Compare::Choose(preset)).state("aria-pressed", comparing.preset == preset);
+    let mut presets = PRESETS.iter().enumerate().map(|(index, preset)| choose(preset.name, Some(index)));
+    let choices = div("segments").children(&mut presets).child(choose("My file", None));
+    let commands = comparing.running.commands.trim().replace('\n', "; ");
+    let edit = act("", "Edit", Compare::ToggleEditing).state("aria-expanded", comparing.is_editing);
+    let bar = div("row wraps bar")
+        .child(choices)
+        .child(tag("code", "facts").attr("title", &commands).text(&commands))
+        .child(div("row end").child(edit).child(act("primary", "Run both", Compare::Run)));
+
+    let differences = comparing.running.differences();
+    let mut variants = comparing.sides.iter().enumerate().map(|(index, side)| {
+        let title = &comparing.running.titles[index];
+        let lines = lines(&differences[index], differences[1 - index].len());
+        let errors = (!side.errors.is_empty()).then(|| tag("pre", "callout bad").text(&side.errors));
+        let head = div("head").child(tag("h2", "").text(title)).child(lines).maybe(errors);
+        tag("section", "variant").attr("aria-label", title).child(head).child(stage(side, dispatch))
+    });
+    let body = match comparing.is_editing {
+        true => editors(comparing, dispatch),
+        false => div("variants").children(&mut variants).child(reports(comparing)),
+    };
+    tag("main", "comparison").child(bar).child(div("scrolls").attr("tabindex", "0").child(body))
+}
+
+fn lines(own: &[(usize, &str)], others: usize) -> Tag {
+    let indent = own.iter().map(|line| line.1.len() - line.1.trim_start_matches(' ').len()).min().unwrap_or(0);
+    let mut shown = own
+        .iter()
+        .take(MAX_LINES)
+        .map(|(number, text)| tag("ins", "").child(span("muted", &format!("{number:>3} "))).text(&text[indent..]));
+    let remark = match (own.len(), others) {
+        (0, 0) => "The manifests are the same. Choose Edit to change one.".into(),
+        (0, _) => "Lacks the other's lines.".into(),
+        (count, _) if count > MAX_LINES => format!("and {} more lines", count - MAX_LINES),
+        _ => String::new(),
+    };
+    tag("pre", "lines").children(&mut shown).child(span("muted", &remark))
+}
+
+/// Only the shared commands may act on a side, so its stage takes no clicks.
+fn stage(side: &Side, dispatch: &Dispatch) -> Tag {
+    let now = if has_countdown(&side.scene) { side.engine.borrow().now() } else { 0 };
+    div("scenery").flag("inert", true).html(html! {
+        <Stage scene={side.scene.clone()} selection={None} {now} dispatch={dispatch.clone()} />
+    })
+}
+
+fn reports(comparing: &Comparing) -> Tag {
+    let reports = comparing.sides.each_ref().map(|side| {
+        let report =
+            |workload: &WorkloadView| side.engine.borrow().cluster().report(&workload.namespace, &workload.name);
+        charted(&side.scene, "").and_then(report).map(|report| report.rows()).unwrap_or_default()
+    });
+    // A row that only the second has goes after the one that it follows there.
+    let (mut labels, mut place): (Vec<&str>, _) = (reports[0].iter().map(|row| row.0.as_str()).collect(), 0);
+    for (label, _) in &reports[1] {
+        place = 1 + labels.iter().position(|known| known == label).unwrap_or_else(|| {
+            labels.insert(place, label);
+            place
+        });
+    }
+    let mut rows = labels.iter().map(|label| {
+        let values = reports.each_ref().map(|rows| rows.iter().find(|row| row.0 == *label).map_or("–", |row| &row.1));
+        let name =
+            tag("th", if label.starts_with(' ') { "detail" } else { "" }).attr("scope", "row").text(label.trim());
+        let row = tag("tr", if values[0] == values[1] { "" } else { "differs" }).child(name);
+        row.children(&mut values.iter().map(|value| tag("td", "").text(value)))
+    });
+    let mut titles = comparing.running.titles.iter().map(|title| tag("th", "").attr("scope", "col").text(title));
+    let head = tag("tr", "").child(tag("th", "label").text("Report")).children(&mut titles);
+    let table = tag("table", "").child(tag("thead", "").child(head)).child(tag("tbody", "").children(&mut rows));
+    div("reports").child(table)
+}
+
+fn editors(comparing: &Comparing, dispatch: &Dispatch) -> Tag {
+    let draft = &comparing.draft;
+    let editor = |name: &str, text: &str, edit: Box<dyn Fn(String) -> Action>| {
+        let area = tag("textarea", "").attr("spellcheck", "false").attr("wrap", "off").value(text);
+        tag("label", "").child(tag("b", "").text(name)).child(area.on_input(dispatch, edit))
+    };
+    let mut manifests = (0..2).map(|side| {
+        let edit = move |text| Action::Compare(Compare::EditManifest(side, text));
+        editor(&draft.titles[side], &draft.manifests[side], Box::new(edit))
+    });
+    let edit = |text| Action::Compare(Compare::EditCommands(text));
+    div("drafts").children(&mut manifests).child(editor("Commands, once both are up", &draft.commands, Box::new(edit)))
+}

@@ -1,0 +1,104 @@
+//! The Share dialog: a link, a script, pictures, and the sessions that this browser has saved.
+
+use web_sys::{Event, HtmlDialogElement, HtmlInputElement};
+use yew::prelude::*;
+use yew::virtual_dom::ListenerKind;
+
+use crate::hooks::use_after_render;
+use crate::host::Host;
+use crate::markup::{Tag, button, div, icon_button, span, tag};
+use crate::shared::Shared;
+use crate::state::clock::readout;
+use crate::state::keeping::Keep;
+use crate::state::sharing::{Share, Sharing};
+use crate::state::{Action, Dispatch};
+
+#[derive(Properties, PartialEq)]
+pub struct ShareDialogProps {
+    pub host: Host,
+    pub sharing: Shared<Sharing>,
+    pub dispatch: Dispatch,
+}
+
+#[component]
+pub fn ShareDialog(ShareDialogProps { host, sharing, dispatch }: &ShareDialogProps) -> Html {
+    let node = use_node_ref();
+    let (opened, closed, closes) = (node.clone(), node.clone(), dispatch.clone());
+    use_after_render(Box::new(move || {
+        opened.cast::<HtmlDialogElement>().map(|dialog| dialog.show_modal());
+    }));
+    // Closing it the browser's way gives the focus back to the Share button.
+    let close = icon_button("close", "Close").on(ListenerKind::onclick, move |_: &Event| {
+        closed.cast::<HtmlDialogElement>().inspect(|dialog| dialog.close());
+    });
+    tag("dialog", "share")
+        .node(&node)
+        .attr("aria-label", "Share")
+        .on(ListenerKind::onclose, move |_: &Event| closes.dispatch(Action::Share(Share::Close)))
+        .child(div("row spread").child(tag("h2", "").text("Share this session")).child(close))
+        .child(link(host, sharing))
+        .maybe(sharing.has_secrets.then(|| secrets(sharing, dispatch)))
+        .child(downloads(host, sharing))
+        .maybe(stored(host, dispatch))
+        .into()
+}
+
+fn part(heading: &str) -> Tag {
+    div("part").child(div("label").text(heading))
+}
+
+fn link(host: &Host, sharing: &Sharing) -> Tag {
+    let Some(link) = &sharing.link else {
+        let cause = match sharing.script {
+            Some(_) => "This session is too long for a link. Download it as a script instead.",
+            None => "This session is so long that its start is forgotten, so it cannot be replayed.",
+        };
+        return tag("p", "callout").attr("role", "alert").text(cause);
+    };
+    let field = tag("input", "").attr("aria-label", "Link").flag("readonly", true).value(link);
+    let field =
+        field.on(ListenerKind::onfocus, |event: &Event| event.target_unchecked_into::<HtmlInputElement>().select());
+    let (host, text) = (host.clone(), link.clone());
+    let copy = tag("button", "primary").key(&link.len().to_string()).flag("autofocus", true).text("Copy link");
+    let copy = copy.on(ListenerKind::onclick, move |event: &Event| host.copy(&text, event));
+    let about = ["It opens at ", &readout(sharing.at), " with the same pod names. No server sees what it holds."];
+    part("Link").child(div("row").child(field).child(copy)).child(tag("p", "muted").text(&about.concat()))
+}
+
+fn secrets(sharing: &Sharing, dispatch: &Dispatch) -> Tag {
+    let checkbox = tag("input", "").attr("type", "checkbox").on_click(dispatch, Action::Share(Share::ToggleSecrets));
+    let effect = match sharing.shows_secrets {
+        true => "Anyone who has the link or the script can read them.",
+        false => "For now, the link and the script have the word “redacted” in their place.",
+    };
+    div("callout")
+        .child(tag("label", "row").child(checkbox).child(tag("b", "").text("Include the values of Secrets")))
+        .child(tag("p", "").text(effect))
+}
+
+fn downloads(host: &Host, sharing: &Sharing) -> Tag {
+    let download = |label: &str, act: Box<dyn Fn(&Host)>| {
+        let host = host.clone();
+        tag("button", "").text(label).on(ListenerKind::onclick, move |_: &Event| act(&host))
+    };
+    let script = sharing
+        .script
+        .clone()
+        .map(|script| download("Session as a script", Box::new(move |host| host.download("session.sh", &script))));
+    let buttons = div("row wraps")
+        .maybe(script)
+        .child(download("Stage as SVG", Box::new(|host| host.download_picture(".stage", "stage.svg"))))
+        .child(download("Timeline as SVG", Box::new(|host| host.download_picture(".charts", "timeline.svg"))));
+    part("Download")
+        .child(buttons)
+        .child(super::worded(tag("p", "muted"), "`rollout-lab run session.sh` replays the script."))
+}
+
+fn stored(host: &Host, dispatch: &Dispatch) -> Option<Tag> {
+    let others = host.storage().others();
+    let mut rows = others.iter().map(|other| {
+        let open = button("", "Open", dispatch, Action::Keep(Keep::OpenStored(other.key())));
+        div("row spread").child(span("", &other.label())).child(open)
+    });
+    (!others.is_empty()).then(|| part("Other sessions saved in this browser").children(&mut rows))
+}

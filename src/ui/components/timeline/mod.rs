@@ -1,0 +1,165 @@
+//! The foot of the page: the clock's controls, and a chart of the session that can be dragged.
+
+mod chart;
+mod commands;
+
+use rollout_lab::cluster::scene::Scene;
+use rollout_lab::manifest::time::{MINUTE, SECOND, Time};
+use rollout_lab::session::Session;
+use web_sys::{Event, HtmlInputElement};
+use yew::prelude::*;
+use yew::virtual_dom::ListenerKind;
+
+use crate::markup::{Tag, button, div, icon, span, tag};
+use crate::state::clock::{SPEEDS, readout};
+use crate::state::travel::Travel;
+use crate::state::{Action, Dispatch, State};
+pub use chart::charted;
+use chart::{Chart, Window};
+
+pub fn timeline(state: &State, dispatch: &Dispatch) -> Tag {
+    let engines = state.engines();
+    let session = &engines[0].borrow();
+    let (now, end) = (session.now(), session.latest().now());
+    let (from, length) = state.timeline.window(end);
+    let window = Window { from, length };
+
+    let mut charts = div("charts");
+    for (index, engine) in engines.iter().enumerate() {
+        let title = state.comparing.as_ref().map(|comparing| comparing.running.titles[index].clone());
+        let latest = engine.borrow().latest().revision();
+        let version = (latest, session.log().len(), end / (length / 500));
+        charts = charts.html(html! {
+            <Chart engine={(*engine).clone()} chosen={state.timeline.chosen.clone()} {title} {window} {version}
+                is_last={index + 1 == engines.len()} />
+        });
+    }
+    let ahead = div("ahead").style(&format!("left:{};right:calc(100% - {})", window.percent(now), window.percent(end)));
+    let cursor = div("cursor").style(&["left:", &window.percent(now)].concat());
+    let scrubber = div("scrubber").child(slider(now, end, window, dispatch)).child(ahead).child(cursor);
+    let panel = div("controls").child(controls(state, dispatch)).child(status(state, session, dispatch));
+    tag("footer", "timeline")
+        .attr("aria-label", "Timeline")
+        .child(panel.child(remark(state, session, dispatch)))
+        .child(charts.child(scrubber))
+}
+
+fn controls(state: &State, dispatch: &Dispatch) -> Tag {
+    let travel =
+        |class, title, travel| tag("button", class).attr("title", title).on_click(dispatch, Action::Travel(travel));
+    let (shape, label) = if state.clock.is_playing { ("pause", "Pause") } else { ("play", "Play") };
+    let play = tag("button", if state.clock.is_playing { "toggle" } else { "toggle primary" });
+    let skip = travel("", "Jump to the next thing that happens", Travel::Skip).attr("aria-label", "Skip ahead");
+    div("row clock")
+        .child(travel("", "Go back to the decision before", Travel::Back).child(icon("step back")).text("Back"))
+        .child(play.on_click(dispatch, Action::TogglePlay).child(icon(shape)).text(label))
+        .child(travel("", "Run to the next decision", Travel::Step).child(icon("step")).text("Step"))
+        .child(skip.child(icon("skip")).text("Skip"))
+}
+
+fn status(state: &State, session: &Session, dispatch: &Dispatch) -> Tag {
+    let end = session.latest().now();
+    let latest = session.is_in_past().then(|| {
+        button("", &["To ", &readout(end)].concat(), dispatch, Action::Travel(Travel::Seek(end)))
+            .attr("title", "Return to the latest moment")
+    });
+    let zoom = (end >= 2 * MINUTE || state.timeline.zoom.is_some()).then(|| {
+        button("", "Zoom", dispatch, Action::ToggleZoom)
+            .attr("title", "Chart only one minute")
+            .state("aria-pressed", state.timeline.zoom.is_some())
+    });
+    let mut speeds = SPEEDS.iter().map(|(name, rate)| option(name, &[name, "×"].concat(), *rate == state.clock.rate));
+    div("row status")
+        .child(span("time", &readout(session.now())).attr("role", "timer").attr("aria-label", "Cluster time"))
+        .maybe(latest)
+        .child(div("row end").maybe(zoom).child(menu("Speed", &mut speeds, dispatch, Action::SetSpeed)))
+}
+
+/// The way back to old futures, a choice of workload, or else a hint.
+fn remark(state: &State, session: &Session, dispatch: &Dispatch) -> Tag {
+    let is_own = state.comparing.is_none();
+    let futures = futures(session, dispatch);
+    let workloads = is_own.then(|| workload_menu(&state.scene, &state.timeline.chosen, dispatch)).flatten();
+    let hint = match () {
+        _ if state.timeline.is_settled => "Nothing more is about to happen.",
+        _ if futures.is_some() || workloads.is_some() => "",
+        _ if session.is_in_past() && is_own => "A change here starts a new future.",
+        _ => "Drag the chart to rewind.",
+    };
+    div("row remark")
+        .child(span(if state.timeline.is_settled { "muted news" } else { "muted" }, hint).attr("aria-live", "polite"))
+        .maybe(futures)
+        .maybe(workloads)
+}
+
+fn futures(session: &Session, dispatch: &Dispatch) -> Option<Tag> {
+    let span_of = |future| [&readout(session.parting(future)), " to ", &readout(future.end())].concat();
+    match session.futures() {
+        [] => None,
+        [only] => Some(
+            button("", "Bring back the other future", dispatch, Action::Travel(Travel::BringBack(0)))
+                .attr("title", &span_of(only)),
+        ),
+        all => {
+            let listed =
+                all.iter().enumerate().rev().map(|(index, future)| option(&index.to_string(), &span_of(future), false));
+            let mut options = std::iter::once(option("", "Bring back a future…", true)).chain(listed);
+            let choose = |index: String| Action::Travel(Travel::BringBack(index.parse().unwrap_or(usize::MAX)));
+            Some(menu("Bring back a future", &mut options, dispatch, choose).on(
+                ListenerKind::onchange,
+                |event: &Event| {
+                    field(event).set_value("");
+                },
+            ))
+        }
+    }
+}
+
+fn workload_menu(scene: &Scene, chosen: &str, dispatch: &Dispatch) -> Option<Tag> {
+    let shown = chart::key(charted(scene, chosen)?);
+    let all: Vec<_> = scene.workloads.iter().filter(|workload| workload.rollout.is_some()).collect();
+    let mut options = all.iter().map(|view| option(&chart::key(view), &view.name, chart::key(view) == shown));
+    (all.len() > 1).then(|| menu("Charted workload", &mut options, dispatch, Action::Chart))
+}
+
+fn option(value: &str, label: &str, is_selected: bool) -> Tag {
+    tag("option", "").attr("value", value).flag("selected", is_selected).text(label)
+}
+
+fn menu(name: &str, options: &mut dyn Iterator<Item = Tag>, dispatch: &Dispatch, act: fn(String) -> Action) -> Tag {
+    tag("select", "").attr("aria-label", name).children(options).on_input(dispatch, Box::new(act))
+}
+
+/// A `select` has the same `value` property.
+fn field(event: &Event) -> HtmlInputElement {
+    event.target_unchecked_into()
+}
+
+/// An unseen range input lies over the chart, so that mouse, touch and screen readers all work as they do elsewhere.
+fn slider(now: Time, end: Time, window: Window, dispatch: &Dispatch) -> Tag {
+    let keys = dispatch.clone();
+    tag("input", "")
+        .attr("type", "range")
+        .attr("aria-label", "Moment")
+        .attr("title", "Drag to rewind. Arrow keys move by a second, and with Shift by a decision.")
+        .attr("min", &window.from.to_string())
+        .attr("max", &(window.from + window.length).to_string())
+        .attr("aria-valuetext", &[&readout(now), " of ", &readout(end)].concat())
+        .value(&now.to_string())
+        .on_input(dispatch, Box::new(move |time| Action::Travel(Travel::Seek(time.parse().unwrap_or(now)))))
+        .on(ListenerKind::onkeydown, move |event: &KeyboardEvent| {
+            let travel = match (event.key().as_str(), event.shift_key()) {
+                ("ArrowLeft" | "ArrowDown", true) => Travel::Back,
+                ("ArrowRight" | "ArrowUp", true) => Travel::Step,
+                ("ArrowLeft" | "ArrowDown", _) => Travel::Seek(now.saturating_sub(SECOND)),
+                ("ArrowRight" | "ArrowUp", _) => Travel::Seek(now + SECOND),
+                ("PageDown", _) => Travel::Seek(now.saturating_sub(10 * SECOND)),
+                ("PageUp", _) => Travel::Seek(now + 10 * SECOND),
+                ("Home", _) => Travel::Seek(0),
+                ("End", _) => Travel::Seek(end),
+                _ => return,
+            };
+            event.prevent_default();
+            keys.dispatch(Action::Travel(travel));
+        })
+}

@@ -1,0 +1,126 @@
+//! The comparison, which borrows the clock and the timeline while the lab's own session waits.
+
+use std::cell::RefCell;
+
+use rollout_lab::cluster::scene::Scene;
+use rollout_lab::session::compare::{Comparison, PRESETS, move_together};
+use rollout_lab::session::{Position, Printed, Session};
+
+use super::travel::{Timeline, Travel};
+use super::{Action, Engine, State};
+use crate::shared::Shared;
+
+const MAX_ERROR_BYTES: usize = 2000;
+
+#[derive(Clone)]
+pub enum Compare {
+    /// One of `PRESETS`, or else the file in the editor.
+    Choose(Option<usize>),
+    EditManifest(usize, String),
+    EditCommands(String),
+    ToggleEditing,
+    Run,
+    Close,
+}
+
+#[derive(Clone)]
+pub struct Comparing {
+    pub preset: Option<usize>,
+    /// What runs, and what the user is making of it.
+    pub running: Shared<Comparison>,
+    pub draft: Shared<Comparison>,
+    pub is_editing: bool,
+    pub sides: [Side; 2],
+    /// The lab's own timeline, and whether its clock was running.
+    waiting: (Timeline, bool),
+}
+
+#[derive(Clone)]
+pub struct Side {
+    pub engine: Engine,
+    pub scene: Shared<Scene>,
+    pub errors: String,
+}
+
+impl State {
+    /// The sessions that the clock drives.
+    pub fn engines(&self) -> Vec<&Engine> {
+        match &self.comparing {
+            Some(comparing) => comparing.sides.iter().map(|side| &side.engine).collect(),
+            None => vec![&self.engine],
+        }
+    }
+
+    pub(super) fn compare(&mut self, action: Compare, session: &Session) {
+        match (action, &mut self.comparing) {
+            (Compare::Choose(preset), _) => {
+                let own = || Comparison::of(&self.tabs.open().text);
+                let comparison = preset.map_or_else(own, |index| PRESETS[index].comparison());
+                self.run_comparison(preset, Shared::new(comparison), preset.is_none(), session);
+            }
+            (Compare::EditManifest(side, text), Some(open)) => open.draft.edit().manifests[side] = text,
+            (Compare::EditCommands(text), Some(open)) => open.draft.edit().commands = text,
+            (Compare::ToggleEditing, Some(open)) => open.is_editing ^= true,
+            (Compare::Run, Some(open)) => {
+                let (mut draft, mut preset) = (open.draft.clone(), open.preset);
+                // A preset's titles would be untrue of edited manifests.
+                if preset.take_if(|_| draft.manifests != open.running.manifests).is_some() {
+                    draft.edit().titles = Comparison::of("").titles;
+                }
+                self.run_comparison(preset, draft, false, session);
+            }
+            (Compare::Close, Some(open)) => {
+                (self.timeline, self.clock.is_playing) = open.waiting.clone();
+                self.comparing = None;
+            }
+            (_, None) => {}
+        }
+    }
+
+    fn run_comparison(&mut self, preset: Option<usize>, running: Shared<Comparison>, is_editing: bool, own: &Session) {
+        let before = (std::mem::take(&mut self.timeline), self.clock.is_playing);
+        let waiting = self.comparing.take().map_or(before, |open| open.waiting);
+        let side =
+            |session| Side { engine: Shared::new(RefCell::new(session)), scene: Shared::default(), errors: "".into() };
+        let sides = running.start(own.cluster().seed()).map(side);
+        self.comparing = Some(Comparing { preset, draft: running.clone(), running, is_editing, sides, waiting });
+        self.clock.is_playing = !is_editing;
+    }
+
+    /// Gives the clock's time and the timeline's moves to both sides.
+    pub(super) fn drive_comparison(&mut self, Comparing { sides: [first, second], .. }: &Comparing, action: &Action) {
+        let (first, second) = (&mut *first.engine.borrow_mut(), &mut *second.engine.borrow_mut());
+        self.clock.catch_up(first);
+        second.advance(first.now(), u32::MAX);
+        match *action {
+            Action::Travel(travel @ Travel::Seek(_)) => {
+                travel.go(first);
+                second.seek(Position::at(first.now()));
+            }
+            Action::Travel(travel) => {
+                let has_moved = move_together([first, second], &|side| _ = travel.go(side));
+                self.timeline.is_settled = !has_moved && matches!(travel, Travel::Skip);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn follow_comparison(&mut self) {
+        for side in self.comparing.iter_mut().flat_map(|comparing| &mut comparing.sides) {
+            let session = &mut side.engine.borrow_mut();
+            self.timeline.keep_in_view(session.now());
+            for (_, printed) in session.take_output() {
+                if let Printed::Err(text) = printed
+                    && side.errors.len() < MAX_ERROR_BYTES
+                    && !side.errors.contains(&text)
+                {
+                    side.errors.extend(text.chars().take(MAX_ERROR_BYTES));
+                }
+            }
+            let scene = session.cluster().scene();
+            if scene != *side.scene {
+                side.scene = Shared::new(scene);
+            }
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Moving through time: what the timeline asks for, and how the terminals and the editor follow a jump.
+
+use rollout_lab::manifest::time::{MINUTE, SECOND, Time};
+use rollout_lab::session::{JobId, Position, Session};
+
+use super::clock::readout;
+use super::terminal::{Terminal, Voice};
+use super::{Seen, State};
+use crate::shared::Shared;
+
+const ZOOMED_LENGTH: Time = MINUTE;
+
+#[derive(Clone, Copy)]
+pub enum Travel {
+    /// To this time, or as far toward it as the session has come.
+    Seek(Time),
+    Back,
+    Step,
+    Skip,
+    BringBack(usize),
+}
+
+/// What the timeline shows.
+#[derive(Clone, Default)]
+pub struct Timeline {
+    /// The namespace and name of the workload that the user has chosen, joined by a slash.
+    pub chosen: String,
+    /// Where the chart begins, if it is zoomed in.
+    pub zoom: Option<Time>,
+    /// The last skip found nothing to skip to.
+    pub is_settled: bool,
+    was_in_past: bool,
+}
+
+impl Timeline {
+    /// Where the chart begins, and how long it is. It grows in jumps, so that it holds still in between.
+    pub fn window(&self, end: Time) -> (Time, Time) {
+        let mut length = MINUTE;
+        while length <= end {
+            length += length.div_ceil(2 * MINUTE) * MINUTE;
+        }
+        self.zoom.map_or((0, length), |from| (from, ZOOMED_LENGTH))
+    }
+
+    pub fn toggle_zoom(&mut self) {
+        self.zoom = self.zoom.xor(Some(0));
+    }
+
+    /// Turns the page of a zoomed chart when the clock leaves it.
+    pub fn keep_in_view(&mut self, now: Time) {
+        if let Some(from) = self.zoom.as_mut().filter(|from| !(**from..=**from + ZOOMED_LENGTH).contains(&now)) {
+            *from = now.saturating_sub(ZOOMED_LENGTH / 2) / SECOND * SECOND;
+        }
+    }
+}
+
+impl Travel {
+    /// False if there was nowhere to go.
+    pub fn go(self, session: &mut Session) -> bool {
+        match self {
+            Travel::Seek(time) => session.seek(Position::at(time.min(session.latest().now()))),
+            Travel::Back => session.step_back(),
+            Travel::Step => session.step(),
+            Travel::Skip => return session.skip_ahead(),
+            Travel::BringBack(index) => session.bring_back(index),
+        }
+        true
+    }
+}
+
+impl State {
+    pub(super) fn travel(&mut self, travel: Travel, session: &mut Session) {
+        self.clock.is_playing &= matches!(travel, Travel::Skip);
+        if self.comparing.is_some() {
+            return;
+        }
+        self.timeline.is_settled = !travel.go(session);
+        if !matches!(travel, Travel::Step | Travel::Skip) {
+            self.follow_jump(session);
+        }
+    }
+
+    pub(super) fn follow_jump(&mut self, session: &Session) {
+        (self.seen, self.scene, self.diff) = (Seen::default(), Shared::default(), None);
+        self.recheck();
+        // The editor does not travel, so that no text is lost and a later manifest can be tried earlier.
+        self.tabs.edit().hold();
+        for terminal in &mut self.terminals {
+            let terminal = terminal.edit();
+            (terminal.job, terminal.button_jobs, terminal.queue) = (None, Vec::new(), Vec::new());
+        }
+        for (shell, job) in session.running() {
+            self.pane_of(shell).button_jobs.push(job);
+        }
+        self.timeline.was_in_past = true;
+    }
+
+    /// In the past, the log's jobs leave the prompt free. Back in the present, they take it again.
+    pub(super) fn follow_time(&mut self, session: &Session) {
+        self.timeline.keep_in_view(session.now());
+        if std::mem::replace(&mut self.timeline.was_in_past, session.is_in_past()) && !session.is_in_past() {
+            for (shell, job) in session.running() {
+                let terminal = self.pane_of(shell);
+                if terminal.id == shell && terminal.job.is_none() {
+                    terminal.job = Some(job);
+                }
+            }
+        }
+    }
+
+    /// Echoes a command in a pane and starts it, with the editor's drafts.
+    pub(super) fn launch(&mut self, pane: usize, shell: u32, script: &str, session: &mut Session) -> JobId {
+        let was_in_past = session.is_in_past();
+        let (job, has_written) = session.start_with(shell, script, &self.tabs.drafts(session));
+        if has_written {
+            self.tabs.edit().release();
+        }
+        let terminal = self.terminals[pane].edit();
+        terminal.print(Voice::Command, script);
+        if was_in_past {
+            let remark = if has_written { "A new future starts at " } else { "As it was at " };
+            terminal.print(Voice::Note, &[remark, &readout(session.now()), ".\n"].concat());
+        }
+        job
+    }
+
+    pub(super) fn pane_of(&mut self, shell: u32) -> &mut Terminal {
+        let index = self.terminals.iter().position(|terminal| terminal.id == shell);
+        self.terminals[index.unwrap_or(0)].edit()
+    }
+}
