@@ -23,7 +23,7 @@ const STEPS_BETWEEN_LOOKS: u32 = 50;
 /// A longer gap means that the tab was asleep, and the cluster sleeps with it.
 const LONGEST_GAP_MILLISECONDS: f64 = 5000.0;
 /// Events closer together than this are drawn together.
-const EVENT_MILLISECONDS: u64 = 30;
+const EVENT_MILLISECONDS: u64 = 50;
 const READOUT_MILLISECONDS: u64 = 250;
 
 #[derive(Clone)]

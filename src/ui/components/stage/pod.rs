@@ -26,11 +26,13 @@ pub fn card(props: &StageProps, namespace: &str, group: &GroupView, pod: &PodVie
         .attr("data-pod", &pod.name)
         .attr("data-image", &pod.image)
         .state("data-ready", pod.is_ready)
-        .attr("aria-label", &description)
         .attr("title", &description);
     if is_dense {
         // Tab stops once at a group of tiles, not at each of a hundred.
-        return card.attr("tabindex", if group.pods[0].name == pod.name { "0" } else { "-1" }).child(icon(shape));
+        return card
+            .attr("aria-label", &description)
+            .attr("tabindex", if group.pods[0].name == pod.name { "0" } else { "-1" })
+            .child(icon(shape));
     }
     let detail = match pod.fault {
         Some(fault) => span("detail fault", &["fault: ", fault].concat()),
