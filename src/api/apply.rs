@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::conform::shape_of;
+use super::rules::upgrade_autoscaler;
 use crate::manifest::json::{Json, compact, without_nulls};
 use crate::manifest::patch::{strategic_merge, three_way};
 
@@ -32,8 +33,10 @@ pub fn recorded(manifest: &Value) -> Value {
 
 /// The patch that takes a live object to what a manifest wants.
 pub fn patch(wanted: &Value, live: &Value) -> Result<Value, String> {
-    let last = serde_json::from_str(last_applied(live)).unwrap_or_default();
-    three_way(&last, wanted, live, shape_of(wanted))
+    let mut manifests = [serde_json::from_str(last_applied(live)).unwrap_or_default(), wanted.clone()];
+    manifests.iter_mut().for_each(upgrade_autoscaler);
+    let [last, wanted] = &manifests;
+    three_way(last, wanted, live, shape_of(wanted))
 }
 
 /// The document that applying would write.

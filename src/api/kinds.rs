@@ -57,7 +57,7 @@ registry! {
     DEPLOYMENT: "Deployment", "apps", "v1", "deployments", ["deploy"], NAMESPACED | IN_ALL | SIMULATED;
     REPLICA_SET: "ReplicaSet", "apps", "v1", "replicasets", ["rs"], NAMESPACED | IN_ALL | SIMULATED;
     STATEFUL_SET: "StatefulSet", "apps", "v1", "statefulsets", ["sts"], NAMESPACED | IN_ALL | SIMULATED;
-    HORIZONTAL_POD_AUTOSCALER: "HorizontalPodAutoscaler", "autoscaling", "v2", "horizontalpodautoscalers", ["hpa"], NAMESPACED | IN_ALL;
+    HORIZONTAL_POD_AUTOSCALER: "HorizontalPodAutoscaler", "autoscaling", "v2", "horizontalpodautoscalers", ["hpa"], NAMESPACED | IN_ALL | SIMULATED;
     CRON_JOB: "CronJob", "batch", "v1", "cronjobs", ["cj"], NAMESPACED | IN_ALL | SIMULATED;
     JOB: "Job", "batch", "v1", "jobs", [], NAMESPACED | IN_ALL | SIMULATED;
     CERTIFICATE_SIGNING_REQUEST: "CertificateSigningRequest", "certificates.k8s.io", "v1", "certificatesigningrequests", ["csr"], CLUSTER_WIDE;

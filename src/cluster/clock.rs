@@ -21,6 +21,7 @@ pub enum Timer {
     RetryPending,
     RefreshTemplates,
     EvictPod(Id),
+    Autoscale(Id),
     SyncPod(Id),
     ResumePod(Id),
     PodDeadline(Id),

@@ -73,3 +73,9 @@ pub const JOB_BACK_OFF: Time = 10 * MINUTE;
 pub const PROVISIONING: Time = 700;
 /// The volume controller's `pvclaimbinder-sync-period`.
 pub const VOLUME_RESYNC: Time = 15 * SECOND;
+/// metrics-server's `metric-resolution`, and the least time for which it must have seen a container run.
+pub const METRICS_PERIOD: Time = 15 * SECOND;
+pub const SHORTEST_METRICS_WINDOW: Time = 10 * SECOND;
+/// `horizontal-pod-autoscaler-sync-period` and `horizontal-pod-autoscaler-downscale-stabilization`.
+pub const AUTOSCALER_PERIOD: Time = 15 * SECOND;
+pub const SCALE_DOWN_WINDOW: Time = 5 * MINUTE;

@@ -12,6 +12,7 @@ impl Decision {
     pub fn is_warning(&self) -> bool {
         match self.reason {
             Reason::Exited { code, .. } => code != 0,
+            Reason::Autoscaled(ref outcome) => outcome.is_warning(),
             Reason::Node(ref reason) => reason.is_warning(),
             Reason::Move { ref action, .. } => action.is_warning(),
             Reason::DeadlineExceeded { .. }
@@ -28,7 +29,7 @@ impl Decision {
     pub fn pod(&self) -> Option<&str> {
         match (&self.actor, &self.reason) {
             (_, Reason::RequestsLost { pod, .. }) => pod.as_ref().map(Name::name),
-            (Actor::DeploymentController | Actor::NodeController | Actor::GitOps, _) => None,
+            (Actor::DeploymentController | Actor::NodeController | Actor::Autoscaler | Actor::GitOps, _) => None,
             (_, Reason::Move { is_pod: false, .. }) => None,
             _ => Some(self.subject.name()),
         }
@@ -55,6 +56,7 @@ impl Decision {
             Reason::DeadlineExceeded { .. } => &["progressDeadlineSeconds", "image"],
             Reason::Scaled { .. } | Reason::PodCreated { .. } | Reason::PodSurplus { .. } => &["replicas"],
             Reason::Adopted { .. } | Reason::Released { .. } => &["selector"],
+            Reason::Autoscaled(_) => &["averageUtilization", "maxReplicas", "requests", "replicas"],
             Reason::Node(reason) => reason.keys(),
             Reason::Scheduled { .. } | Reason::Unschedulable { .. } => {
                 &["affinity", "topologySpreadConstraints", "nodeSelector", "requests", "containers"]
@@ -88,6 +90,7 @@ impl Display for Actor {
             Actor::GitOps => "GitOps agent",
             Actor::NodeController => "Node controller",
             Actor::TaintController => "Taint eviction controller",
+            Actor::Autoscaler => "Autoscaler",
             Actor::EvictionApi => "Eviction API",
             Actor::Proxy => "kube-proxy",
             Actor::Kubelet(node) => return write!(out, "Kubelet on {}", node.name()),
@@ -126,12 +129,13 @@ impl Display for Reason {
             }
             Reason::Adopted { by } => write!(out, "has no owner and matches {}, which adopts it.", by.name()),
             Reason::Released { by } => write!(out, "no longer matches {}, which lets it go.", by.name()),
+            Reason::Autoscaled(outcome) => outcome.fmt(out),
             Reason::Node(reason) => reason.fmt(out),
             Reason::Move { action, .. } => action.fmt(out),
             Reason::OwnerGone => out.write_str("is deleted because its owner was."),
             Reason::Scheduled { node } => write!(out, "goes to {}.", node.name()),
             Reason::Unschedulable { message } => {
-                write!(out, "fits nowhere: {}.", message.split(". ").next().unwrap_or_default().trim_end_matches('.'))
+                write!(out, "fits nowhere: {}.", super::scheduler::without_preemption(message))
             }
             Reason::Blocked { reason, message } => write!(out, "cannot start ({reason}): {message}"),
             Reason::Ready { was_probed: true } => out.write_str("is Ready: its readiness probe passed."),

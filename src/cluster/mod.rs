@@ -2,6 +2,7 @@
 //!
 //! All state is plain data, so a clone is a checkpoint. Each part adds its own methods to `Cluster`.
 
+mod autoscaler;
 mod chance;
 mod clock;
 mod controllers;
@@ -11,6 +12,7 @@ mod explain;
 pub mod history;
 mod images;
 mod kubelet;
+mod metrics;
 mod network;
 mod nodes;
 mod pods;
@@ -63,9 +65,11 @@ pub struct Cluster {
     loose_pods: Index,
     nodes: Table<nodes::Node>,
     fleet: nodes::Fleet,
+    autoscalers: autoscaler::Autoscalers,
     budgets: Table<controllers::Budget>,
     /// Objects whose controller is already due to look at them.
     queued: Index,
+    are_templates_stale: bool,
     scheduler: scheduler::Scheduler,
     kubelets: kubelet::Kubelets,
     network: network::Network,
@@ -101,8 +105,10 @@ impl Cluster {
             loose_pods: Index::default(),
             nodes: Table::default(),
             fleet: Default::default(),
+            autoscalers: Default::default(),
             budgets: Table::default(),
             queued: Index::default(),
+            are_templates_stale: false,
             scheduler: Default::default(),
             kubelets: Default::default(),
             network: Default::default(),
@@ -149,6 +155,7 @@ impl Cluster {
             Timer::Schedule(pod) => self.schedule(pod),
             Timer::RetryPending => self.retry_pending(),
             Timer::RefreshTemplates => self.refresh_templates(),
+            Timer::Autoscale(id) => self.autoscale(id),
             Timer::EvictPod(pod) => self.evict_if_due(pod),
             Timer::SyncPod(pod) => self.sync_pod_if_due(pod),
             Timer::ResumePod(pod) => self.resume_pod(pod),

@@ -33,6 +33,7 @@ pub enum Actor {
     NodeController,
     TaintController,
     EvictionApi,
+    Autoscaler,
     Proxy,
     GitOps,
     /// With its node.
@@ -72,6 +73,7 @@ pub enum Reason {
     },
     OwnerGone,
     Node(super::nodes::NodeReason),
+    Autoscaled(super::autoscaler::Outcome),
     Move {
         action: Move,
         is_pod: bool,

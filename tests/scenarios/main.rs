@@ -1,7 +1,9 @@
 //! What transcripts cannot show: `lab` commands, image profiles and limits. Each test is a short story.
 
 mod applications;
+mod autoscaling;
 mod faults;
+mod nodes;
 mod probes;
 mod profiles;
 mod random;
@@ -28,6 +30,11 @@ spec: {{replicas: {replicas}, selector: {{matchLabels: {{app: web}}}}, template:
 EOF
 "
     )
+}
+
+/// Applies one document in flow style.
+fn apply(document: &str) -> String {
+    format!("printf -- '---\\n%s' '{document}' | kubectl apply -f -\n")
 }
 
 trait Story {

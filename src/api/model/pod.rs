@@ -187,6 +187,12 @@ fn peak_request(containers: &[Rc<ContainerSpec>], amount: fn(&Resources) -> u64)
 }
 
 impl Resources {
+    /// CPU and memory, each as a percentage of `whole`.
+    pub fn percentages(self, whole: Resources) -> [u64; 2] {
+        [(self.cpu_milli, whole.cpu_milli), (self.memory, whole.memory)]
+            .map(|(part, whole)| part.saturating_mul(100) / whole.max(1))
+    }
+
     /// With `other` added, or with a `sign` of -1 taken away.
     pub fn plus(self, other: Resources, sign: i32) -> Resources {
         let sum = |own: u64, other: u64| own.wrapping_add(other.wrapping_mul(i64::from(sign) as u64));

@@ -20,6 +20,8 @@ use serde_json::Value;
 
 pub use self::deployment::TEMPLATE_GENERATION;
 pub use self::storage::volume_source;
+pub use autoscaler::upgrade_autoscaler;
+
 use super::Kind;
 use super::field::Field;
 use super::names::{self, NameRule};

@@ -119,6 +119,12 @@ impl Cluster {
         Standing { expected, healthy: budget.healthy, needed, allowed }
     }
 
+    pub(in crate::cluster) fn pods_under_budget(&self, id: Id) -> Vec<Id> {
+        let select =
+            |selector: &Rc<Selector>| self.store.select(kinds::POD, Some(self.store[id].name.namespace()), selector);
+        self.budgets[id].selector.as_ref().map_or(Vec::new(), select)
+    }
+
     fn replicas_behind(&self, budget: &Budget) -> u32 {
         let mut workloads = Vec::new();
         for (id, owner) in budget.owners.iter().filter_map(|counted| Some((counted.0, self.store.get(counted.0)?))) {

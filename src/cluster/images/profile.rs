@@ -27,6 +27,8 @@ pub struct Profile {
     pub error_percent: u32,
     /// How long it works on a request from `lab traffic`.
     pub request_time: Time,
+    /// The milliseconds of CPU that a request costs it.
+    pub request_cpu: u64,
     pub startup: Time,
     pub crash_after: Option<Time>,
     pub hang_after: Option<Time>,
@@ -105,6 +107,7 @@ impl Profile {
             other_paths_status: status(&spec["otherPathsStatus"]),
             error_percent: count(&spec["errorPercent"]),
             request_time: spec["requestMilliseconds"].as_u64().unwrap_or(USUAL_REQUEST_TIME),
+            request_cpu: spec["requestCpuMilliseconds"].as_u64().unwrap_or(USUAL_REQUEST_TIME),
             startup: seconds(&spec["startupSeconds"]),
             crash_after: spec.get("crashAfterSeconds").map(seconds),
             hang_after: spec.get("hangAfterSeconds").map(seconds),
@@ -178,7 +181,12 @@ fn check_fields(holder: &Value, at: &str, required: &str, causes: &mut Vec<Cause
             ("image", "errorPercent") => (within(value, 0, 100), "must be from 0 to 100"),
             (
                 "image",
-                "startupSeconds" | "crashAfterSeconds" | "hangAfterSeconds" | "shutdownSeconds" | "requestMilliseconds",
+                "startupSeconds"
+                | "crashAfterSeconds"
+                | "hangAfterSeconds"
+                | "shutdownSeconds"
+                | "requestMilliseconds"
+                | "requestCpuMilliseconds",
             ) => (within(value, 0, i32::MAX.into()), "must be a whole number, 0 or more"),
             ("image", "whenEnv") => (value.text().contains('='), "must be NAME=VALUE"),
             ("image", "mysql") => (value == "Client" || value == "Server", "must be Client or Server"),

@@ -47,6 +47,7 @@ pub struct Run {
     pub program: Program,
     /// The bytes that it uses.
     pub memory: u64,
+    pub work: crate::cluster::metrics::Work,
     pub files: MemoryFiles,
     pub log: LogBuffer,
     /// What ConfigMaps, Secrets and the downward API gave when it started.
@@ -201,7 +202,7 @@ impl Cluster {
         self.pods.get(id.pod)?.containers[id.index as usize].live().filter(|run| run.number == number)
     }
 
-    pub(super) fn run_mut(&mut self, id: ContainerId) -> &mut Run {
+    pub(in crate::cluster) fn run_mut(&mut self, id: ContainerId) -> &mut Run {
         self.container_mut(id).run.as_mut().expect("the container has started")
     }
 

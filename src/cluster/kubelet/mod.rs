@@ -17,7 +17,7 @@ mod stop;
 mod sync;
 
 pub use access::{ExecId, Log};
-pub use container::{Blocked, Container, ContainerId, Exit, Hook, State};
+pub use container::{Blocked, Container, ContainerId, Exit, Hook, Run, State};
 pub use faults::Fault;
 pub use probes::{ProbeFailure, Trouble};
 pub use runtime::RunTimer;

@@ -46,6 +46,7 @@ impl Cluster {
             exit: None,
             program: Program::App(App { profile: profile.clone(), launch, is_listening: false, is_hung: false }),
             memory: profile.memory,
+            work: Default::default(),
             files: Default::default(),
             log: Default::default(),
             environment,

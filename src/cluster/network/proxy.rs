@@ -94,6 +94,7 @@ impl Cluster {
             return self.fly(None, ask, count).1.ok_or(Failure::Silence);
         }
         let container = self.connect(from, to, count)?;
+        self.charge_request(container);
         self.respond(container, &ask.path, Some(self.draw_for(Purpose::Failure, container.pod, count)))
             .ok_or(Failure::Silence)
     }

@@ -38,6 +38,10 @@ impl Health {
         Health { link: Link::Up, is_ready: true, since: now, evicts_from: None }
     }
 
+    pub fn is_connected(&self) -> bool {
+        !matches!(self.link, Link::Down { .. })
+    }
+
     /// When a node that is still thought ready will be marked NotReady.
     pub fn deadline(&self) -> Option<Time> {
         let Link::Down { last_heartbeat } = self.link else { return None };
@@ -50,7 +54,7 @@ impl Cluster {
     pub fn connect_node(&mut self, name: &str, is_connected: bool) -> Result<bool, ApiError> {
         let id = self.require(kinds::NODE, "", name)?;
         let (now, registered, health) = (self.now(), self.store[id].created, &mut self.nodes[id].health);
-        if is_connected != matches!(health.link, Link::Down { .. }) {
+        if is_connected == health.is_connected() {
             return Ok(false);
         }
         let last_heartbeat = now - (now - registered) % delays::HEARTBEAT_PERIOD;
@@ -63,7 +67,7 @@ impl Cluster {
 
     /// Whether the network cannot reach the pod's node.
     pub(in crate::cluster) fn is_cut_off(&self, pod: Id) -> bool {
-        self.pods[pod].node.is_some_and(|node| matches!(self.nodes[node].health.link, Link::Down { .. }))
+        self.pods[pod].node.is_some_and(|node| !self.nodes[node].health.is_connected())
     }
 
     /// Whether a cut lies between a pod and a client, which with `None` is outside the nodes.

@@ -69,10 +69,13 @@ impl Cluster {
 
     /// A controller keeps its template as admission left it, so it must read it again when what admission adds has changed.
     pub(in crate::cluster) fn refresh_templates_soon(&mut self, _cause: Id) {
-        self.clock.after(0, Timer::RefreshTemplates);
+        if !std::mem::replace(&mut self.are_templates_stale, true) {
+            self.clock.after(0, Timer::RefreshTemplates);
+        }
     }
 
     pub(in crate::cluster) fn refresh_templates(&mut self) {
+        self.are_templates_stale = false;
         for kind in [kinds::REPLICA_SET, kinds::STATEFUL_SET, kinds::DAEMON_SET, kinds::JOB] {
             self.store.all(kind, None).into_iter().for_each(|id| (Behaviour::of(kind).written)(self, id));
         }

@@ -14,6 +14,7 @@ mod topology;
 pub use filters::{Objection, Objections};
 pub use occupancy::Presence;
 pub use queue::Waiting;
+pub use refusal::without_preemption;
 
 use rustc_hash::FxHashMap;
 

@@ -93,3 +93,8 @@ impl Census {
         format!("0/{} nodes are available: {}.", self.total, parts.join(", "))
     }
 }
+
+/// The first sentence of a refusal, without its full stop.
+pub fn without_preemption(message: &str) -> &str {
+    message.split(". ").next().unwrap_or_default().trim_end_matches('.')
+}

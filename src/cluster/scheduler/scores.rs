@@ -72,10 +72,7 @@ impl Cluster {
     /// Favours the node with the most left over, and one whose CPU and memory fill evenly.
     fn room_score(&self, requests: Resources, node: Id) -> i64 {
         let node = &self.nodes[node];
-        let percentages = |taken: Resources| {
-            let parts = [(taken.cpu_milli, node.allocatable.cpu_milli), (taken.memory, node.allocatable.memory)];
-            parts.map(|(part, whole)| (part.min(whole) * 100 / whole.max(1)) as i64)
-        };
+        let percentages = |taken: Resources| taken.percentages(node.allocatable).map(|share| share.min(100) as i64);
         let [cpu, memory] = percentages(node.assumed.plus(assumed(requests), 1));
         let [asked_cpu, asked_memory] = percentages(node.requested.plus(requests, 1));
         let has_requests = requests.cpu_milli > 0 || requests.memory > 0;

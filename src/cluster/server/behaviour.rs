@@ -43,6 +43,7 @@ impl Behaviour {
             (kinds::GATEWAY, &network::GATEWAY),
             (kinds::NODE, &nodes::BEHAVIOUR),
             (kinds::POD_DISRUPTION_BUDGET, &controllers::BUDGET),
+            (kinds::HORIZONTAL_POD_AUTOSCALER, &crate::cluster::autoscaler::BEHAVIOUR),
             (kinds::PRIORITY_CLASS, &pods::PRIORITY_CLASS),
             (kinds::NAMESPACE, &controllers::NAMESPACE),
             (kinds::CONFIG_MAP, &controllers::CONFIGURATION),

@@ -62,6 +62,7 @@ impl Cluster {
     }
 
     pub(super) fn note_change(&mut self, id: Id, change: Change) {
+        self.rouse_autoscalers();
         let kind = self.store[id].kind;
         if !self.is_watched(kind) {
             return;

@@ -18,7 +18,7 @@ pub struct Flight {
     pub is_through_edge: bool,
     pub ends: Time,
     /// The run that is working on it.
-    server: Option<(ContainerId, u32)>,
+    pub server: Option<(ContainerId, u32)>,
     /// Its first packet was dropped, and goes again at `ends`.
     pub will_retry: bool,
 }

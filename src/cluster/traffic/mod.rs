@@ -219,6 +219,9 @@ impl Cluster {
     }
 
     fn land(&mut self, id: Id, flight: Flight) {
+        if let Some((container, _)) = flight.server.filter(|server| self.live_run(server.0, server.1).is_some()) {
+            self.charge_request(container);
+        }
         let backend = flight.service.filter(|&service| service != id && self.network.services.has(service));
         let (request, gap) = (self.outcome_of(flight), self.streams.by_target[id].gap);
         let add = |tally: &mut Tally| tally.add(request.version.as_ref(), request.loss, request.sent, gap);

@@ -127,6 +127,8 @@ impl Inquiry<'_> {
         self.say(controller, "cannot make pods: {}", &[&message]);
         if message.contains("service account") {
             self.advise_template(controller, "serviceAccountName", "name one that exists, or create it.", &[]);
+        } else if message.contains("PriorityClass") {
+            self.advise_template(controller, "priorityClassName", "name one that exists, or create it.", &[]);
         }
     }
 }

@@ -1,7 +1,9 @@
 //! `lab why`: the chain from a symptom to its root cause, read off what the controllers and kubelets have noted.
 
+mod autoscaler;
 mod container;
 mod deployment;
+mod nodes;
 mod pod;
 mod route;
 mod service;
@@ -50,6 +52,9 @@ impl Cluster {
             "ReplicaSet" => inquiry.replica_set(id),
             "Pod" => inquiry.pod(id),
             "Ingress" | "HTTPRoute" => inquiry.route(id),
+            "Node" => inquiry.node_or_drain(id),
+            "PodDisruptionBudget" => inquiry.budget(id),
+            "HorizontalPodAutoscaler" => inquiry.autoscaler(id),
             "Service" => inquiry.service(id),
             other => return Err(ApiError::bad_request(format!("lab why cannot explain a {other}"))),
         }

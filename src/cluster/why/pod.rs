@@ -5,7 +5,6 @@ use crate::cluster::kubelet::{ContainerId, Hook};
 use crate::cluster::pods::Phase;
 use crate::cluster::store::Id;
 use crate::manifest::json::Json;
-use crate::manifest::time::SECOND;
 
 impl Inquiry<'_> {
     /// Whether waiting will not help it, even if it happens to be ready just now.
@@ -25,6 +24,9 @@ impl Inquiry<'_> {
         let cluster = self.cluster;
         let pod = &cluster.pods[id];
         let unready = || cluster.containers_of(id).find(|&container| !cluster.container(container).reported.is_ready);
+        if self.placement(id) {
+            return;
+        }
         if cluster.store[id].deletion.is_some() {
             self.terminating(id);
         } else if let Some(message) = &pod.unschedulable {
@@ -58,26 +60,9 @@ impl Inquiry<'_> {
         }
     }
 
-    fn unschedulable(&mut self, id: Id, message: &str) {
-        self.say(id, "fits on no node: {}.", &[&message.split(". ").next().unwrap_or_default()]);
-        if message.contains("Insufficient") {
-            self.advise_template(
-                id,
-                "containers[0].resources.requests",
-                "ask for less, or make room with lab node add 1.",
-                &[],
-            );
-        } else if message.contains("affinity/selector") {
-            self.advise_template(id, "nodeSelector", "name labels that a node has, or label a node.", &[]);
-        } else {
-            self.advise(id, "", "lab node add 1", &[]);
-        }
-    }
-
     fn terminating(&mut self, id: Id) {
         let cluster = self.cluster;
         let stopping = cluster.containers_of(id).find_map(|id| Some((id, cluster.container(id).live()?)));
-        let left = |deadline: u64| deadline.saturating_sub(cluster.now()).div_ceil(SECOND);
         match (
             stopping.and_then(|(container, run)| Some((container, run.hook, run.stopping?))),
             cluster.store[id].finalizers(),
@@ -87,7 +72,11 @@ impl Inquiry<'_> {
                 self.advise_container(container, "lifecycle.preStop", "shorten it, or wait.", &[]);
             }
             (Some((_, _, stopping)), _) => {
-                self.say(id, "has had SIGTERM and has not exited. SIGKILL comes in {} s.", &[&left(stopping.deadline)]);
+                self.say(
+                    id,
+                    "has had SIGTERM and has not exited. SIGKILL comes in {} s.",
+                    &[&self.seconds_until(stopping.deadline)],
+                );
                 self.advise_template(
                     id,
                     "terminationGracePeriodSeconds",

@@ -20,6 +20,7 @@ mod views;
 
 // The verbs.
 mod apply;
+mod autoscale;
 mod config;
 mod create;
 mod delete;
@@ -44,6 +45,7 @@ mod run;
 mod scale;
 mod set;
 mod taint;
+mod top;
 mod wait;
 mod workload_views;
 

@@ -38,6 +38,8 @@ const TABLE: &[&[Verb]] = &[
     super::set::VERBS,
     super::label::VERBS,
     super::delete::VERBS,
+    super::autoscale::VERBS,
+    super::top::VERBS,
     super::drain::VERBS,
     super::taint::VERBS,
     super::config::VERBS,

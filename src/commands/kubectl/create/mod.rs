@@ -140,7 +140,7 @@ fn from_files(call: &mut Call) -> Outcome {
     Ok(())
 }
 
-fn with_saved_config(call: &Call, document: Value) -> Value {
+pub fn with_saved_config(call: &Call, document: Value) -> Value {
     if call.args.is_on("save-config") { recorded(&document) } else { document }
 }
 

@@ -1,5 +1,6 @@
 //! `kubectl describe`.
 
+pub mod autoscaler;
 mod batch;
 mod generic;
 mod node;
@@ -123,6 +124,7 @@ fn run(call: &mut Call) -> Outcome {
             "EndpointSlice" => service::endpoint_slice(&mut page, document),
             "Node" => node::node(&mut page, call.cluster, document),
             "PodDisruptionBudget" => page.add(0, policy::BUDGET, document),
+            "HorizontalPodAutoscaler" => autoscaler::autoscaler(&mut page, document),
             "PriorityClass" => page.add(0, policy::PRIORITY_CLASS, document),
             "Namespace" => settings::namespace(&mut page, call.cluster, document),
             "ConfigMap" => settings::config_map(&mut page, document),

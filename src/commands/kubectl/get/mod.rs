@@ -23,7 +23,7 @@ pub const VERBS: &[Verb] = &[Verb {
 }];
 
 /// Kinds that are only stored, though a user would expect to see them act.
-const INERT: &str = "ReplicationController HorizontalPodAutoscaler NetworkPolicy";
+const INERT: &str = "ReplicationController NetworkPolicy";
 
 fn run(call: &mut Call) -> Outcome {
     if call.args.words.is_empty() && call.args.value("filename").is_none() {

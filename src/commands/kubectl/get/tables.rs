@@ -78,8 +78,8 @@ const COLUMNS: &[(&Kind, &str)] = &[
     (kinds::NETWORK_POLICY, "POD-SELECTOR={spec.podSelector|selector?<none>};AGE"),
     (
         kinds::HORIZONTAL_POD_AUTOSCALER,
-        "REFERENCE={spec.scaleTargetRef.kind}/{spec.scaleTargetRef.name};MINPODS={spec.minReplicas?1};\
-         MAXPODS={spec.maxReplicas};AGE",
+        "REFERENCE={spec.scaleTargetRef.kind}/{spec.scaleTargetRef.name};TARGETS={|autoscaler-targets};\
+         MINPODS={spec.minReplicas};MAXPODS={spec.maxReplicas};REPLICAS={status.currentReplicas?0};AGE",
     ),
     (
         kinds::POD_DISRUPTION_BUDGET,
