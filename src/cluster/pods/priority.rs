@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::api::{ApiError, kinds};
+use crate::api::{ApiError, Kind, kinds};
 use crate::cluster::Cluster;
 use crate::cluster::clock::Timer;
 use crate::cluster::server::Behaviour;
@@ -16,6 +16,8 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
     removed: Cluster::refresh_templates_soon,
     ..Behaviour::STORED
 };
+
+const TEMPLATE_HOLDERS: [&Kind; 4] = [kinds::REPLICA_SET, kinds::STATEFUL_SET, kinds::DAEMON_SET, kinds::JOB];
 
 fn admit_class(cluster: &Cluster, class: &mut Value, old: Option<Id>) -> Result<(), ApiError> {
     let Some(other) = cluster.default_class().filter(|&other| class["globalDefault"].is_true() && Some(other) != old)
@@ -69,14 +71,15 @@ impl Cluster {
 
     /// A controller keeps its template as admission left it, so it must read it again when what admission adds has changed.
     pub(in crate::cluster) fn refresh_templates_soon(&mut self, _cause: Id) {
-        if !std::mem::replace(&mut self.are_templates_stale, true) {
+        let has_templates = TEMPLATE_HOLDERS.iter().any(|kind| self.store.count(kind) > 0);
+        if has_templates && !std::mem::replace(&mut self.are_templates_stale, true) {
             self.clock.after(0, Timer::RefreshTemplates);
         }
     }
 
     pub(in crate::cluster) fn refresh_templates(&mut self) {
         self.are_templates_stale = false;
-        for kind in [kinds::REPLICA_SET, kinds::STATEFUL_SET, kinds::DAEMON_SET, kinds::JOB] {
+        for kind in TEMPLATE_HOLDERS {
             self.store.all(kind, None).into_iter().for_each(|id| (Behaviour::of(kind).written)(self, id));
         }
     }
