@@ -13,7 +13,7 @@ struct Case {
     scripts: fn(u32) -> (String, String),
 }
 
-const CASES: [Case; 6] = [
+const CASES: [Case; 9] = [
     Case { name: "rolling update", size: 300, scripts: |pods| (running(pods, "25%", "25%"), UPDATE.into()) },
     Case {
         name: "rolling update, one pod at a time",
@@ -24,6 +24,9 @@ const CASES: [Case; 6] = [
     Case { name: "idle hour", size: 300, scripts: |pods| (running(pods, "25%", "25%"), "sleep 3600".into()) },
     Case { name: "get pods", size: 300, scripts: |pods| (running(pods, "25%", "25%"), "kubectl get pods".into()) },
     Case { name: "Deployments, a Service each", size: 100, scripts: many_deployments },
+    Case { name: "StatefulSet, create and update", size: 100, scripts: stateful_set },
+    Case { name: "DaemonSet, create and update", size: 100, scripts: daemon_set },
+    Case { name: "Job, a tenth at a time", size: 300, scripts: job },
 ];
 
 /// The sleep lets the last old pods go and the last probes settle.
@@ -68,6 +71,34 @@ fn many_deployments(count: u32) -> (String, String) {
     let manifests: String = (0..count).map(|number| manifest(&format!("web-{number}"), 3, "25%", "25%")).collect();
     let wait = "kubectl wait --for=condition=Available deployments --all && sleep 60";
     (format!("lab node add {}", count / 20), format!("kubectl apply -f - <<EOF\n{manifests}EOF\n{wait}"))
+}
+
+/// Creates a workload of another kind, with further fields in its spec, and updates it.
+fn rolled(kind: &str, fields: &str) -> String {
+    let wait = format!("kubectl rollout status {kind}/web --timeout=10h >/dev/null");
+    let manifest = manifest("web", 1, "1", "0").replace("Deployment", kind);
+    let manifest =
+        manifest.replace("replicas: 1\n  strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}", fields);
+    format!("kubectl apply -f - <<EOF\n{manifest}EOF\n{wait} && kubectl set image {kind}/web web=demo:v2 && {wait}")
+}
+
+fn stateful_set(pods: u32) -> (String, String) {
+    let claim = "{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}";
+    let fields = format!("replicas: {pods}\n  volumeClaimTemplates: [{claim}]");
+    (format!("lab node add {}", pods / 60), rolled("StatefulSet", &fields))
+}
+
+fn daemon_set(nodes: u32) -> (String, String) {
+    (format!("lab node add {}", nodes - 3), rolled("DaemonSet", ""))
+}
+
+fn job(completions: u32) -> (String, String) {
+    let sizes = format!("s/^spec:/spec:\\n  completions: {completions}\\n  parallelism: {}/", completions / 10);
+    let manifest = format!("kubectl create job work --image=busybox --dry-run=client -o yaml | sed '{sizes}'");
+    (
+        String::new(),
+        format!("{manifest} | kubectl apply -f - && kubectl wait --for=condition=Complete job/work --timeout=1h"),
+    )
 }
 
 fn run(session: &mut Session, script: &str) {

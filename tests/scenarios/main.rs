@@ -8,8 +8,10 @@ mod probes;
 mod profiles;
 mod random;
 mod releases;
+mod storage;
 mod traffic;
 mod why;
+mod workloads;
 
 use rollout_lab::session::Session;
 use serde_json::Value;

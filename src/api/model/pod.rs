@@ -168,6 +168,11 @@ impl PodSpec {
         self.written["readinessGates"].items()
     }
 
+    /// Those of its app containers.
+    pub fn images(&self) -> String {
+        self.containers[self.first_app()..].iter().map(|container| &*container.image).collect::<Vec<_>>().join(", ")
+    }
+
     pub fn volumes(&self) -> &[Value] {
         self.written["volumes"].items()
     }

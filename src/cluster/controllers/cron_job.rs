@@ -82,6 +82,11 @@ impl Cluster {
         }
     }
 
+    /// Every schedule is read in UTC, as the time zone database is too large to ship.
+    pub(in crate::cluster) fn ignores_time_zone(&self, id: Id) -> bool {
+        !["", "UTC", "Etc/UTC", "GMT", "Etc/GMT"].contains(&self.store[id].spec()["timeZone"].text())
+    }
+
     /// Its Jobs, oldest first.
     pub(in crate::cluster) fn runs_of(&self, cron_job: Id) -> Vec<Id> {
         self.store.dependents(cron_job).filter(|&job| self.jobs.has(job)).collect()

@@ -121,6 +121,7 @@ impl Cluster {
         }
         let hold = self.roll_daemons(id, &newest);
         self.set_hold(id, hold);
+        self.sample_roster(id);
         let status = (self.store[id].generation, self.daemon_sets[id].totals);
         if std::mem::replace(&mut self.daemon_sets[id].status, status) != status {
             self.touch(id);

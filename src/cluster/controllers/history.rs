@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::deployment::name_hash;
 use crate::api::kinds;
 use crate::api::model::count;
+use crate::cluster::pods::Template;
 use crate::cluster::store::{Id, Name};
 use crate::cluster::{Cascade, Cluster, chance};
 use crate::manifest::json::{Json, object};
@@ -35,6 +36,7 @@ pub struct Snapshot {
     /// How many revisions the workload had before this one.
     pub colour: u32,
     pub template: Value,
+    pub pod: Template,
 }
 
 pub fn revision_key(label: &str) -> u32 {
@@ -102,6 +104,7 @@ impl Cluster {
             made += u32::from(earlier.is_none());
             let label = revision.content.labels.get(POD_REVISION).map_or(revision.name.name(), String::as_str);
             let (key, template) = (revision_key(label), template_of_revision(revision.document()));
+            let pod = self.pod_template(owner, &template);
             revisions.push(Rc::new(Snapshot {
                 id,
                 number: number(self, id),
@@ -109,7 +112,11 @@ impl Cluster {
                 key,
                 colour,
                 template,
+                pod,
             }));
+        }
+        if known.last().map(|old| old.id) != revisions.last().map(|new| new.id) {
+            self.begin_rollout(owner);
         }
         self.rosters[owner].history = History { revisions, is_stale: false, made };
     }

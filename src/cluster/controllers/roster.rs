@@ -116,6 +116,7 @@ impl Cluster {
             self.pods[pod].member = None;
             self.loose_pods.insert(0, pod);
         }
+        self.forget_history(id);
         if let Some(roster) = self.rosters.remove(id) {
             self.store.file_selector(id, &roster.selector, false);
         }

@@ -9,10 +9,12 @@ pub use report::Report;
 use super::Cluster;
 use super::store::{Id, Index, Table};
 use crate::api::model::Resources;
-use crate::api::{Labels, kinds, labels_of};
+use crate::api::{Kind, Labels, kinds, labels_of};
 use crate::manifest::json::Json;
 use crate::manifest::time::Time;
 
+/// The kinds that have rollouts.
+pub const ROLLING_KINDS: [&Kind; 3] = [kinds::DEPLOYMENT, kinds::STATEFUL_SET, kinds::DAEMON_SET];
 const SAMPLES_KEPT: usize = 600;
 
 #[derive(Clone, Default)]
@@ -109,17 +111,20 @@ impl Cluster {
         self.records.workloads.get(0)
     }
 
-    fn record_of(&self, namespace: &str, deployment: &str) -> Option<&Record> {
-        self.records.of.get(self.store.find(kinds::DEPLOYMENT, namespace, deployment)?)
+    /// `workload` is `Kind/name`, or a bare name, which means the first of `ROLLING_KINDS` that has it.
+    fn record_of(&self, namespace: &str, workload: &str) -> Option<&Record> {
+        let (named, name) = workload.split_once('/').unwrap_or(("", workload));
+        let mut kinds = ROLLING_KINDS.iter().filter(|kind| ["", kind.kind].contains(&named));
+        self.records.of.get(kinds.find_map(|kind| self.store.find(kind, namespace, name))?)
     }
 
-    pub fn history(&self, namespace: &str, deployment: &str) -> &[Sample] {
-        self.record_of(namespace, deployment).map_or(&[], |record| &record.samples)
+    pub fn history(&self, namespace: &str, workload: &str) -> &[Sample] {
+        self.record_of(namespace, workload).map_or(&[], |record| &record.samples)
     }
 
     /// The latest rollout, up to now.
-    pub fn report(&self, namespace: &str, deployment: &str) -> Option<Report> {
-        self.record_of(namespace, deployment).map(|record| record.rollout.up_to(self.now()))
+    pub fn report(&self, namespace: &str, workload: &str) -> Option<Report> {
+        self.record_of(namespace, workload).map(|record| record.rollout.up_to(self.now()))
     }
 }
 

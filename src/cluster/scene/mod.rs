@@ -2,11 +2,12 @@
 
 mod model;
 mod pod;
+mod workloads;
 
 pub use model::*;
 
 use super::Cluster;
-use super::controllers::Progress;
+use super::controllers::{Counts, Progress};
 use super::store::{Id, Index};
 use crate::api::{Labels, kinds};
 use crate::manifest::json::{Json, compact};
@@ -25,6 +26,7 @@ impl Cluster {
                 name: name.to_owned(),
                 groups,
                 rollout,
+                batch: None,
             });
             wearers.push(labels);
         };
@@ -51,6 +53,11 @@ impl Cluster {
             let labels = pods.iter().take(MAX_LISTED).map(|&pod| &self.store[pod].content.labels).collect();
             add("Pod", self.store[pods[0]].name.namespace(), "", vec![self.loose_group_view(pods)], None, labels);
         }
+        for (view, labels) in self.other_workload_views() {
+            scene.workloads.push(view);
+            wearers.push(labels);
+        }
+        scene.unused_claims = self.storage.unused.get(0).take(MAX_LISTED).map(|id| self.claim_view(id)).collect();
         self.add_service_views(&mut scene, &wearers);
         for kind in kinds::ALL.iter().filter(|kind| !kind.simulated && self.store.count(kind) > 0) {
             let names = self.store.all(kind, None).into_iter().map(|id| self.store[id].name.name());
@@ -133,19 +140,16 @@ impl Cluster {
 
     fn group_view(&self, id: Id, deployment: Option<Id>) -> GroupView {
         let set = &self.replica_sets[id];
-        let apps = &set.template.spec.containers[set.template.spec.first_app()..];
         GroupView {
+            kind: "ReplicaSet",
             name: self.store[id].name.name().to_owned(),
             revision: deployment.map_or(0, |_| set.revision.number),
             colour: set.revision.ordinal,
             is_newest: deployment.is_none_or(|owner| self.deployments[owner].fingerprint == set.revision.fingerprint),
-            images: apps.iter().map(|container| &*container.image).collect::<Vec<_>>().join(", "),
+            images: set.template.spec.images(),
             desired: set.replicas,
-            current: set.counts.active,
-            ready: set.counts.ready,
-            available: set.counts.available,
-            terminating: set.counts.terminating,
             pods: self.pod_views(&mut self.store.dependents(id), set.min_ready),
+            ..GroupView::counting(set.counts)
         }
     }
 
@@ -153,18 +157,7 @@ impl Cluster {
         let staying = || pods.iter().filter(|&&pod| self.store[pod].deletion.is_none());
         let current = staying().count() as u32;
         let ready = staying().filter(|&&pod| self.pods[pod].ready_since().is_some()).count() as u32;
-        GroupView {
-            name: String::new(),
-            revision: 0,
-            colour: 0,
-            is_newest: true,
-            images: String::new(),
-            desired: current,
-            current,
-            ready,
-            available: ready,
-            terminating: pods.len() as u32 - current,
-            pods: self.pod_views(&mut pods.iter().copied(), 0),
-        }
+        let counts = Counts { active: current, ready, available: ready, terminating: pods.len() as u32 - current };
+        GroupView { pods: self.pod_views(&mut pods.iter().copied(), 0), ..GroupView::counting(counts) }
     }
 }

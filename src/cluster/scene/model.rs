@@ -10,6 +10,8 @@ pub struct Scene {
     pub routes: Vec<RouteView>,
     pub services: Vec<ServiceView>,
     pub workloads: Vec<WorkloadView>,
+    /// Claims that no pod uses.
+    pub unused_claims: Vec<ClaimView>,
     /// Objects of kinds that are stored but not simulated, as `kind/name`.
     pub not_simulated: Vec<String>,
 }
@@ -40,10 +42,10 @@ pub struct EndpointView {
     pub is_terminating: bool,
 }
 
-/// A Deployment, a ReplicaSet with no Deployment, or a namespace's pods with no owner.
+/// A workload that no other owns, or a namespace's pods with no owner.
 #[derive(Clone, PartialEq)]
 pub struct WorkloadView {
-    /// Deployment, ReplicaSet or Pod.
+    /// Deployment, StatefulSet, DaemonSet, CronJob, Job, ReplicaSet or Pod.
     pub kind: &'static str,
     pub namespace: String,
     /// Empty for pods with no owner.
@@ -51,11 +53,40 @@ pub struct WorkloadView {
     /// Oldest first. An empty old ReplicaSet is listed too.
     pub groups: Vec<GroupView>,
     pub rollout: Option<RolloutView>,
+    pub batch: Option<BatchView>,
+}
+
+/// How a Job or a CronJob stands.
+#[derive(Clone, PartialEq)]
+pub struct BatchView {
+    /// The settings that matter most.
+    pub facts: String,
+    pub state: BatchState,
+    pub words: String,
+    /// What the controller is waiting for, in a sentence.
+    pub waiting_for: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BatchState {
+    Running,
+    Suspended,
+    Complete,
+    Failed,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct ClaimView {
+    pub namespace: String,
+    pub name: String,
+    pub size: String,
+    /// Bound, Pending, Lost, Terminating or Missing.
+    pub status: &'static str,
 }
 
 #[derive(Clone, PartialEq)]
 pub struct RolloutView {
-    /// RollingUpdate or Recreate.
+    /// RollingUpdate, Recreate or OnDelete.
     pub strategy: &'static str,
     pub replicas: u32,
     /// The fewest available pods that a rollout leaves.
@@ -76,15 +107,17 @@ pub enum RolloutState {
     /// The newest revision is in place, but too few of its pods are available.
     Degraded,
     Rolling,
+    /// Also a StatefulSet or a DaemonSet whose partition or strategy holds an update back.
     Paused,
     DeadlineExceeded,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Default)]
 pub struct GroupView {
-    /// The ReplicaSet's name; empty for pods with no owner.
+    /// ReplicaSet, ControllerRevision or Job. This and the name are empty for pods with no owner.
+    pub kind: &'static str,
     pub name: String,
-    /// 0 outside a Deployment.
+    /// 0 where there are no rollouts.
     pub revision: u32,
     /// Counts a workload's ReplicaSets from 0 and never changes, though an undo renumbers the revision.
     pub colour: u32,
@@ -93,6 +126,7 @@ pub struct GroupView {
     pub desired: u32,
     /// Pods that are not terminating.
     pub current: u32,
+    /// For a Job, the pods that have succeeded.
     pub ready: u32,
     pub available: u32,
     pub terminating: u32,
@@ -119,6 +153,7 @@ pub struct PodView {
     pub restarts: u32,
     /// The first container's probes that are running now.
     pub probes: Vec<ProbeView>,
+    pub claims: Vec<ClaimView>,
     pub countdown: Option<Countdown>,
     /// What `lab fault` has done to it: unready, hang or crash.
     pub fault: Option<&'static str>,

@@ -37,6 +37,7 @@ impl Cluster {
                 status: status.to_owned(),
                 is_ready: pod.ready_since().is_some(),
                 restarts: pod.restarts(),
+                claims: self.claim_views(id),
                 probes: container.map_or(Vec::new(), probe_views),
                 countdown: countdown.filter(|countdown| self.now() < countdown.until),
                 fault: pod.fault.or(is_hung.then_some(Fault::Hang)).map(Fault::word),

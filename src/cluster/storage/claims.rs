@@ -118,6 +118,11 @@ impl Cluster {
     }
 
     fn sync_claim(&mut self, id: Id) {
+        let is_unused = self.users_of(id).next().is_none();
+        if self.storage.unused.has(0, id) != is_unused {
+            self.storage.unused.set(0, id, is_unused);
+            self.changes += 1;
+        }
         let claim = &self.store[id];
         if claim.deletion.is_some() {
             let is_used = self.users_of(id).any(|pod| self.pods[pod].node.is_some());
@@ -230,6 +235,7 @@ impl Cluster {
     }
 
     fn claim_removed(&mut self, id: Id) {
+        self.storage.unused.remove(0, id);
         self.note_unbound(id, None);
         if let Some(volume) = self.volume_of(id) {
             self.wake(volume);

@@ -7,6 +7,7 @@ mod volumes;
 use serde_json::Value;
 
 pub use claims::{BEHAVIOUR as CLAIM, Unbound};
+pub use pods::claim_names;
 pub use volumes::BEHAVIOUR as VOLUME;
 
 use super::Cluster;
@@ -28,6 +29,8 @@ pub struct Storage {
     /// Claims that wait for a volume, and why.
     pending: Index,
     causes: Table<Unbound>,
+    /// Claims that no pod names.
+    pub unused: Index,
     /// Pods under the claims that they name.
     users: Index,
     /// Pods under the volumes that they have mounted.

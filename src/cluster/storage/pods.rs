@@ -48,11 +48,11 @@ impl Cluster {
         }
         if !is_filed {
             self.unmount_claims(pod);
-            for claim in self.claims_of(pod) {
-                self.wake(claim);
-                if self.is_exclusive(claim) {
-                    self.retry_users(claim);
-                }
+        }
+        for claim in self.claims_of(pod) {
+            self.wake(claim);
+            if !is_filed && self.is_exclusive(claim) {
+                self.retry_users(claim);
             }
         }
     }

@@ -5,7 +5,7 @@ use crate::cluster::controllers::Progress;
 use crate::cluster::reasons::Waiting;
 use crate::cluster::store::Id;
 use crate::cluster::traffic::Loss;
-use crate::manifest::time::SECOND;
+use crate::manifest::time::{SECOND, Time};
 
 impl Inquiry<'_> {
     pub(super) fn deployment(&mut self, id: Id) {
@@ -107,24 +107,32 @@ impl Inquiry<'_> {
             cluster.pods.get(*pod).is_some_and(|pod| !pod.phase.is_final()) && cluster.store[*pod].deletion.is_none()
         };
         let pods = || cluster.store.dependents(id).filter(is_staying);
-        let available_at = |pod: Id| cluster.pods[pod].ready_since().map(|since| since + set.min_ready);
-        if let Some(pod) =
-            pods().find(|&pod| self.is_troubled(pod)).or_else(|| pods().find(|&pod| available_at(pod).is_none()))
-        {
-            self.pod(pod);
-        } else if let Some((pod, time)) =
-            pods().find_map(|pod| Some((pod, available_at(pod).filter(|&time| time > cluster.now())?)))
-        {
-            let (wait, left) = (set.min_ready / SECOND, (time - cluster.now()).div_ceil(SECOND));
-            self.say(pod, "is Ready, but counts as available only after {} s of that. {} s remain.", &[&wait, &left]);
+        let is_ready = |&pod: &Id| cluster.pods[pod].ready_since().is_some();
+        let is_young =
+            |&pod: &Id| cluster.pods[pod].ready_since().is_some_and(|since| cluster.now() < since + set.min_ready);
+        let worst = pods().find(|&pod| self.is_troubled(pod)).or_else(|| pods().find(|pod| !is_ready(pod)));
+        if let Some(pod) = worst.or_else(|| pods().find(is_young)) {
             let owner = cluster.store[id].content.controller.filter(|&owner| cluster.deployments.has(owner));
-            self.advise(owner.unwrap_or(id), "spec.minReadySeconds", "lower it to go faster, or wait.", &[]);
+            self.unavailable_pod(pod, owner.unwrap_or(id), set.min_ready);
         }
+    }
+
+    /// `min_ready` is a setting of `workload`.
+    pub(super) fn unavailable_pod(&mut self, pod: Id, workload: Id, min_ready: Time) {
+        let cluster = self.cluster;
+        let left = cluster.pods[pod].ready_since().map_or(0, |since| (since + min_ready).saturating_sub(cluster.now()));
+        if left == 0 || self.is_troubled(pod) || cluster.store[pod].deletion.is_some() {
+            return self.pod(pod);
+        }
+        let (wait, left) = (min_ready / SECOND, left.div_ceil(SECOND));
+        self.say(pod, "is Ready, but counts as available only after {} s of that. {} s remain.", &[&wait, &left]);
+        self.advise(workload, "spec.minReadySeconds", "lower it to go faster, or wait.", &[]);
     }
 
     /// The API server refuses a controller's pods.
     pub(super) fn refused_pods(&mut self, controller: Id, message: &str) {
         self.say(controller, "cannot make pods: {}", &[&message]);
+        self.remedy_refusal(controller, message);
         if message.contains("service account") {
             self.advise_template(controller, "serviceAccountName", "name one that exists, or create it.", &[]);
         } else if message.contains("PriorityClass") {

@@ -7,6 +7,8 @@ mod nodes;
 mod pod;
 mod route;
 mod service;
+mod storage;
+mod workloads;
 
 use std::fmt::{self, Display};
 
@@ -50,6 +52,10 @@ impl Cluster {
         match kind.kind {
             "Deployment" => inquiry.deployment(id),
             "ReplicaSet" => inquiry.replica_set(id),
+            "StatefulSet" | "DaemonSet" => inquiry.pod_set(id),
+            "Job" => inquiry.job(id),
+            "CronJob" => inquiry.cron_job(id),
+            "PersistentVolumeClaim" => inquiry.claim(id),
             "Pod" => inquiry.pod(id),
             "Ingress" | "HTTPRoute" => inquiry.route(id),
             "Node" => inquiry.node_or_drain(id),

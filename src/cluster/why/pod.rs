@@ -29,6 +29,7 @@ impl Inquiry<'_> {
         }
         if cluster.store[id].deletion.is_some() {
             self.terminating(id);
+        } else if self.claims_of_pod(id) {
         } else if let Some(message) = &pod.unschedulable {
             self.unschedulable(id, message);
         } else if pod.phase == Phase::Succeeded {

@@ -2,6 +2,7 @@
 
 use super::{Call, Outcome, Verb};
 use crate::api::kinds;
+use crate::cluster::history::ROLLING_KINDS;
 use crate::commands::kubectl::columns;
 use crate::manifest::json::{Json, pretty};
 
@@ -14,7 +15,7 @@ pub const VERBS: &[Verb] = &[
     },
     Verb {
         name: "report",
-        usage: "[deployment/NAME] [-o|--output json]",
+        usage: "[KIND/NAME] [-o|--output json]",
         summary: "Tell what a rollout cost. With no name, the one that began last.",
         run: report,
     },
@@ -26,22 +27,29 @@ fn why(call: &mut Call) -> Outcome<String> {
 }
 
 fn report(call: &mut Call) -> Outcome<String> {
-    let named = if call.words.is_empty() { None } else { Some(call.name_of(kinds::DEPLOYMENT, 0)?) };
+    let named = if call.words.is_empty() { None } else { Some(call.target(Some(kinds::DEPLOYMENT), 0)?) };
     let (cluster, namespace) = (&*call.context.cluster, &call.namespace);
-    named.map(|name| cluster.get(kinds::DEPLOYMENT, namespace, name)).transpose()?;
-    let names = cluster.names(kinds::DEPLOYMENT, Some(namespace), &Default::default()).into_iter().map(|name| name.1);
-    let reports = names
-        .filter(|name| named.is_none_or(|named| named == name))
-        .filter_map(|name| Some((cluster.report(namespace, &name)?, name)));
-    let (report, name) = reports.max_by_key(|found| found.0.began).ok_or("no rollout has begun yet".to_owned())?;
+    if let Some((kind, _)) = named.filter(|named| !ROLLING_KINDS.contains(&named.0)) {
+        return Err(call.misuse(&format!("a {} has no rollouts", kind.kind)));
+    }
+    named.map(|(kind, name)| cluster.get(kind, namespace, name)).transpose()?;
+    let of_kind =
+        |kind| cluster.names(kind, Some(namespace), &Default::default()).into_iter().map(move |name| (kind, name.1));
+    let reports = (ROLLING_KINDS.into_iter().flat_map(of_kind))
+        .filter(|(kind, name)| named.is_none_or(|named| named == (kind, name)))
+        .filter_map(|(kind, name)| {
+            Some((cluster.report(namespace, &format!("{}/{name}", kind.kind))?, kind.kind, name))
+        });
+    let (report, kind, name) =
+        reports.max_by_key(|found| found.0.began).ok_or("no rollout has begun yet".to_owned())?;
     match call.option("-o").or(call.option("--output")) {
         None => {
             let rows = report.rows().into_iter().map(|(label, value)| format!("{label}:\t{value}\n"));
-            Ok(columns(&format!("Deployment:\t{name}\n{}", rows.collect::<String>())))
+            Ok(columns(&format!("{kind}:\t{name}\n{}", rows.collect::<String>())))
         }
         Some("json") => {
             let mut document = report.document();
-            document.put("deployment", name.into());
+            document.put(&kind.to_ascii_lowercase(), name.into());
             Ok(pretty(&document))
         }
         Some(_) => Err(call.misuse("the only other format is json")),

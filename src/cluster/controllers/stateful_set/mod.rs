@@ -140,6 +140,7 @@ impl Cluster {
         let mut current = kept.unwrap_or(newest.clone());
         let hold = self.step_stateful_set(id, &current, &newest).err();
         self.set_hold(id, hold);
+        self.sample_roster(id);
 
         let (roster, set) = (&self.rosters[id], &self.stateful_sets[id]);
         let tally = |revision: &Snapshot| (revision.label.clone(), roster.counts_of(revision.key).active);

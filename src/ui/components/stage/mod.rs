@@ -1,5 +1,7 @@
 //! The picture of the cluster: each Service above the pods that it selects.
 
+mod batch;
+mod claims;
 mod pod;
 mod rollout;
 mod sections;
@@ -52,7 +54,7 @@ pub fn Stage(props: &StageProps) -> Html {
         .child(layout)
         .maybe(more)
         .maybe(all.is_empty().then(|| empty_cluster(&props.dispatch)));
-    let content = content.maybe(not_simulated(props)).child(ghosts);
+    let content = content.maybe(claims::unused(props)).maybe(not_simulated(props)).child(ghosts);
     div("scrolls").child(content).maybe((!all.is_empty()).then(legend)).into()
 }
 

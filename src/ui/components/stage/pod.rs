@@ -54,13 +54,19 @@ pub fn card(props: &StageProps, namespace: &str, group: &GroupView, pod: &PodVie
     card.child(tag("span", "name").child(tag("b", "").text(short_name(&pod.name, Some(group)))).child(icon(shape)))
         .child(breakable(word))
         .child(detail)
+        .children(&mut pod.claims.iter().map(super::claims::mark))
         .maybe(assumed)
         .child(foot)
 }
 
 /// What tells a pod from its siblings.
 pub fn short_name<'a>(pod: &'a str, group: Option<&GroupView>) -> &'a str {
-    group.and_then(|group| pod.strip_prefix(&group.name)?.strip_prefix('-')).unwrap_or(pod)
+    let own = group.and_then(|group| match group.kind {
+        // A DaemonSet's pod ends in five random letters. A StatefulSet's name is its identity, so it stays whole.
+        "ControllerRevision" => pod.rsplit('-').next().filter(|end| end.parse::<u32>().is_err()),
+        _ => pod.strip_prefix(&group.name)?.strip_prefix('-'),
+    });
+    own.unwrap_or(pod)
 }
 
 /// Lets `ImagePullBackOff` wrap between its words.

@@ -1,4 +1,4 @@
-//! The foot of a Deployment's card: its state, the bar between its floor and ceiling, and its commands.
+//! The foot of the card of a workload that rolls out: its state, the bar between its floor and ceiling, and its commands.
 
 use rollout_lab::cluster::scene::{RolloutState, RolloutView, WorkloadView};
 
@@ -18,16 +18,22 @@ pub fn summary(props: &StageProps, workload: &WorkloadView, rollout: &RolloutVie
         RolloutState::Complete => ("state good", "pass", "Rolled out".into()),
         RolloutState::Degraded => ("state busy", "creating", [&progress, " available"].concat()),
         RolloutState::Rolling => ("state busy", "creating", ["Rolling out, ", &progress].concat()),
+        RolloutState::Paused if workload.kind != "Deployment" => {
+            ("state busy", "pause", ["Held at ", &progress].concat())
+        }
         RolloutState::Paused => ("state busy", "pause", "Rollout paused".into()),
         RolloutState::DeadlineExceeded => ("state bad", "crashing", "Progress deadline exceeded".into()),
     };
     let unit = (rollout.state == RolloutState::Rolling).then(|| span("wide", " new pods available"));
+    let noun = if workload.kind == "DaemonSet" { "node" } else { "replica" };
     let head = div("row heading")
-        .child(props.title("Deployment", &workload.namespace, &workload.name))
-        .child(span("facts", &[&counted(rollout.replicas, "replica"), " · ", rollout.strategy].concat()))
+        .child(props.title(workload.kind, &workload.namespace, &workload.name))
+        .child(span("facts", &[&counted(rollout.replicas, noun), " · ", rollout.strategy].concat()))
         .child(tag("span", class).attr("title", &words).child(icon(shape)).child(span("words", &words).maybe(unit)));
-    let is_selected =
-        props.selection.as_ref().is_some_and(|chosen| chosen.kind == "deployment" && chosen.name == workload.name);
+    let is_selected = props
+        .selection
+        .as_ref()
+        .is_some_and(|chosen| chosen.kind.eq_ignore_ascii_case(workload.kind) && chosen.name == workload.name);
     let class = if is_selected || rollout.state != RolloutState::Complete { "rollout" } else { "rollout calm" };
     div(class).child(head).child(gauge(workload, rollout)).child(commands(props, workload, rollout))
 }
@@ -64,7 +70,7 @@ fn commands(props: &StageProps, workload: &WorkloadView, rollout: &RolloutView) 
             label,
             &props.dispatch,
             &workload.namespace,
-            ["kubectl ", verb, " deployment/", &workload.name, flags].concat(),
+            ["kubectl ", verb, " ", &workload.kind.to_ascii_lowercase(), "/", &workload.name, flags].concat(),
         )
     };
     let scale = |shape, label, replicas: u32| {
@@ -75,17 +81,22 @@ fn commands(props: &StageProps, workload: &WorkloadView, rollout: &RolloutView) 
         .child(scale("plus", "Scale up", rollout.replicas.saturating_add(1)));
     let (pause, verb) =
         if rollout.state == RolloutState::Paused { ("Resume", "rollout resume") } else { ("Pause", "rollout pause") };
+    let pause = run(pause, verb, "").attr("aria-label", &[pause, " rollout"].concat()).child(span("wide", "rollout"));
     let retired = workload.groups.iter().rev().filter(|group| is_retired(group) && !group.is_newest).take(MAX_RETIRED);
     let mut retired = retired.map(|group| {
-        let revision =
-            props.opener(&["retired ", &hue(group.colour)].concat(), "replicaset", &workload.namespace, &group.name);
+        let revision = props.opener(
+            &["retired ", &hue(group.colour)].concat(),
+            &group.kind.to_ascii_lowercase(),
+            &workload.namespace,
+            &group.name,
+        );
         revision
             .attr("title", &["Kept with no pods, for undo: ", &short_images(&group.images)].concat())
             .text(&format!("rev {}", group.revision))
     });
     div("row wraps commands")
-        .child(replicas)
-        .child(run(pause, verb, "").attr("aria-label", &[pause, " rollout"].concat()).child(span("wide", "rollout")))
+        .maybe((workload.kind != "DaemonSet").then_some(replicas))
+        .maybe((workload.kind == "Deployment").then_some(pause))
         .child(run("Restart", "rollout restart", ""))
         .child(run("Undo", "rollout undo", "").flag("disabled", workload.groups.len() < 2))
         .child(run("History", "rollout history", ""))

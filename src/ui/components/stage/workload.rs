@@ -1,4 +1,4 @@
-//! A Deployment's card: a box of pods for each ReplicaSet, over the state of its rollout.
+//! A workload's card: a box of pods for each revision or run, over the state of the whole.
 
 use rollout_lab::cluster::scene::{GroupView, WorkloadView};
 
@@ -8,7 +8,7 @@ use yew::TargetCast;
 use yew::virtual_dom::ListenerKind;
 
 use super::sections::{Section, workload_key};
-use super::{StageProps, hue, pod, rollout, unlisted};
+use super::{StageProps, batch, hue, pod, rollout, unlisted};
 use crate::markup::{Tag, div, span, tag};
 
 pub fn card(props: &StageProps, section: &Section, workload: &WorkloadView) -> Tag {
@@ -17,6 +17,9 @@ pub fn card(props: &StageProps, section: &Section, workload: &WorkloadView) -> T
         workload.groups.iter().filter(|group| group.is_newest || !is_retired(group) || workload.rollout.is_none());
     let card = div("card").key(&workload_key(workload));
     let card = card.child(div("groups").children(&mut shown.map(|group| group_box(props, workload, group, is_dense))));
+    if let Some(view) = &workload.batch {
+        return card.child(batch::summary(props, workload, view));
+    }
     match &workload.rollout {
         Some(view) => card.child(rollout::summary(props, workload, view)),
         None if workload.name.is_empty() => {
@@ -35,13 +38,23 @@ fn group_box(props: &StageProps, workload: &WorkloadView, group: &GroupView, is_
 
     let caption = (!group.name.is_empty()).then(|| {
         let revision = if group.revision == 0 { String::new() } else { format!("rev {}", group.revision) };
-        let label = tag("span", "label").child(span("wide", "ReplicaSet · ")).text(&revision);
-        let title = props.opener("title", "replicaset", &workload.namespace, &group.name).child(label);
+        let label = match group.kind {
+            "ReplicaSet" => tag("span", "label").child(span("wide", "ReplicaSet · ")).text(&revision),
+            "Job" => span(
+                "label",
+                &["Job ", group.name.strip_prefix(&workload.name).unwrap_or_default().trim_start_matches('-')].concat(),
+            ),
+            _ => span("label", &revision),
+        };
+        let title =
+            props.opener("title", &group.kind.to_ascii_lowercase(), &workload.namespace, &group.name).child(label);
         let title = title
             .attr("title", &[&group.name, ": ", &group.images].concat())
             .child(tag("code", "").child(tag("bdi", "").text(&short_images(&group.images))));
+        let meaning =
+            if group.kind == "Job" { "Succeeded pods / wanted completions" } else { "Ready pods / wanted pods" };
         let count = span("count", &format!("{}/{}", group.ready, group.desired));
-        div("row caption").child(title).child(count.attr("title", "Ready pods / wanted pods"))
+        div("row caption").child(title).child(count.attr("title", meaning))
     });
     div(&["group moves ", &hue(group.colour), if group.name.is_empty() { " ownerless" } else { "" }].concat())
         .key(&group.name)

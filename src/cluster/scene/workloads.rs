@@ -1,0 +1,185 @@
+//! StatefulSets, DaemonSets, Jobs, CronJobs and claims as the stage draws them.
+
+use super::{BatchState, BatchView, ClaimView, GroupView, MAX_LISTED, RolloutState, RolloutView, WorkloadView};
+use crate::api::{Labels, kinds};
+use crate::cluster::Cluster;
+use crate::cluster::controllers::{Counts, Hold, Snapshot};
+use crate::cluster::storage::claim_names;
+use crate::cluster::store::Id;
+use crate::manifest::json::Json;
+use crate::manifest::text::go_value;
+use crate::manifest::time::timestamp;
+
+/// A CronJob's card shows this many of its latest Jobs.
+const MAX_RUNS: usize = 5;
+/// The pods of one workload whose labels are tried against Services, which may select a single ordinal.
+const MAX_WEARERS: usize = 16;
+
+impl Cluster {
+    /// Each with the label sets that a Service could select it by.
+    pub(super) fn other_workload_views(&self) -> Vec<(WorkloadView, Vec<&Labels>)> {
+        let mut views = Vec::new();
+        for kind in [kinds::STATEFUL_SET, kinds::DAEMON_SET, kinds::CRON_JOB, kinds::JOB] {
+            for id in self.store.all(kind, None) {
+                let object = &self.store[id];
+                let (groups, rollout, batch) = match kind.kind {
+                    "Job" if object.content.controller.is_some_and(|owner| self.cron_jobs.has(owner)) => continue,
+                    "Job" => (vec![self.job_group(id, 0)], None, Some(self.job_view(id))),
+                    "CronJob" => (self.run_groups(id), None, Some(self.cron_job_view(id))),
+                    _ => (self.revision_groups(id), Some(self.roster_rollout_view(id)), None),
+                };
+                let mut labels: Vec<&Labels> = Vec::new();
+                if let Some(roster) = self.rosters.get(id) {
+                    labels.extend(roster.history.revisions.last().map(|newest| &newest.pod.content.labels));
+                    labels
+                        .extend(roster.by_slot.from(0).take(MAX_WEARERS).map(|pod| &self.store[pod.1].content.labels));
+                }
+                let (namespace, name) = (object.name.namespace().to_owned(), object.name.name().to_owned());
+                views.push((WorkloadView { kind: kind.kind, namespace, name, groups, rollout, batch }, labels));
+            }
+        }
+        views
+    }
+
+    fn revision_groups(&self, id: Id) -> Vec<GroupView> {
+        let (roster, wanted) = (&self.rosters[id], self.pods_wanted(id));
+        let newest = roster.history.revisions.last().map(|newest| newest.key);
+        let group = |key: u32, revision: Option<&Snapshot>| {
+            let (counts, is_newest) = (roster.counts_of(key), Some(key) == newest);
+            let others = roster.counts().active - counts.active;
+            let group = GroupView {
+                is_newest,
+                desired: if is_newest { wanted.saturating_sub(others) } else { counts.active },
+                pods: self.pod_views(&mut roster.pods_of(key), roster.min_ready),
+                ..GroupView::counting(counts)
+            };
+            let Some(revision) = revision else { return group };
+            let (name, images) = (self.store.get(revision.id).map(|own| own.name.name()), revision.pod.spec.images());
+            let (kind, name) = ("ControllerRevision", name.unwrap_or(&revision.label).to_owned());
+            GroupView { kind, name, revision: revision.number, colour: revision.colour, images, ..group }
+        };
+        // An adopted pod may be of no known revision.
+        let strays = roster.tallies.iter().filter(|tally| roster.history.with_key(tally.0).is_none());
+        let known = roster.history.revisions.iter().map(|revision| group(revision.key, Some(revision)));
+        strays.map(|tally| group(tally.0, None)).chain(known).collect()
+    }
+
+    fn roster_rollout_view(&self, id: Id) -> RolloutView {
+        let (standing, roster) = (self.roster_standing(id), &self.rosters[id]);
+        let strategy = &self.store[id].spec()["updateStrategy"];
+        let is_rolling = strategy["type"] == "RollingUpdate";
+        let written = |field: &str| strategy["rollingUpdate"].get(field).filter(|_| is_rolling).map(go_value);
+        RolloutView {
+            strategy: if is_rolling { "RollingUpdate" } else { "OnDelete" },
+            replicas: self.pods_wanted(id),
+            floor: standing.floor,
+            ceiling: standing.ceiling,
+            max_unavailable: written("maxUnavailable").unwrap_or_default(),
+            max_surge: written("maxSurge").unwrap_or_default(),
+            state: match roster.hold {
+                Some(Hold::Partition { .. } | Hold::OnDelete { .. }) => RolloutState::Paused,
+                _ if standing.is_complete => RolloutState::Complete,
+                _ if self.has_rolled_out(id) => RolloutState::Degraded,
+                _ => RolloutState::Rolling,
+            },
+            waiting_for: roster.hold.as_ref().map(Hold::to_string),
+        }
+    }
+
+    fn job_group(&self, id: Id, colour: u32) -> GroupView {
+        let (roster, job) = (&self.rosters[id], &self.jobs[id]);
+        let containers = self.store[id].spec().at("template.spec.containers").items();
+        // A long Job shows its latest pods, which are those at work.
+        let mut pods: Vec<Id> = roster.by_slot.from(0).rev().take(MAX_LISTED).map(|entry| entry.1).collect();
+        pods.reverse();
+        GroupView {
+            kind: "Job",
+            name: self.store[id].name.name().to_owned(),
+            colour,
+            images: containers.iter().map(|container| container["image"].text()).collect::<Vec<_>>().join(", "),
+            desired: job.spec.completions.unwrap_or(1),
+            ready: job.succeeded,
+            pods: self.pod_views(&mut pods.into_iter(), 0),
+            ..GroupView::counting(roster.counts())
+        }
+    }
+
+    fn job_view(&self, id: Id) -> BatchView {
+        let (job, hold) = (&self.jobs[id], self.rosters[id].hold.as_ref());
+        let (state, words) = match job.verdict.as_ref() {
+            Some(verdict) if verdict.has_failed => (BatchState::Failed, verdict.reason),
+            Some(_) => (BatchState::Complete, "Complete"),
+            None if job.spec.is_suspended => (BatchState::Suspended, "Suspended"),
+            None => (BatchState::Running, "Running"),
+        };
+        BatchView {
+            facts: format!("{} at a time · {} failed", job.spec.parallelism, job.failed),
+            state,
+            words: words.to_owned(),
+            waiting_for: hold.map(Hold::to_string),
+        }
+    }
+
+    fn run_groups(&self, id: Id) -> Vec<GroupView> {
+        let runs = self.runs_of(id);
+        runs[runs.len().saturating_sub(MAX_RUNS)..].iter().map(|&job| self.job_group(job, 0)).collect()
+    }
+
+    fn cron_job_view(&self, id: Id) -> BatchView {
+        let (spec, hold) = (self.store[id].spec(), self.cron_jobs[id].hold.as_ref());
+        let (state, words) = match hold {
+            Some(Hold::Suspended) => (BatchState::Suspended, "Suspended".to_owned()),
+            Some(Hold::NextRun(time)) => {
+                let (next, now) = (timestamp(*time).replace('T', " "), timestamp(self.now()));
+                let start = if next[..10] == now[..10] { 11 } else { 0 };
+                (BatchState::Running, format!("Next at {}", &next[start..16]))
+            }
+            Some(_) => (BatchState::Running, "A run is overdue".to_owned()),
+            None => (BatchState::Suspended, "Never due".to_owned()),
+        };
+        let zone = if self.ignores_time_zone(id) { " (read in UTC: time zones are not simulated)" } else { "" };
+        BatchView {
+            facts: format!("{}{zone} · {}", spec["schedule"].text(), spec["concurrencyPolicy"].text()),
+            state,
+            words,
+            waiting_for: hold.filter(|hold| !matches!(hold, Hold::NextRun(_))).map(Hold::to_string),
+        }
+    }
+
+    pub(super) fn claim_views(&self, pod: Id) -> Vec<ClaimView> {
+        let view = |name: &str| match self.claim_named(pod, name) {
+            Some(claim) => self.claim_view(claim),
+            None => {
+                let namespace = self.store[pod].name.namespace().to_owned();
+                ClaimView { namespace, name: name.to_owned(), size: String::new(), status: "Missing" }
+            }
+        };
+        claim_names(&self.pods[pod].spec).map(view).collect()
+    }
+
+    pub(super) fn claim_view(&self, id: Id) -> ClaimView {
+        let claim = &self.store[id];
+        ClaimView {
+            namespace: claim.name.namespace().to_owned(),
+            name: claim.name.name().to_owned(),
+            size: claim.spec().at("resources.requests.storage").text().to_owned(),
+            status: if claim.deletion.is_some() { "Terminating" } else { self.claim_phase(id) },
+        }
+    }
+}
+
+impl GroupView {
+    /// A group with no name and no pods listed.
+    pub(super) fn counting(counts: Counts) -> GroupView {
+        let Counts { active, ready, available, terminating } = counts;
+        GroupView {
+            is_newest: true,
+            desired: active,
+            current: active,
+            ready,
+            available,
+            terminating,
+            ..GroupView::default()
+        }
+    }
+}
