@@ -50,11 +50,13 @@ impl Cluster {
     fn provided_files(&self, id: ContainerId) -> MemoryFiles {
         let (namespace, host) = (self.store[id.pod].name.namespace(), self.hostname(id.pod));
         let ip = self.pods[id.pod].ip.map_or(String::new(), |ip| ip.to_string());
+        let full = self.full_hostname(id.pod);
+        let names = if full == host { full } else { format!("{full}\t{host}") };
         let search = format!("{namespace}.svc.cluster.local svc.cluster.local cluster.local");
         let provided = [
             ("tmp/", String::new()),
             ("etc/hostname", format!("{host}\n")),
-            ("etc/hosts", format!("# Kubernetes-managed hosts file.\n127.0.0.1\tlocalhost\n{ip}\t{host}\n")),
+            ("etc/hosts", format!("# Kubernetes-managed hosts file.\n127.0.0.1\tlocalhost\n{ip}\t{names}\n")),
             ("etc/resolv.conf", format!("search {search}\nnameserver {CONTROL_PLANE}\noptions ndots:5\n")),
             ("var/run/secrets/kubernetes.io/serviceaccount/namespace", namespace.to_owned()),
         ];

@@ -25,6 +25,15 @@ impl Cluster {
         }
     }
 
+    /// With the domain of its headless Service, if it names one as its subdomain.
+    pub(in crate::cluster) fn full_hostname(&self, pod: Id) -> String {
+        let (host, spec) = (self.hostname(pod), &self.pods[pod].spec);
+        match spec.written["subdomain"].as_str().filter(|_| !spec.uses_host_network()) {
+            Some(service) => format!("{host}.{service}.{}.svc.cluster.local", self.store[pod].name.namespace()),
+            None => host.to_owned(),
+        }
+    }
+
     pub(super) fn look_up(&self, name: &str) -> Answer {
         let name = name.trim_end_matches('.').to_ascii_lowercase();
         let Some(local) = name.strip_suffix(".cluster.local") else { return Answer::ServerFailure };
@@ -73,7 +82,7 @@ impl Cluster {
         let Some(pod) = from.filter(|_| !self.is_edge_host(host)) else {
             return self.is_edge_host(host).then_some(EDGE);
         };
-        if host == self.hostname(pod) {
+        if host == self.hostname(pod) || host == self.full_hostname(pod) {
             return self.pods[pod].ip;
         }
         // A pod on its node's network asks the node's DNS, unless it says otherwise.

@@ -17,7 +17,10 @@ const WORDS: [(Objection, &str); 16] = [
     (Cpu, "Insufficient cpu"),
     (Memory, "Insufficient memory"),
     (Device, "Insufficient "),
-    (ExclusiveClaim, "node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode"),
+    (
+        ExclusiveClaim,
+        "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod",
+    ),
     (Volume, "node(s) didn't match PersistentVolume's node affinity"),
     (NoVolume, "node(s) didn't find available persistent volumes to bind"),
     (NoTopologyLabel, "node(s) didn't match pod topology spread constraints (missing required label)"),
@@ -44,7 +47,7 @@ pub struct Census {
     pub objections: Objections,
     /// The nodes where taking pods away could help.
     pub crowded: Vec<Id>,
-    counts: [usize; WORDS.len()],
+    counts: [u16; WORDS.len()],
     remarks: Vec<(usize, &'static str)>,
 }
 
@@ -64,7 +67,7 @@ impl Census {
         self.objections.add(objections);
         self.crowded.extend((!objections.meets(LASTING)).then_some(node));
         for (count, (objection, _)) in self.counts.iter_mut().zip(WORDS) {
-            *count += usize::from(objections.has(objection));
+            *count += u16::from(objections.has(objection));
         }
         false
     }
@@ -81,7 +84,7 @@ impl Census {
     }
 
     pub fn sentence(&self, placement: &Placement) -> String {
-        let counted = self.counts.iter().zip(WORDS).map(|(count, entry)| (*count, entry.1));
+        let counted = self.counts.iter().zip(WORDS).map(|(count, entry)| (usize::from(*count), entry.1));
         let mut parts = Vec::new();
         for (count, words) in counted.chain(self.remarks.iter().copied()).filter(|counted| counted.0 > 0) {
             match words == Device.words() {

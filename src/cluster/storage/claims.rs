@@ -25,6 +25,8 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
 
 const PROTECTION: &str = "kubernetes.io/pvc-protection";
 const BOUND: &str = "pv.kubernetes.io/bind-completed";
+/// Marks the side of a binding that did not ask for the other by name.
+const CHOSEN: &str = "pv.kubernetes.io/bound-by-controller";
 pub const SIZE: &str = "spec.resources.requests.storage";
 
 /// Why a claim has no volume.
@@ -32,8 +34,8 @@ pub const SIZE: &str = "spec.resources.requests.storage";
 pub enum Unbound {
     /// It names no class, and no volume fits.
     NoVolume,
-    /// The volume that it names is missing, taken or unfit.
-    NamedVolume,
+    /// The volume that it names is missing, or else taken or unfit, as the event says.
+    NamedVolume(Option<Note>),
     MissingClass(Rc<str>),
     /// Its class binds only once a pod is scheduled.
     NoConsumer,
@@ -53,7 +55,7 @@ impl Unbound {
                 let message = "no persistent volumes available for this claim and no storage class is set";
                 Note::normal("FailedBinding", message, "".into())
             }
-            Unbound::NamedVolume => return None,
+            Unbound::NamedVolume(note) => note.clone()?,
             Unbound::MissingClass(class) => {
                 Note::warning("ProvisioningFailed", "storageclass.storage.k8s.io \"{}\" not found", class.clone())
             }
@@ -96,6 +98,21 @@ fn admit(cluster: &Cluster, claim: &mut Value, old: Option<Id>) -> Result<(), Ap
 /// An empty class name asks for a volume of no class; only an absent one asks for the default.
 fn wants_default_class(claim: &Value) -> bool {
     claim.at("spec.storageClassName").is_null() && class_name(claim).is_empty()
+}
+
+/// Why a volume does not suit a claim, in the controller's words.
+fn mismatch(claim: &Value, volume: &Value) -> Option<&'static str> {
+    let (wanted, offered) = (&claim["spec"], &volume["spec"]);
+    let has_mode = |mode: &Value| offered["accessModes"].items().contains(mode);
+    if Quantity::of(offered.at("capacity.storage")).milli() < Quantity::of(claim.at(SIZE)).milli() {
+        Some("requested PV is too small")
+    } else if offered["claimRef"].is_null() && class_name(claim) != class_name(volume) {
+        Some("storageClassName does not match")
+    } else if offered["volumeMode"] != wanted["volumeMode"] {
+        Some("incompatible volumeMode")
+    } else {
+        (!wanted["accessModes"].items().iter().all(has_mode)).then_some("incompatible accessMode")
+    }
 }
 
 impl Cluster {
@@ -151,7 +168,9 @@ impl Cluster {
             return Ok(());
         }
         let provisioner = match (self.class_of(claim), class_name(claim)) {
-            _ if !claim.at("spec.volumeName").is_null() => return Err(Unbound::NamedVolume),
+            _ if !claim.at("spec.volumeName").is_null() => {
+                return Err(Unbound::NamedVolume(self.named_volume_fault(claim)));
+            }
             _ if waits_for_pod => return Err(Unbound::NoConsumer),
             (Some(class), _) => class["provisioner"].text(),
             (None, "") => return Err(Unbound::NoVolume),
@@ -160,12 +179,29 @@ impl Cluster {
         match self.why_unbound(id) {
             _ if provisioner != PROVISIONER => Err(Unbound::NoProvisioner(provisioner.into())),
             Some(&Unbound::Provisioning(time)) if self.now() < time => Err(Unbound::Provisioning(time)),
-            Some(Unbound::Provisioning(_)) => Ok(self.provision(id)),
+            Some(Unbound::Provisioning(_)) => {
+                self.provision(id);
+                Ok(())
+            }
             _ => {
                 self.clock.after(delays::PROVISIONING, Timer::Revisit(id));
                 Err(Unbound::Provisioning(self.now() + delays::PROVISIONING))
             }
         }
+    }
+
+    fn named_volume_fault(&self, claim: &Value) -> Option<Note> {
+        let name = claim.at("spec.volumeName").text();
+        let volume = self.store[self.store.find(kinds::PERSISTENT_VOLUME, "", name)?].document();
+        if !volume.at("spec.claimRef").is_null() {
+            return Some(Note::warning(
+                "FailedBinding",
+                "volume \"{}\" already bound to a different claim.",
+                name.into(),
+            ));
+        }
+        let detail = format!("\"{name}\": {}", mismatch(claim, volume)?);
+        Some(Note::warning("VolumeMismatch", "Cannot bind to requested volume {}", detail.into()))
     }
 
     pub(super) fn waits_for_consumer(&self, id: Id) -> bool {
@@ -182,13 +218,11 @@ impl Cluster {
             let (object, offered) = (&self.store[volume], self.store[volume].spec());
             let (size, holder) = (Quantity::of(offered.at("capacity.storage")).milli(), &offered["claimRef"]);
             let is_meant = match holder.is_null() {
-                true => class_name(object.document()) == class_name(claim) && selector.matches(&object.content.labels),
+                true => selector.matches(&object.content.labels),
                 false => holder["name"] == name.name() && holder["namespace"] == name.namespace(),
             };
-            let fits = size >= Quantity::of(claim.at(SIZE)).milli()
-                && offered["volumeMode"] == wanted["volumeMode"]
-                && wanted["volumeName"].as_str().is_none_or(|named| named == object.name.name())
-                && wanted["accessModes"].items().iter().all(|mode| offered["accessModes"].items().contains(mode));
+            let fits = mismatch(claim, object.document()).is_none()
+                && wanted["volumeName"].as_str().is_none_or(|named| named == object.name.name());
             (is_meant && fits).then_some((holder.is_null(), size, volume))
         });
         offers.min().map(|offer| offer.2)
@@ -200,12 +234,16 @@ impl Cluster {
             "apiVersion": "v1", "kind": "PersistentVolumeClaim", "name": name.name(), "namespace": name.namespace(),
             "uid": self.store.uid(id),
         };
-        self.edit(volume, &|volume| *volume.slot("spec.claimRef") = reference.clone());
+        self.edit(volume, &|volume| {
+            if std::mem::replace(volume.slot("spec.claimRef"), reference.clone()).is_null() {
+                volume.slot("metadata.annotations").put(CHOSEN, "yes".into());
+            }
+        });
         self.edit(id, &|claim| {
             let was_named = std::mem::replace(claim.slot("spec.volumeName"), volume_name.name().into()).is_string();
             let annotations = claim.slot("metadata.annotations");
             annotations.put(BOUND, "yes".into());
-            annotations.put("pv.kubernetes.io/bound-by-controller", (!was_named).then_some("yes").into());
+            annotations.put(CHOSEN, (!was_named).then_some("yes").into());
         });
         self.note_unbound(id, None);
         self.explain_move(volume, id, Move::Bound { volume: volume_name, is_new });

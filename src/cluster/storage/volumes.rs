@@ -128,5 +128,12 @@ impl Cluster {
 
 fn render(cluster: &Cluster, id: Id, document: &mut Value) {
     let volume = &cluster.storage.volumes[id];
-    document.put("status", object! {"phase": volume.phase, "lastPhaseTransitionTime": timestamp(volume.since)});
+    let name = cluster.store[id].name.name();
+    let message = (volume.phase == "Failed").then(|| {
+        format!("error getting deleter volume plugin for volume \"{name}\": no deletable volume plugin matched")
+    });
+    document.put(
+        "status",
+        object! {"message": message, "phase": volume.phase, "lastPhaseTransitionTime": timestamp(volume.since)},
+    );
 }

@@ -95,7 +95,7 @@ impl Inquiry<'_> {
                     &[],
                 );
             }
-            Some(Unbound::NamedVolume) => {
+            Some(Unbound::NamedVolume(_)) => {
                 self.say(
                     id,
                     "asks for the volume {}, which is missing, taken, or of another class, size or mode.",

@@ -41,6 +41,7 @@ pub fn show(view: &str, value: &Value, now: Time) -> String {
             modes.map(|mode| mode.1).collect::<Vec<_>>().join(",")
         }
         "storage-class" => storage_class_name(value).to_owned(),
+        "claim-capacity" if !value.at("spec.volumeName").is_null() => filled("{status.capacity.storage?0}"),
         "claim" => filled("{namespace}/{name}"),
         "is-default-class" if is_default_class(value) => "Yes".to_owned(),
         "default-mark" if is_default_class(value) => " (default)".to_owned(),

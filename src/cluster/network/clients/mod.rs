@@ -37,6 +37,7 @@ impl Cluster {
             (["wget", arguments @ ..], _) => self.wget(from, arguments, &mut reply),
             (["curl", arguments @ ..], _) => self.curl(from, arguments, &mut reply),
             (["hostname"] | ["hostname", "-s"], Some(pod)) => reply.io.println(self.hostname(pod)),
+            (["hostname", "-f"], Some(pod)) => reply.io.println(&self.full_hostname(pod)),
             (["hostname", "-i"], Some(pod)) => {
                 self.pods[pod].ip.iter().for_each(|ip| reply.io.println(&ip.to_string()))
             }

@@ -9,7 +9,7 @@ const FINALIZERS: &str = "Finalizers:\t{metadata.finalizers?[]}\n";
 
 pub fn claim(page: &mut Page, cluster: &Cluster, claim: &Value) {
     let head = "StorageClass:\t{|storage-class}\nStatus:\t{|phase-and-lasting}\nVolume:\t{spec.volumeName}\n";
-    let size = "Capacity:\t{status.capacity.storage}\nAccess Modes:\t{status.accessModes|access-modes}\n\
+    let size = "Capacity:\t{|claim-capacity}\nAccess Modes:\t{status.accessModes|access-modes}\n\
         VolumeMode:\t{spec.volumeMode}\n";
     for template in [head, LABELS, FINALIZERS, size] {
         page.add(0, template, claim);

@@ -92,7 +92,7 @@ const COLUMNS: &[(&Kind, &str)] = &[
     ),
     (
         kinds::PERSISTENT_VOLUME_CLAIM,
-        "STATUS={|phase};VOLUME={spec.volumeName};CAPACITY={status.capacity.storage};\
+        "STATUS={|phase};VOLUME={spec.volumeName};CAPACITY={|claim-capacity};\
          ACCESS MODES={status.accessModes|access-modes};CLASSES;AGE;+VOLUMEMODE={spec.volumeMode}",
     ),
     (
