@@ -15,9 +15,10 @@ use crate::shell::MemoryFiles;
 
 pub const BEHAVIOUR: Behaviour = Behaviour {
     admit: |_, volume, old| {
-        Ok(if old.is_none() {
-            protect(volume, PROTECTION)
-        })
+        if old.is_none() {
+            protect(volume, PROTECTION);
+        }
+        Ok(())
     },
     written: Cluster::volume_written,
     removed: |cluster, id| {
