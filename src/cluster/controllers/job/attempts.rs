@@ -83,14 +83,24 @@ impl Cluster {
 
     /// Counts the pod's outcome if it now has one. `earlier` is how the pod stood before it changed.
     pub(in crate::cluster::controllers) fn settle_attempt(&mut self, pod: Id, earlier: Member) {
-        let (id, index, now) = (earlier.owner, earlier.slot, self.now());
-        let member = self.pods[pod].member.filter(|member| member.owner == id);
-        let (job, phase) = (&mut self.jobs[id], self.pods[pod].phase);
-        let is_over = member.is_none_or(|pod| pod.is_finished || (pod.is_terminating && !job.spec.awaits_stop));
-        if !is_over || !job.open.has(0, pod) {
-            return;
+        let (id, job) = (earlier.owner, &mut self.jobs[earlier.owner]);
+        match self.pods[pod].member.filter(|member| member.owner == id && !member.is_finished) {
+            _ if !job.open.has(0, pod) => {}
+            None => self.count_outcome(id, pod, earlier.slot),
+            Some(member) => job.deleted.set(0, pod, member.is_terminating && !job.spec.awaits_stop),
         }
+    }
+
+    /// A deleted pod that still runs when the controller looks has failed. One that exits 0 sooner has succeeded.
+    pub(super) fn give_up_deleted_attempts(&mut self, id: Id) {
+        self.jobs[id].deleted.list(0).into_iter().for_each(|pod| self.count_outcome(id, pod, self.member(pod).slot));
+    }
+
+    fn count_outcome(&mut self, id: Id, pod: Id, index: u32) {
+        let now = self.now();
+        let (job, phase) = (&mut self.jobs[id], self.pods[pod].phase);
         job.open.remove(0, pod);
+        job.deleted.remove(0, pod);
         if phase == Phase::Succeeded {
             job.succeeded += u32::from(!job.spec.is_indexed || !job.indexes.succeeded.has(index));
             job.indexes.succeeded.set(index, true);

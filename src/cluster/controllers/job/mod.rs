@@ -48,6 +48,8 @@ pub struct Job {
     suspension: Option<(bool, Time)>,
     /// Pods whose outcome is yet to be counted.
     open: Index,
+    /// Those of them that someone has deleted.
+    deleted: Index,
     /// Deleted pods that still run.
     stopping: u32,
     /// Of the containers of active pods.
@@ -138,6 +140,7 @@ impl Cluster {
 
     fn sync_job(&mut self, id: Id) {
         self.claim(id, kinds::POD);
+        self.give_up_deleted_attempts(id);
         let mut hold = None;
         if self.jobs[id].finished.is_none() && self.store[id].deletion.is_none() {
             self.note_suspension(id);

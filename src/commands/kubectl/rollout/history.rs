@@ -41,6 +41,11 @@ pub fn list(call: &mut Call) -> Outcome {
         let cause = |set: &Value| set.at("metadata.annotations")[CHANGE_CAUSE].clone();
         let text = match sets.first() {
             None if wanted > 0 => return Err("unable to find the specified revision".into()),
+            _ if !call.format.is_default() && workload.kind != kinds::DEPLOYMENT => {
+                return sets
+                    .iter()
+                    .try_for_each(|revision| call.print(&snapshots::as_of(&workload.document, revision)));
+            }
             _ if !call.format.is_default() => return sets.iter().try_for_each(|set| call.print(set)),
             None => "\nNo rollout history found.".to_owned(),
             Some(revision) if wanted > 0 && workload.kind != kinds::DEPLOYMENT => {

@@ -61,6 +61,13 @@ fn daemon_progress(set: &Value) -> (String, bool) {
     (format!("Waiting for daemon set \"{name}\" rollout to finish: {state}..."), false)
 }
 
+/// The workload with the template of one of its revisions.
+pub fn as_of(workload: &Value, revision: &Value) -> Value {
+    let mut workload = workload.clone();
+    *workload.slot("spec.template") = template_of_revision(revision);
+    workload
+}
+
 /// `revisions` are oldest first, and `wanted` is 0 for the one before the last.
 pub fn undo(call: &mut Call, set: Object, revisions: &[Value], wanted: i64) -> Outcome {
     let revision = match wanted {
@@ -70,13 +77,12 @@ pub fn undo(call: &mut Call, set: Object, revisions: &[Value], wanted: i64) -> O
             .find(|revision| revision["revision"] == wanted)
             .ok_or(format!("unable to find specified revision {wanted} in history")),
     }?;
-    let (Object { kind, mut document, .. }, template) = (set, template_of_revision(revision));
+    let (Object { kind, document, .. }, template) = (set, template_of_revision(revision));
     if call.dry_run == DryRun::Client {
         return call.report(kind, &document, &format!("will roll back to {}", pod_template(&template)));
     } else if template == *document.at("spec.template") {
         return call.report(kind, &document, &super::history::skipped(wanted));
     }
-    *document.slot("spec.template") = template;
-    let written = call.patch(kind, document)?;
+    let written = call.patch(kind, as_of(&document, revision))?;
     call.report(kind, &written, "rolled back")
 }
