@@ -54,9 +54,7 @@ test(`the gzipped download before the first pod is under ${BUDGET_KIB} KiB`, asy
   expect(total(early)).toBeLessThan(BUDGET_KIB);
 });
 
-test("a lab that is left alone never blocks on the rest of the engine", async ({ lab, page }) => {
-  await lab.open();
-  await lab.write("# a draft");
+test("a lab that is left alone never blocks on the rest of the engine", async ({ page }) => {
   const kinds = await holdRest(page);
   for (const query of ["?speed=60", "?speed=30&seed=7&theme=light", "?speed=60&empty"]) {
     await page.goto(query);
