@@ -54,13 +54,16 @@ export class Host {
   }
 
   async copy(text: string, click: Event) {
-    const label = (click.target as Element).firstChild as Text;
+    const button = click.target as Element;
+    const label = button.firstChild as Text;
     try {
       await navigator.clipboard.writeText(text);
       label.data = "Copied";
     } catch {
       label.data = "Select it to copy";
     }
+    // Whatever is done next may change the link.
+    button.addEventListener("blur", () => label.replaceData(0, label.length, "Copy link"), { once: true });
   }
 
   restoreTheme() {

@@ -118,8 +118,8 @@ export class SavedSessions {
   }
 
   /** With no key, this tab's session, or else the reader's latest. */
-  read(key = this.#startingKey()) {
-    const value = this.#isEnabled ? stored(key) : null;
+  read(key = this.#isEnabled ? this.#startingKey() : undefined) {
+    const value = stored(key);
     this.#read = key && value ? { key, value } : undefined;
     return value?.slice(value.indexOf("\n") + 1);
   }

@@ -56,7 +56,9 @@ impl Session {
     /// Starts a script as a look, if this is a moment that an action would disturb and the script only reads.
     pub(super) fn look(&mut self, terminal: u32, script: &str, drafts: &[Draft]) -> Option<JobId> {
         // Stepping can stop between two timers of one millisecond, and an action would run the rest first.
-        if !self.is_in_past() && self.world.next_time() != Some(self.now()) {
+        let is_glance = self.world.next_time() == Some(self.now())
+            && matches!(script.split(' ').next(), Some("kubectl" | "k" | "lab"));
+        if !self.is_in_past() && !is_glance {
             return None;
         }
         let mut trial = self.world.surroundings.clone();
@@ -73,6 +75,9 @@ impl Session {
         let before = traces(&trial);
         poll_job(id, &mut tried, &mut trial, &mut reports);
         let waits = tried.is_alive();
+        if waits && !self.is_in_past() {
+            return None;
+        }
         run_trial(&mut tried, &mut trial);
         if tried.was_refused() || traces(&trial) != before {
             return None;

@@ -8,9 +8,7 @@ use super::{Session, size};
 use crate::cluster::Cluster;
 use crate::manifest::time::{HOUR, Time};
 
-/// How far `step` looks for a decision.
-const MAX_QUIET_STEPS: u32 = 10_000;
-/// How far `skip_ahead` looks for a change.
+/// How far `step` and `skip_ahead` look. Traffic alone would keep them going for ever.
 const MAX_SKIPPED_STEPS: u32 = 200_000;
 const LONGEST_SKIP: Time = 24 * HOUR;
 /// A skip goes this far past a change, to take in the controllers' answers to it.
@@ -65,16 +63,26 @@ impl Session {
     }
 
     /// Runs until the next decision or logged action. Unless it is replaying, it also stops when a job prints or ends.
-    pub fn step(&mut self) {
+    /// False, with no time gone by, if none of these is coming.
+    pub fn step(&mut self) -> bool {
+        (self.looks.next_time().is_some() || self.scout().run_to_stop()) && self.run_to_stop()
+    }
+
+    fn run_to_stop(&mut self) -> bool {
         let (stops, reports) = (self.world.stops(), self.reports.len());
-        for _ in 0..MAX_QUIET_STEPS {
-            if !self.tick(Time::MAX)
-                || self.world.stops() != stops
-                || (self.reports.len() > reports && !self.is_in_past())
-            {
-                return;
+        for _ in 0..MAX_SKIPPED_STEPS {
+            if !self.tick(Time::MAX) {
+                break;
+            } else if self.world.stops() != stops || (self.reports.len() > reports && !self.is_in_past()) {
+                return true;
             }
         }
+        false
+    }
+
+    /// A copy to run ahead on.
+    fn scout(&self) -> Session {
+        Session { forgotten: self.forgotten, ..Session::starting_from(self.unwatched_world(), self.log.clone()) }
     }
 
     /// Goes back to the latest decision or logged action before this moment.
@@ -104,8 +112,7 @@ impl Session {
     /// Runs on until a workload or Service changes, a job ends or a logged action comes. Retries that change nothing
     /// are passed over, unless nothing else is coming. False if nothing at all is.
     pub fn skip_ahead(&mut self) -> bool {
-        let mut scout = Session::starting_from(self.unwatched_world(), self.log.clone());
-        scout.forgotten = self.forgotten;
+        let mut scout = self.scout();
         let (before, limit) = (outline(self.cluster()), self.now() + LONGEST_SKIP);
         let (mut decisions, mut target) = (self.cluster().decision_count(), None);
         for _ in 0..MAX_SKIPPED_STEPS {
@@ -147,7 +154,7 @@ impl Session {
         let end = self.present.take().unwrap_or(own_end);
         self.futures.push(Future { log: replace(&mut self.log, future.log), end });
         self.log_bytes = size(&self.log);
-        self.checkpoints.forget_after(Position::at(parting.saturating_sub(1)));
+        self.checkpoints.forget_after(parting.checked_sub(1).map_or(Position::default(), Position::at));
     }
 
     /// Sets aside what lies ahead, to make room for a new action.

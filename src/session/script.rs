@@ -6,6 +6,7 @@ use crate::manifest::time::{SECOND, Time};
 use crate::shell::quote;
 
 const HEADING: &str = "# Rollout Lab session, version ";
+const SYNTAX_ERROR: i32 = 2;
 
 impl Saved {
     /// Sleeps stand for the pauses. A job that overlapped later entries runs in the background, and what was typed
@@ -51,20 +52,31 @@ pub fn seed_of(script: &str) -> Result<Option<u64>, Unreadable> {
 /// A job's script form, and until when it holds up the script. `aimed` are the entries that are aimed at it.
 fn job_script(log: &[Entry], id: usize, script: &str, aimed: &[usize]) -> (String, Time) {
     let (mut input, mut clock, mut is_interrupted) = (String::new(), log[id].time, false);
-    for entry in aimed.iter().map(|index| &log[*index]) {
+    for (entry, before) in aimed.iter().map(|index| (&log[*index], &log[*index - 1])) {
         is_interrupted |= matches!(entry.action, Action::Interrupt(_));
         if let Action::Input(_, text) = &entry.action {
-            input += &format!("{}printf %s {}\n", pause(clock, entry.time), quote(text));
-            clock = entry.time;
+            // `kubectl edit` must get its Enter after the file has been written, not along with it.
+            let time =
+                entry.time + Time::from(matches!(before.action, Action::WriteFile(..)) && before.time == entry.time);
+            input += &format!("{}printf %s {}\n", pause(clock, time), quote(text));
+            clock = clock.max(time);
         }
     }
-    let script = script.trim_end_matches('\n');
-    let text = if input.is_empty() { script.into() } else { format!("{{\n{input}}} | {{\n{script}\n}}") };
-    let next_other = log[id + 1..].iter().find(|entry| entry.action.job() != Some(id as u64));
+    let script = contained(script.trim_end_matches('\n'), log[id].end.map(|(_, status)| status));
+    let text = if input.is_empty() { script } else { format!("{{\n{input}}} | {{\n{script}\n}}") };
+    let is_alone = aimed.last().is_none_or(|last| *last == id + aimed.len());
+    let next = log.get(id + aimed.len() + 1);
     match log[id].end {
-        Some((end, _)) if !is_interrupted && next_other.is_none_or(|entry| entry.time >= end) => (text, end),
+        Some((end, _)) if is_alone && !is_interrupted && next.is_none_or(|entry| entry.time >= end) => (text, end),
         _ => (format!("{{\n{text}\n}} & job{id}=$!"), 0),
     }
+}
+
+/// A terminal lives through a syntax error, `exit` or `set -e`. So that the script does too, these get a subshell.
+fn contained(script: &str, status: Option<i32>) -> String {
+    let mut commands = script.split(['\n', ';', '&', '|']).map(str::trim_start);
+    let ends_shell = commands.any(|command| ["exit", "exec ", "set -e"].iter().any(|start| command.starts_with(start)));
+    if ends_shell || status == Some(SYNTAX_ERROR) { format!("(eval {})", quote(script)) } else { script.into() }
 }
 
 fn file_script(name: &str, text: &str) -> String {

@@ -50,7 +50,7 @@ fn stepping_stops_at_the_decisions_of_either_side() {
     [&mut first, &mut second].into_iter().for_each(|side| side.seek(Position::at(start)));
     let mut times = Vec::new();
     for _ in 0..25 {
-        assert!(move_together([&mut first, &mut second], &Session::step));
+        assert!(move_together([&mut first, &mut second], &|side| _ = side.step()));
         assert_eq!(first.now(), second.now());
         times.push(first.now());
     }

@@ -172,10 +172,11 @@ fn a_progress_deadline_is_one_skip_away() {
 }
 
 #[test]
-fn skipping_stays_put_when_nothing_is_coming() {
+fn skipping_and_stepping_stay_put_when_only_traffic_is_coming() {
     let mut session = Session::new(crate::SEED);
-    session.run("kubectl create deployment web --image=demo:v1; sleep 30");
+    session.run("kubectl create deployment web --image=demo:v1 --port=8080; kubectl expose deployment web; sleep 9");
+    assert_eq!(session.run("lab traffic service/web --rate 20").status, 0);
     let position = session.position();
-    assert!(!session.skip_ahead());
+    assert!(!session.skip_ahead() && !session.step());
     assert_eq!(session.position(), position);
 }

@@ -32,7 +32,7 @@ fn a_link_opens_at_the_same_moment_with_the_same_pods() {
     let pod = web_pods(&mut session).remove(1);
     session.start(1, "kubectl set image deployment/web web=demo:v2");
     // In the middle of a millisecond's timers, as stepping leaves it.
-    (0..3).for_each(|_| session.step());
+    (0..3).for_each(|_| assert!(session.step()));
     session.start(2, &format!("kubectl delete pod {pod}"));
     session.advance(session.now() + 20 * SECOND, u32::MAX);
     let end = snapshot(&mut session);
@@ -138,4 +138,23 @@ fn a_session_too_long_for_a_link_is_still_a_script() {
     let saved = session.save().unwrap();
     assert!(saved.to_link().is_none());
     assert_eq!(Session::new(SEED).run(&saved.script()).output, printed(&mut session));
+}
+
+#[test]
+fn a_script_replays_an_edit_and_goes_on_after_slips() {
+    let mut session = serving();
+    for slip in ["echo )", "if true", "exit 1", "set -e; false", "kubectl logs <pod>"] {
+        session.start(2, slip);
+    }
+    let editor = session.start(1, "kubectl edit deployment web");
+    session.advance(session.now() + 3 * SECOND, u32::MAX);
+    let text = session.query("cat kubectl-edit-web.yaml").output;
+    session.write_file("kubectl-edit-web.yaml", &text.replace("replicas: 4", "replicas: 2"));
+    session.input(editor, "\n");
+    session.advance(session.now() + 10 * SECOND, u32::MAX);
+
+    let mut replay = Session::new(SEED);
+    let script = session.save().unwrap().script();
+    let output = replay.run(&script).output;
+    assert_eq!((web_pods(&mut replay), web_pods(&mut session).len()), (web_pods(&mut session), 2), "{script}{output}");
 }

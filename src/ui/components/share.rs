@@ -59,7 +59,7 @@ fn link(host: &Host, sharing: &Sharing) -> Tag {
     let field =
         field.on(ListenerKind::onfocus, |event: &Event| event.target_unchecked_into::<HtmlInputElement>().select());
     let (host, text) = (host.clone(), link.clone());
-    let copy = tag("button", "primary").key(&link.len().to_string()).flag("autofocus", true).text("Copy link");
+    let copy = tag("button", "primary").flag("autofocus", true).text("Copy link");
     let copy = copy.on(ListenerKind::onclick, move |event: &Event| host.copy(&text, event));
     let about = ["It opens at ", &readout(sharing.at), " with the same pod names. No server sees what it holds."];
     part("Link").child(div("row").child(field).child(copy)).child(tag("p", "muted").text(&about.concat()))

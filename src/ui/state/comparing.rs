@@ -99,7 +99,7 @@ impl State {
             }
             Action::Travel(travel) => {
                 let has_moved = move_together([first, second], &|side| _ = travel.go(side));
-                self.timeline.is_settled = !has_moved && matches!(travel, Travel::Skip);
+                self.timeline.is_settled = !has_moved && matches!(travel, Travel::Skip | Travel::Step);
             }
             _ => {}
         }

@@ -73,7 +73,7 @@ impl State {
             _ => true,
         };
         if is_change {
-            self.timeline.is_settled &= matches!(action, Action::Travel(Travel::Skip));
+            self.timeline.is_settled &= matches!(action, Action::Travel(Travel::Skip | Travel::Step));
             self.host.storage().save_soon();
         }
     }

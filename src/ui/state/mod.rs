@@ -153,7 +153,11 @@ impl Reducible for State {
             None => next.clock.catch_up(session),
         }
         next.note_change(&action);
+        let may_branch = session.is_in_past() && !matches!(action, Action::Travel(_));
         next.act(action, session);
+        if may_branch && !session.is_in_past() {
+            next.tabs.edit().hold();
+        }
         next.follow(session);
         Rc::new(next)
     }

@@ -131,10 +131,11 @@ impl Tabs {
         }
     }
 
-    /// The texts that the session does not have yet.
+    /// The texts that the session does not have yet. The editor does not rewind, so that no text is lost and a later
+    /// manifest can be tried earlier.
     pub fn drafts(&self, session: &Session) -> Vec<Draft> {
-        let is_new =
-            |tab: &&Tab| tab.is_draft && session.files().read(&tab.name).as_deref() != Some(tab.text.as_bytes());
+        let differs = |tab: &Tab| session.files().read(&tab.name).is_none_or(|bytes| decode_text(&bytes) != *tab.text);
+        let is_new = |tab: &&Tab| (tab.is_draft || session.is_in_past()) && differs(tab);
         self.all.iter().filter(is_new).map(|tab| (tab.name.as_str().into(), tab.text.clone())).collect()
     }
 

@@ -60,7 +60,7 @@ impl Travel {
         match self {
             Travel::Seek(time) => session.seek(Position::at(time.min(session.latest().now()))),
             Travel::Back => session.step_back(),
-            Travel::Step => session.step(),
+            Travel::Step => return session.step(),
             Travel::Skip => return session.skip_ahead(),
             Travel::BringBack(index) => session.bring_back(index),
         }
@@ -83,8 +83,6 @@ impl State {
     pub(super) fn follow_jump(&mut self, session: &Session) {
         (self.seen, self.scene, self.diff) = (Seen::default(), Shared::default(), None);
         self.recheck();
-        // The editor does not travel, so that no text is lost and a later manifest can be tried earlier.
-        self.tabs.edit().hold();
         for terminal in &mut self.terminals {
             let terminal = terminal.edit();
             (terminal.job, terminal.button_jobs, terminal.queue) = (None, Vec::new(), Vec::new());

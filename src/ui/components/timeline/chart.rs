@@ -61,8 +61,12 @@ pub fn charted<'a>(scene: &'a Scene, chosen: &str) -> Option<&'a WorkloadView> {
 #[component]
 pub fn Chart(props: &ChartProps) -> Html {
     let session = props.engine.borrow();
-    let (cluster, window) = (session.latest(), props.window);
-    let scene = cluster.scene();
+    let (mut cluster, window) = (session.latest(), props.window);
+    let mut scene = cluster.scene();
+    // A workload that is deleted later takes its history with it.
+    if !props.chosen.is_empty() && scene.workloads.iter().all(|workload| key(workload) != props.chosen) {
+        (cluster, scene) = (session.cluster(), session.cluster().scene());
+    }
     let workload = charted(&scene, &props.chosen);
     let samples = workload.map_or(&[][..], |workload| cluster.history(&workload.namespace, &workload.name));
     let is_charted = |index: &usize| workload.is_some_and(|workload| std::ptr::eq(workload, &scene.workloads[*index]));

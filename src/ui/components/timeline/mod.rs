@@ -27,10 +27,12 @@ pub fn timeline(state: &State, dispatch: &Dispatch) -> Tag {
     let mut charts = div("charts");
     for (index, engine) in engines.iter().enumerate() {
         let title = state.comparing.as_ref().map(|comparing| comparing.running.titles[index].clone());
-        let latest = engine.borrow().latest().revision();
-        let version = (latest, session.log().len(), end / (length / 500));
+        let revisions = engine.borrow().latest().revision() + engine.borrow().cluster().revision();
+        let version = (revisions, session.log().len(), end / (length / 500));
+        let scene = state.comparing.as_ref().map_or(&state.scene, |comparing| &comparing.sides[index].scene);
+        let chosen = charted(scene, &state.timeline.chosen).map(chart::key).unwrap_or_default();
         charts = charts.html(html! {
-            <Chart engine={(*engine).clone()} chosen={state.timeline.chosen.clone()} {title} {window} {version}
+            <Chart engine={(*engine).clone()} {chosen} {title} {window} {version}
                 is_last={index + 1 == engines.len()} />
         });
     }
