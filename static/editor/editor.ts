@@ -50,6 +50,8 @@ export class Editor {
   readonly #extensions: Extension;
   readonly #hidden = new Map<number, EditorState>();
   #tab = 0;
+  /** The texts typed so far, from the last one that the lab has shown back. A busy lab is some keys behind. */
+  #typed: string[] = [];
 
   constructor(parent: HTMLElement, assistant: Assistant) {
     const apply = () => {
@@ -79,7 +81,9 @@ export class Editor {
       }),
       EditorView.updateListener.of((update) => {
         if (!update.docChanged || isFromLab(update)) return;
-        assistant.edit(update.state.doc.toString());
+        const text = update.state.doc.toString();
+        this.#typed.push(text);
+        assistant.edit(text);
         if (!update.transactions.some((transaction) => transaction.isUserEvent("input.paste"))) return;
         update.changes.iterChanges((_from, _to, _newFrom, _newTo, piece) => {
           assistant.pasted(piece.toString(), update.startState.doc.toString());
@@ -91,6 +95,9 @@ export class Editor {
   }
 
   show(tab: number, text: string, marks?: Diagnostic[]) {
+    const echo = tab === this.#tab ? this.#typed.lastIndexOf(text) : -1;
+    this.#typed = echo < 0 ? [text] : this.#typed.slice(echo);
+    if (this.#typed.length > 1) return;
     if (tab !== this.#tab) {
       this.#hidden.set(this.#tab, this.#view.state);
       this.#view.setState(this.#hidden.get(tab) ?? EditorState.create({ doc: text, extensions: this.#extensions }));

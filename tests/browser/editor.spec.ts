@@ -144,3 +144,13 @@ test("a kind that is only stored, and what is assumed of a pod, are shown", asyn
   await lab.pods('[data-pod="mystery"]').click();
   await expect(page.locator(".assumption").first()).toContainText("healthy");
 });
+
+test("keys that come faster than the page draws all land, in order", async ({ lab, page }) => {
+  await lab.write("# ");
+  await (await page.context().newCDPSession(page)).send("Emulation.setCPUThrottlingRate", { rate: 6 });
+  const line = "the quick brown fox jumps over the lazy dog";
+  await Promise.all([...line].map((key) => page.keyboard.down(key)));
+  await lab.run("cat web.yaml");
+  await expect(lab.log()).toContainText(`# ${line}`);
+  await expect(page.locator(".cm-line.changed")).toHaveCount(0);
+});
