@@ -83,3 +83,11 @@ test("a missing file offers the open tab", async ({ lab, page }) => {
   await page.keyboard.press("Enter");
   await expect(lab.log()).toContainText("service/web unchanged");
 });
+
+test("the prompt stays in view after long output and after a resize", async ({ lab, page }) => {
+  await lab.run("seq 200");
+  await expect(lab.log()).toContainText("199");
+  await expect(lab.prompt()).toBeInViewport();
+  await page.setViewportSize({ width: 1280, height: 720 });
+  await expect(lab.prompt()).toBeInViewport();
+});

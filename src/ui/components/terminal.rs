@@ -25,13 +25,12 @@ pub fn TerminalPane(props: &TerminalProps) -> Html {
     let (input, screen) = (terminal.field.clone(), use_node_ref());
     // Someone who has just split the terminal wants to type in the new pane.
     let is_new_split = terminal.id > 1 && element(&input).is_none();
-    let follows_output = element(&screen).is_none_or(|screen| {
-        !terminal.draft.is_empty() || screen.scroll_top() + screen.client_height() + 40 >= screen.scroll_height()
-    });
+    let is_typing = !terminal.draft.is_empty();
     let (field, scroller) = (input.clone(), screen.clone());
     use_after_render(Box::new(move || {
-        if let Some(screen) = element(&scroller).filter(|_| follows_output) {
-            screen.set_scroll_top(screen.scroll_height());
+        // The screen scrolls from its end, so it follows the output by itself until the reader scrolls away.
+        if let Some(screen) = element(&scroller).filter(|_| is_typing) {
+            screen.set_scroll_top(0);
         }
         if is_new_split {
             focus(&field);
@@ -66,7 +65,7 @@ pub fn TerminalPane(props: &TerminalProps) -> Html {
     });
     let line = div("line").child(prompt).child(command_line(props, &input));
     div("terminal")
-        .child(screen.child(log).child(line).child(div("row offers").children(&mut offers)))
+        .child(screen.child(div("").child(log).child(line).child(div("row offers").children(&mut offers))))
         .child(tools)
         .into()
 }
