@@ -21,7 +21,7 @@ const TOLERANCE: u128 = 10;
 #[derive(Clone, PartialEq)]
 pub enum Fault {
     /// With the pod, and the container's place in it.
-    NoRequest {
+    RequestUnset {
         pod: Id,
         container: usize,
         resource: Rc<str>,
@@ -143,7 +143,7 @@ impl Cluster {
             for (container, spec) in pod.spec.containers.iter().enumerate().filter(|_| is_relative) {
                 if spec.role != Role::Init && is_wanted(&spec.name) {
                     let request = spec.written.at("resources.requests").get(resource);
-                    request.ok_or_else(|| Fault::NoRequest { pod: id, container, resource: resource.into() })?;
+                    request.ok_or_else(|| Fault::RequestUnset { pod: id, container, resource: resource.into() })?;
                     weight += thousandths(spec.requests, resource);
                 }
             }
@@ -175,7 +175,7 @@ impl Cluster {
         };
         let resource = source["name"].text();
         let cause = match *fault {
-            Fault::NoRequest { pod, container, .. } => {
+            Fault::RequestUnset { pod, container, .. } => {
                 let (container, pod) = (&self.pods[pod].spec.containers[container].name, self.store[pod].name.name());
                 format!("missing request for {resource} in container {container} of Pod {pod}")
             }

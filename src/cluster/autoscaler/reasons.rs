@@ -101,7 +101,7 @@ impl Display for Outcome {
             Outcome::OutOfBounds { from, to } => {
                 write!(out, "scales {from} → {to}, its {}.", if to > from { "minReplicas" } else { "maxReplicas" })
             }
-            Outcome::Blind(MetricFault::NoRequest { resource, .. }) => {
+            Outcome::Blind(MetricFault::RequestUnset { resource, .. }) => {
                 write!(out, "cannot work out a percentage, because a container requests no {resource}.")
             }
             Outcome::Blind(MetricFault::NoData) => out.write_str("has no metrics from a ready pod to go by yet."),

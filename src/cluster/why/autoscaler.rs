@@ -18,7 +18,7 @@ impl Inquiry<'_> {
             (Outcome::Disabled, Ok(target)) => {
                 self.advise(target, "spec.replicas", "kubectl scale {} --replicas=1", &[&self.title(target)]);
             }
-            (Outcome::Blind(MetricFault::NoRequest { pod, container, resource }), _) if cluster.pods.has(*pod) => {
+            (Outcome::Blind(MetricFault::RequestUnset { pod, container, resource }), _) if cluster.pods.has(*pod) => {
                 let (list, place) = match container.checked_sub(cluster.pods[*pod].spec.first_app()) {
                     Some(place) => ("containers", place),
                     None => ("initContainers", *container),
