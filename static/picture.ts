@@ -1,7 +1,7 @@
 // Traces a part of the page, as it is laid out, into plain SVG shapes and text that slide programs can read.
 
 const SVG = "http://www.w3.org/2000/svg";
-const LEFT_OUT = ".commands, .ghosts, input, select";
+const LEFT_OUT = ".commands, .ghosts, .dots, input, select";
 const MARGIN = 8;
 
 type Attributes = Record<string, string | number>;

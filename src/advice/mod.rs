@@ -5,6 +5,7 @@ pub mod descriptions;
 mod fragment;
 mod layout;
 mod lint;
+mod locate;
 mod misfit;
 mod object;
 mod rewrite;
@@ -14,6 +15,7 @@ use std::ops::Range;
 
 pub use complete::{Completion, Completions, Hover, complete, hover};
 pub use fragment::merge_fragment;
+pub use locate::locate;
 
 use crate::api::kinds;
 use crate::cluster::Cluster;

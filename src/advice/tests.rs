@@ -173,3 +173,18 @@ fn every_half_typed_text_gives_ranges_inside_it() {
         }
     }
 }
+
+#[test]
+fn an_explanation_finds_its_line_in_the_object_that_it_is_about() {
+    let text = include_str!("../../static/example.yaml");
+    let line = |object: &str, keys: &[&str]| {
+        let keys: Vec<String> = keys.iter().map(|key| key.to_string()).collect();
+        text[super::locate(text, &[object.to_owned()], &keys)?..].lines().next()
+    };
+    assert_eq!(line("deployment/web", &["maxSurge", "strategy", "replicas"]), Some("replicas: 4"));
+    assert_eq!(line("service/web", &["selector"]), Some("selector: {app: web}"));
+    let probe = "spec.template.spec.containers[0].readinessProbe";
+    assert_eq!(line("deployment/web", &[&format!("{probe}.httpGet.path")]), Some("path: /ready"));
+    assert_eq!(line("deployment/web", &[&format!("{probe}.timeoutSeconds")]), Some("readinessProbe:"));
+    assert_eq!(line("deployment/other", &["image"]), None);
+}

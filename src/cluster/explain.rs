@@ -26,6 +26,19 @@ impl Decision {
         }
     }
 
+    /// A step that follows from another decision as a matter of course.
+    pub fn is_routine(&self) -> bool {
+        matches!(
+            self.reason,
+            Reason::PodCreated { .. }
+                | Reason::PodSurplus { .. }
+                | Reason::Scheduled { .. }
+                | Reason::Endpoint { .. }
+                | Reason::Stopping { .. }
+                | Reason::Exited { code: 0, will_restart: false }
+        )
+    }
+
     pub fn pod(&self) -> Option<&str> {
         match (&self.actor, &self.reason) {
             (_, Reason::RequestsLost { pod, .. }) => pod.as_ref().map(Name::name),
@@ -58,6 +71,7 @@ impl Decision {
             Reason::Adopted { .. } | Reason::Released { .. } => &["selector"],
             Reason::Autoscaled(_) => &["averageUtilization", "maxReplicas", "requests", "replicas"],
             Reason::Node(reason) => reason.keys(),
+            Reason::Move { action, .. } => action.keys(),
             Reason::Scheduled { .. } | Reason::Unschedulable { .. } => {
                 &["affinity", "topologySpreadConstraints", "nodeSelector", "requests", "containers"]
             }
@@ -71,7 +85,7 @@ impl Decision {
             | Reason::RequestsLost { loss: Loss::NotListening, .. } => &["readinessProbe", "image"],
             Reason::RequestsLost { loss: Loss::NoEndpoints, .. } => &["strategy", "selector"],
             Reason::Stopping { .. } | Reason::Killed | Reason::RequestsLost { pod: Some(_), .. } => {
-                &["preStop", "terminationGracePeriodSeconds", "image"]
+                &["preStop", "terminationGracePeriodSeconds", "containers"]
             }
             _ => &["image"],
         }
@@ -184,7 +198,7 @@ impl Display for Reason {
 }
 
 /// The stage labels a generated pod by the end of its name.
-fn short_name(pod: &str) -> &str {
+pub fn short_name(pod: &str) -> &str {
     pod.rsplit_once('-').map(|parts| parts.1).filter(|end| super::chance::is_name_suffix(end)).unwrap_or(pod)
 }
 

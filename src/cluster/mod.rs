@@ -33,6 +33,7 @@ use rustc_hash::FxHashMap;
 pub use controllers::{
     DeploymentProgress, HASH_LABEL, OWN_ANNOTATIONS, REVISION, job_from_cron_job, template_of_revision,
 };
+pub use explain::short_name;
 pub use images::Reference;
 pub use kubelet::{ExecId, Fault, Log};
 pub use nodes::{MAX_NODES, USUAL_SIZE};
@@ -82,6 +83,7 @@ pub struct Cluster {
     name_counts: FxHashMap<u64, u32>,
     decisions: VecDeque<reasons::Decision>,
     decision_count: u64,
+    colours_given: u32,
     /// Visible changes that are not changes to an object.
     changes: u64,
 }
@@ -120,6 +122,7 @@ impl Cluster {
             name_counts: FxHashMap::default(),
             decisions: VecDeque::new(),
             decision_count: 0,
+            colours_given: 0,
             changes: 0,
         };
         cluster.install();

@@ -33,6 +33,8 @@ extern "C" {
     /// Shows a tab. Each tab keeps its own cursor and undo history.
     #[wasm_bindgen(method)]
     pub fn show(this: &CodeEditor, tab: u32, text: &str, marks: Option<Array>);
+    #[wasm_bindgen(method)]
+    pub fn light(this: &CodeEditor, position: Option<u32>);
     #[wasm_bindgen(method, js_name = goTo)]
     pub fn go_to(this: &CodeEditor, position: u32);
     #[wasm_bindgen(method, js_name = pickFiles)]

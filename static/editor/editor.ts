@@ -17,6 +17,7 @@ import { tags } from "@lezer/highlight";
 import type { Assistant } from "bindings";
 import { assistance } from "./assistance";
 import { changeFromLab, isFromLab, labChanges } from "./lab-changes";
+import { light, spotlight } from "./spotlight";
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(EDITOR_STYLES);
@@ -72,6 +73,7 @@ export class Editor {
       yaml(),
       syntaxHighlighting(colours),
       labChanges,
+      spotlight,
       assistance(assistant),
       EditorView.contentAttributes.of({ "aria-label": "Manifest" }),
       // A dropped file becomes a tab of its own, not text in this one.
@@ -105,6 +107,10 @@ export class Editor {
     }
     changeFromLab(this.#view, text);
     if (marks) this.#view.dispatch(setDiagnostics(this.#view.state, marks));
+  }
+
+  light(position?: number) {
+    light(this.#view, position);
   }
 
   goTo(position: number) {

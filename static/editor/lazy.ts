@@ -36,6 +36,10 @@ export class LazyEditor {
     else this.#parent.textContent = shown[1];
   }
 
+  light(position?: number) {
+    this.#editor?.light(position);
+  }
+
   goTo(position: number) {
     this.#editor?.goTo(position);
   }

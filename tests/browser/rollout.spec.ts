@@ -85,8 +85,10 @@ test("an empty cluster is one click or one URL away", async ({ lab, page }) => {
   await expect(lab.pods()).toHaveCount(0);
 });
 
-test("a settled scene changes nothing but its clock, and asks for no frames", async ({ lab, page }) => {
+test("a settled scene without traffic changes nothing but its clock, and asks for no frames", async ({ lab, page }) => {
   await lab.open("?speed=60");
+  await lab.button("Traffic to service/web").click();
+  await expect(page.locator(".dots i")).toHaveCount(0);
   await expect(page.getByRole("timer")).toHaveText(/^([3-9]|\d\d):/);
   const work = await page.locator(".lab").evaluate(async (root) => {
     const work = { frames: 0, changes: 0 };

@@ -1,6 +1,7 @@
 //! Release strategies under live traffic. Routing follows the Ingress and Gateway API documentation.
 
 use rollout_lab::api::kinds;
+use rollout_lab::cluster::scene::HUES;
 use rollout_lab::session::Session;
 
 use crate::{PROBE, Story, assert_has, running, web};
@@ -164,4 +165,15 @@ fn gitops_undoes_an_undo_until_it_is_turned_off() {
     session.ok("lab gitops off web.yaml; kubectl rollout undo deployment/web");
     assert_eq!(session.ok(&format!("sleep 60; {image}")), "demo:v1");
     assert_has(&session.fails("lab gitops on nope.yaml"), &["nope.yaml\" does not exist"]);
+}
+
+#[test]
+fn a_revision_looks_unlike_its_rival_and_unlike_the_one_before_it() {
+    let mut session = two_versions();
+    session.ok("for n in 1 2 3 4; do kubectl rollout restart deployment/v2; sleep 5; done
+        kubectl rollout restart deployment/v1; sleep 5");
+    let scene = session.cluster().scene();
+    let hue = |workload: usize, group: usize| scene.workloads[workload].groups[group].colour % HUES;
+    assert_ne!(hue(0, 0), hue(1, 0));
+    assert_ne!(hue(0, 0), hue(0, 1));
 }

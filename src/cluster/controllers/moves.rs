@@ -107,6 +107,21 @@ impl Move {
     pub fn is_warning(&self) -> bool {
         matches!(self, Move::Refused { .. } | Move::JobEnded { has_failed: true, .. })
     }
+
+    /// As `Decision::keys`.
+    pub fn keys(&self) -> &'static [&'static str] {
+        match self {
+            Move::OrdinalFilled { .. } | Move::OrdinalDropped { .. } => &["replicas"],
+            Move::Outdated { .. } | Move::DaemonSurged { .. } | Move::DaemonSuperseded => &["updateStrategy", "image"],
+            Move::DaemonPlaced { .. } | Move::DaemonUnwanted => &["nodeSelector", "tolerations", "template"],
+            Move::AttemptStarted { .. } | Move::AttemptSurplus { .. } => &["completions", "parallelism", "template"],
+            Move::JobEnded { .. } | Move::AttemptCancelled { .. } => &["backoffLimit", "command"],
+            Move::JobExpired { .. } => &["ttlSecondsAfterFinished"],
+            Move::JobSkipped | Move::JobReplaced => &["concurrencyPolicy"],
+            Move::JobScheduled { .. } | Move::JobForgotten { .. } => &["schedule"],
+            Move::Ended | Move::Refused { .. } | Move::Bound { .. } | Move::Released { .. } => &["template"],
+        }
+    }
 }
 
 /// The rest of a sentence that starts with the subject's name.

@@ -209,10 +209,12 @@ impl Cluster {
             return Err(ApiError::new("", format!("listen tcp4 127.0.0.1:{local_port}: bind: address already in use")));
         }
         self.network.forwards.push((local_port, pod, pod_port));
+        self.changes += 1;
         Ok(())
     }
 
     pub fn stop_forward(&mut self, local_port: u16) {
         self.network.forwards.retain(|forward| forward.0 != local_port);
+        self.changes += 1;
     }
 }

@@ -15,7 +15,7 @@ use crate::manifest::order;
 
 impl Cluster {
     pub fn scene(&self) -> Scene {
-        let mut scene = Scene { routes: self.route_views(), ..Scene::default() };
+        let mut scene = Scene::default();
         // The label sets of each workload's templates or bare pods, for finding the Services that select it.
         let mut wearers: Vec<Vec<&Labels>> = Vec::new();
         let template_labels = |set: &Id| &self.replica_sets[*set].template.content.labels;
@@ -59,6 +59,7 @@ impl Cluster {
         }
         scene.unused_claims = self.storage.unused.get(0).take(MAX_LISTED).map(|id| self.claim_view(id)).collect();
         self.add_service_views(&mut scene, &wearers);
+        scene.routes = self.route_views(&scene.services);
         for kind in kinds::ALL.iter().filter(|kind| !kind.simulated && self.store.count(kind) > 0) {
             let names = self.store.all(kind, None).into_iter().map(|id| self.store[id].name.name());
             scene.not_simulated.extend(names.map(|name| format!("{}/{name}", kind.kind.to_ascii_lowercase())));
@@ -66,9 +67,21 @@ impl Cluster {
         scene
     }
 
+    /// A new revision looks unlike its workload's last, and unlike a blue or green made just before it.
+    pub(super) fn next_colour(&mut self, last: Option<u32>) -> u32 {
+        let colour = self.colours_given + u32::from(last.is_some_and(|last| last % HUES == self.colours_given % HUES));
+        self.colours_given = colour + 1;
+        colour
+    }
+
     fn add_service_views(&self, scene: &mut Scene, wearers: &[Vec<&Labels>]) {
         let mut selected = Index::default();
+        let mut places = Index::default();
         for (place, (workload, labels)) in scene.workloads.iter().zip(wearers).enumerate() {
+            for group in &workload.groups {
+                let set = self.store.find(kinds::REPLICA_SET, &workload.namespace, &group.name);
+                set.into_iter().for_each(|set| places.insert(set.into(), place as Id));
+            }
             for labels in labels {
                 for service in self.store.selecting(kinds::SERVICE, &workload.namespace, labels) {
                     if self.network.services[service]
@@ -84,6 +97,13 @@ impl Cluster {
         }
         let api_server = self.store.find(kinds::SERVICE, "default", "kubernetes");
         for id in self.store.all(kinds::SERVICE, None).into_iter().filter(|&id| Some(id) != api_server) {
+            // A pod may have been given labels that its template lacks.
+            for endpoint in self.endpoints_of(id).take(MAX_LISTED) {
+                let set = self.store.get(endpoint.pod).and_then(|pod| pod.content.controller);
+                if let Some(place) = set.and_then(|set| places.get(set.into()).next()) {
+                    selected.insert(id.into(), place);
+                }
+            }
             scene.services.push(self.service_view(id, selected.get(id.into()).map(|place| place as usize).collect()));
         }
     }

@@ -4,6 +4,8 @@ use crate::manifest::time::Time;
 
 /// A group or Service lists at most this many pods or endpoints; its counts cover them all.
 pub const MAX_LISTED: usize = 120;
+/// Colours this far apart look the same.
+pub const HUES: u32 = 6;
 
 #[derive(Clone, PartialEq, Default)]
 pub struct Scene {
@@ -119,7 +121,7 @@ pub struct GroupView {
     pub name: String,
     /// 0 where there are no rollouts.
     pub revision: u32,
-    /// Counts a workload's ReplicaSets from 0 and never changes, though an undo renumbers the revision.
+    /// Counts the cluster's revisions from 0 and never changes, though an undo renumbers the revision.
     pub colour: u32,
     pub is_newest: bool,
     pub images: String,
@@ -206,6 +208,8 @@ pub struct RouteView {
 pub struct RuleView {
     /// Such as `shop.example/api X-Beta=yes`.
     pub matcher: String,
+    /// The options of `lab traffic` that reach this rule. None if it takes a pattern or another method than GET.
+    pub options: Option<Vec<String>>,
     pub backends: Vec<BackendView>,
 }
 
@@ -214,5 +218,8 @@ pub struct BackendView {
     pub service: String,
     /// Its share of the rule's requests.
     pub percent: u32,
+    /// Whether the Service and its port do.
     pub exists: bool,
+    /// The Service's place in `Scene::services`.
+    pub place: Option<usize>,
 }

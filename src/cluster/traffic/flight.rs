@@ -27,7 +27,8 @@ impl Cluster {
     /// Works out a request's fate as things stand. It changes nothing, so a preview uses it too.
     pub(in crate::cluster) fn fly(&self, target: Option<Id>, ask: &Ask, number: u64) -> (Flight, Option<Response>) {
         let own = target.and_then(|id| Some((id, self.network.services.get(id)?)));
-        let request = Request { number, sent: self.now(), pod: None, version: None, loss: Some(Loss::NoEndpoints) };
+        let (sent, loss) = (self.now(), Some(Loss::NoEndpoints));
+        let request = Request { number, sent, ended: sent, backend: None, pod: None, version: None, loss };
         let ends = self.now() + delays::REFUSAL;
         let mut flight =
             Flight { request, service: None, is_through_edge: own.is_none(), ends, server: None, will_retry: false };

@@ -22,7 +22,7 @@ use crate::manifest::time::{SECOND, Time};
 pub const MAX_RATE: u32 = 1000;
 /// How long a client waits for an answer.
 const TIMEOUT: Time = 2 * SECOND;
-const RECENT_KEPT: usize = 60;
+pub const RECENT_KEPT: usize = 100;
 const FAILURE_MARKS_KEPT: usize = 600;
 
 #[derive(Clone, Default)]
@@ -77,6 +77,9 @@ pub struct Traffic {
 pub struct Request {
     pub number: u64,
     pub sent: Time,
+    pub ended: Time,
+    /// The Service that a route passed it to.
+    pub backend: Option<Name>,
     /// The pod that it was routed to.
     pub pod: Option<Name>,
     pub version: Option<Version>,
@@ -223,7 +226,8 @@ impl Cluster {
             self.charge_request(container);
         }
         let backend = flight.service.filter(|&service| service != id && self.network.services.has(service));
-        let (request, gap) = (self.outcome_of(flight), self.streams.by_target[id].gap);
+        let (mut request, gap) = (self.outcome_of(flight), self.streams.by_target[id].gap);
+        (request.ended, request.backend) = (self.now(), backend.map(|service| self.store[service].name.clone()));
         let add = |tally: &mut Tally| tally.add(request.version.as_ref(), request.loss, request.sent, gap);
         for counter in backend.into_iter().chain([id]) {
             let traffic = self.open_traffic(counter);

@@ -90,7 +90,7 @@ impl Inquiry<'_> {
             }
             Loss::ServerError if self.ailment(pod) => {}
             Loss::ServerError => {
-                let advice = "the app passes its probes and still answers 5xx. kubectl rollout undo {} goes back.";
+                let advice = "the app passes its probes and still answers 5xx. `kubectl rollout undo {}` goes back.";
                 self.advise_template(pod, "containers[0].image", advice, &[&self.title(id)]);
             }
         }

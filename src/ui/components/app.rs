@@ -7,7 +7,7 @@ use super::header::header;
 use super::messages::{banner, progress};
 use super::share::ShareDialog;
 use super::side::Side;
-use super::stage::{Stage, has_countdown, try_bar};
+use super::stage::{Stage, has_countdown, live, try_bar};
 use super::terminal::TerminalPane;
 use super::timeline::timeline;
 use crate::hooks::{use_storage, use_ticker};
@@ -35,21 +35,22 @@ pub fn App(props: &AppProps) -> Html {
     // Time reaches only the parts that show it, so that a tick redraws nothing else.
     let stage_time = if has_countdown(&state.scene) { now } else { 0 };
     let side_version = match state.panel {
-        Panel::Why => (cluster.decision_count(), 0),
+        Panel::Why | Panel::Report if !state.clock.is_playing => (cluster.revision() + cluster.traffic_revision(), now),
         Panel::Events => (cluster.revision(), 0),
-        Panel::Inspect => (cluster.revision(), now / SECOND),
+        Panel::Why | Panel::Inspect | Panel::Report => (cluster.revision(), now / SECOND),
     };
     let (scene, engine, selection) = (&state.scene, &state.engine, &state.selection);
     let editor = html! {
         <Editor host={state.host.clone()} engine={engine.clone()} tabs={state.tabs.clone()} diff={state.diff.clone()}
-            checks={state.checks} dispatch={dispatch.clone()} />
+            concern={state.concern.clone()} checks={state.checks} dispatch={dispatch.clone()} />
     };
     let stage = html! {
-        <Stage scene={scene.clone()} selection={selection.clone()} now={stage_time} dispatch={dispatch.clone()} />
+        <Stage scene={scene.clone()} selection={selection.clone()} concern={state.concern.clone()} now={stage_time}
+            dispatch={dispatch.clone()} />
     };
     let side = html! {
         <Side engine={engine.clone()} scene={scene.clone()} selection={selection.clone()} panel={state.panel}
-            version={side_version} dispatch={dispatch.clone()} />
+            version={side_version} is_paused={!state.clock.is_playing} dispatch={dispatch.clone()} />
     };
     let panes = state.terminals.iter().fold(tag("section", "terminals"), |panes, terminal| {
         panes.html(html! {
@@ -57,7 +58,7 @@ pub fn App(props: &AppProps) -> Html {
                 panes={state.terminals.len()} dispatch={dispatch.clone()} />
         })
     });
-    let theatre = tag("main", "theatre").maybe(try_bar(scene, dispatch)).html(stage);
+    let theatre = tag("main", "theatre").maybe(try_bar(scene, dispatch)).html(live(engine, &state.clock, stage));
     let top = div("top").child(header(&state, dispatch)).maybe(banner(&state.keeping, &session, dispatch));
     let lab = div(if state.comparing.is_some() { "lab comparing" } else { "lab" }).child(top);
     let dialog = state.sharing.clone().map(|sharing| {
@@ -67,7 +68,7 @@ pub fn App(props: &AppProps) -> Html {
         .child(theatre)
         .html(side)
         .child(panes.attr("aria-label", "Terminal"))
-        .maybe(state.comparing.as_ref().map(|comparing| comparison(comparing, dispatch)))
+        .maybe(state.comparing.as_ref().map(|comparing| comparison(comparing, &state.clock, dispatch)))
         .child(timeline(&state, dispatch))
         .html(dialog.unwrap_or_default())
         .into()

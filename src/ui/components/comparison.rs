@@ -4,15 +4,16 @@ use rollout_lab::cluster::scene::WorkloadView;
 use rollout_lab::session::compare::PRESETS;
 use yew::prelude::*;
 
-use super::stage::{Stage, has_countdown};
+use super::stage::{Stage, has_countdown, live};
 use super::timeline::charted;
 use crate::markup::{Tag, button, div, span, tag};
+use crate::state::clock::Clock;
 use crate::state::comparing::{Compare, Comparing, Side};
 use crate::state::{Action, Dispatch};
 
 const MAX_LINES: usize = 12;
 
-pub fn comparison(comparing: &Comparing, dispatch: &Dispatch) -> Tag {
+pub fn comparison(comparing: &Comparing, clock: &Clock, dispatch: &Dispatch) -> Tag {
     let act = |class, label, action| button(class, label, dispatch, Action::Compare(action));
     let choose =
         |label, preset| act("", label, Compare::Choose(preset)).state("aria-pressed", comparing.preset == preset);
@@ -31,7 +32,7 @@ pub fn comparison(comparing: &Comparing, dispatch: &Dispatch) -> Tag {
         let lines = lines(&differences[index], differences[1 - index].len());
         let errors = (!side.errors.is_empty()).then(|| tag("pre", "callout bad").text(&side.errors));
         let head = div("head").child(tag("h2", "").text(title)).child(lines).maybe(errors);
-        tag("section", "variant").attr("aria-label", title).child(head).child(stage(side, dispatch))
+        tag("section", "variant").attr("aria-label", title).child(head).child(stage(side, clock, dispatch))
     });
     let body = match comparing.is_editing {
         true => editors(comparing, dispatch),
@@ -56,11 +57,12 @@ fn lines(own: &[(usize, &str)], others: usize) -> Tag {
 }
 
 /// Only the shared commands may act on a side, so its stage takes no clicks.
-fn stage(side: &Side, dispatch: &Dispatch) -> Tag {
+fn stage(side: &Side, clock: &Clock, dispatch: &Dispatch) -> Tag {
     let now = if has_countdown(&side.scene) { side.engine.borrow().now() } else { 0 };
-    div("scenery").flag("inert", true).html(html! {
+    let stage = html! {
         <Stage scene={side.scene.clone()} selection={None} {now} dispatch={dispatch.clone()} />
-    })
+    };
+    div("scenery").flag("inert", true).html(live(&side.engine, clock, stage))
 }
 
 fn reports(comparing: &Comparing) -> Tag {

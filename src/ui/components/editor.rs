@@ -8,6 +8,7 @@ use crate::hooks::{EditorHandle, element, find, reveal, use_after_render, use_co
 use crate::host::Host;
 use crate::markup::{Tag, button, div, icon_button, span, tag};
 use crate::shared::Shared;
+use crate::state::concern::Concern;
 use crate::state::tabs::{Notice, Tab, Tabs};
 use crate::state::{Action, Dispatch, Engine, FileAction};
 
@@ -17,6 +18,7 @@ pub struct EditorProps {
     pub engine: Engine,
     pub tabs: Shared<Tabs>,
     pub diff: Option<Shared<String>>,
+    pub concern: Option<Shared<Concern>>,
     pub checks: Option<u32>,
     pub dispatch: Dispatch,
 }

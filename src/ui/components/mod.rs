@@ -8,14 +8,17 @@ mod findings;
 mod header;
 mod inspector;
 mod messages;
+mod report;
 mod share;
 mod side;
 mod stage;
 mod terminal;
 mod timeline;
+mod why;
 
 pub use app::{App, AppProps};
 pub use editor::EditorProps;
+pub use stage::hue;
 
 use crate::markup::{Tag, tag};
 

@@ -1,6 +1,7 @@
 //! Behaviour that reaches outside rendering: timers, measuring and the code editor.
 
 mod code_editor;
+mod dots;
 mod motion;
 mod review;
 mod storage;
@@ -12,6 +13,7 @@ use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition
 use yew::prelude::*;
 
 pub use code_editor::{EditorHandle, use_code_editor};
+pub use dots::use_dots;
 pub use motion::use_motion;
 pub use review::{Review, use_review};
 pub use storage::use_storage;
@@ -38,7 +40,7 @@ pub fn find(root: &Element, selector: &str) -> Option<HtmlElement> {
     root.query_selector(selector).ok().flatten().map(JsCast::unchecked_into)
 }
 
-fn find_all(root: &Element, selector: &str) -> Vec<HtmlElement> {
+pub fn find_all(root: &Element, selector: &str) -> Vec<HtmlElement> {
     let Ok(nodes) = root.query_selector_all(selector) else { return Vec::new() };
     (0..nodes.length()).filter_map(|index| nodes.get(index)).map(JsCast::unchecked_into).collect()
 }

@@ -44,9 +44,13 @@ pub fn use_motion(stage: &NodeRef) {
         let (weak, root) = (std::rc::Rc::downgrade(&motion), stage.clone());
         let motion = &mut motion.borrow_mut();
         motion.resizes = motion.resizes.take().or_else(|| {
+            let width = std::cell::Cell::new(root.offset_width());
             let callback = Closure::<dyn Fn()>::new(move || {
                 weak.upgrade().into_iter().for_each(|motion| motion.borrow_mut().seen = measure(&root));
                 lay_wires(&root);
+                if width.replace(root.offset_width()) != root.offset_width() {
+                    find_all(&root, ".dots i").iter().for_each(|dot| dot.remove());
+                }
             });
             let observer = ResizeObserver::new(callback.as_ref().unchecked_ref()).ok()?;
             observer.observe(&stage);

@@ -5,6 +5,8 @@ use web_sys::{Element, HtmlElement};
 
 use super::{find, find_all};
 
+pub type Point = (i32, i32);
+
 /// A box in the layout, which transforms and animations do not move.
 #[derive(Clone, Copy)]
 pub struct Place {
@@ -31,14 +33,20 @@ pub fn lay_wires(stage: &Element) {
     // Everything is measured before anything is written, so that the browser lays the page out once.
     let mut paths = Vec::new();
     for section in find_all(stage, ".section") {
-        for wire in find_all(&section, "path") {
-            let end = |attribute| terminal_of(&section, &find(&section, &wire.get_attribute(attribute)?)?);
-            paths.push((end("data-from").zip(end("data-to")).map(curve), wire));
+        for wire in find_all(&section, ".wires path") {
+            paths.push((ends(&section, &wire).map(curve), wire));
         }
     }
     for (path, wire) in paths {
         wire.set_attribute("d", &path.unwrap_or_default()).ok();
     }
+}
+
+/// From the bottom of one element to the top of the other.
+pub fn ends(section: &Element, wire: &Element) -> Option<(Point, Point)> {
+    let end = |attribute| terminal_of(section, &find(section, &wire.get_attribute(attribute)?)?);
+    let (from, to) = (end("data-from")?, end("data-to")?);
+    Some(((from.left + from.width / 2, from.top + from.height), (to.left + to.width / 2, to.top)))
 }
 
 /// Where a wire meets an element. When pods or endpoints fill several rows, wires would run behind the nearer ones,
@@ -54,9 +62,7 @@ fn terminal_of(section: &Element, element: &HtmlElement) -> Option<Place> {
     Some(Place { left: around.left + index as i32 * width, width, ..around })
 }
 
-fn curve((from, to): (Place, Place)) -> String {
-    let (from_x, from_y) = (from.left + from.width / 2, from.top + from.height);
-    let (to_x, to_y) = (to.left + to.width / 2, to.top);
+fn curve(((from_x, from_y), (to_x, to_y)): (Point, Point)) -> String {
     let middle = (from_y + to_y) / 2;
     format!("M{from_x} {from_y}C{from_x} {middle} {to_x} {middle} {to_x} {to_y}")
 }

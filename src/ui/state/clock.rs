@@ -24,6 +24,8 @@ const STEPS_BETWEEN_LOOKS: u32 = 50;
 const LONGEST_GAP_MILLISECONDS: f64 = 5000.0;
 /// Events closer together than this are drawn together.
 const EVENT_MILLISECONDS: u64 = 50;
+/// Or this close, while nothing happens but requests.
+pub const TRAFFIC_MILLISECONDS: u64 = 100;
 const READOUT_MILLISECONDS: u64 = 250;
 
 #[derive(Clone)]
@@ -32,12 +34,14 @@ pub struct Clock {
     pub rate: u64,
     /// The engine had more to do than fitted into the last tick.
     pub is_behind: bool,
+    /// The last tick changed no object.
+    is_calm: bool,
     caught_up_at: f64,
 }
 
 impl Clock {
     pub fn new() -> Self {
-        Self { is_playing: true, rate: SECOND, is_behind: false, caught_up_at: wall_time() }
+        Self { is_playing: true, rate: SECOND, is_behind: false, is_calm: false, caught_up_at: wall_time() }
     }
 
     pub fn set_speed(&mut self, name: &str) {
@@ -49,10 +53,12 @@ impl Clock {
         let gap = (started - self.caught_up_at).min(LONGEST_GAP_MILLISECONDS);
         self.caught_up_at = started;
         self.is_behind = false;
+        let revision = session.cluster().revision();
         let target = session.now() + (gap * self.rate as f64) as Time / SECOND;
         while self.is_playing && !self.is_behind && !session.advance(target, STEPS_BETWEEN_LOOKS) {
             self.is_behind = wall_time() - started > WORK_MILLISECONDS;
         }
+        self.is_calm = session.cluster().revision() == revision;
     }
 
     /// Real milliseconds until the next event or the next second on the readout. Nothing runs in between.
@@ -60,7 +66,8 @@ impl Clock {
         let now = session.now();
         let real = |wait: Time| wait.saturating_mul(SECOND) / self.rate + 1;
         let readout = real(SECOND - now % SECOND).max(READOUT_MILLISECONDS);
-        let event = session.next_time().map(|time| real(time.saturating_sub(now)).max(EVENT_MILLISECONDS));
+        let least = if self.is_calm { TRAFFIC_MILLISECONDS } else { EVENT_MILLISECONDS };
+        let event = session.next_time().map(|time| real(time.saturating_sub(now)).max(least));
         self.is_playing.then_some(if self.is_behind { 0 } else { readout.min(event.unwrap_or(readout)) as u32 })
     }
 }

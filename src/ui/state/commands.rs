@@ -153,7 +153,7 @@ impl State {
     }
 }
 
-fn quoted(word: &str) -> String {
+pub fn quoted(word: &str) -> String {
     let is_plain = word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"./_-".contains(&byte));
     if is_plain { word.into() } else { ["'", &word.replace('\'', "'\\''"), "'"].concat() }
 }

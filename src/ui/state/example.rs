@@ -4,9 +4,11 @@ use rollout_lab::cluster::scene::Scene;
 
 pub const FILE: &str = "web.yaml";
 pub const MANIFEST: &str = include_str!("../../../static/example.yaml");
-pub const APPLY: &str = "kubectl apply -f web.yaml";
-/// Long enough for the pods to have a row of probe results.
-pub const SETTLE: &str = "kubectl rollout status deployment/web; sleep 10";
+/// Each command that the terminal shows, and the wait after it. The last gives the pods a row of probe results.
+pub const OPENING: [(&str, &str); 2] = [
+    ("kubectl apply -f web.yaml", "kubectl rollout status deployment/web; sleep 2"),
+    ("lab traffic service/web --rate 20", "sleep 8"),
+];
 
 const IMAGE_FIELD: &str = "image: demo:";
 

@@ -3,6 +3,7 @@
 pub mod clock;
 mod commands;
 pub mod comparing;
+pub mod concern;
 pub mod example;
 pub mod keeping;
 mod offers;
@@ -23,7 +24,9 @@ use yew::{Reducible, UseReducerDispatcher};
 use crate::host::Host;
 use crate::shared::Shared;
 use clock::Clock;
+pub use commands::quoted;
 use comparing::{Compare, Comparing};
+use concern::Concern;
 use keeping::{Keep, Keeping};
 use sharing::{Share, Sharing};
 use tabs::{Notice, Tabs};
@@ -65,6 +68,7 @@ pub enum Action {
     Split,
     Inspect(Selection),
     ShowPanel(Panel),
+    Light(Option<Shared<Concern>>),
 }
 
 #[derive(Clone)]
@@ -107,6 +111,7 @@ pub enum Panel {
     Why,
     Events,
     Inspect,
+    Report,
 }
 
 #[derive(Clone)]
@@ -124,6 +129,7 @@ pub struct State {
     pub history: Shared<Vec<String>>,
     pub selection: Option<Shared<Selection>>,
     pub panel: Panel,
+    pub concern: Option<Shared<Concern>>,
     /// Grows whenever the open tab may have come to mean something else to the cluster. None until the editor has loaded.
     pub checks: Option<u32>,
     pub timeline: Timeline,
@@ -177,6 +183,7 @@ impl State {
             history: Shared::default(),
             selection: None,
             panel: Panel::Why,
+            concern: None,
             checks: None,
             timeline: Timeline::default(),
             keeping: Keeping::default(),
@@ -201,9 +208,11 @@ impl State {
             tabs.keep_one();
         } else {
             session.write_file(example::FILE, example::MANIFEST);
-            terminal.print(Voice::Command, example::APPLY);
-            terminal.print(Voice::Output, &session.run(example::APPLY).output);
-            session.run(example::SETTLE);
+            for (command, wait) in example::OPENING {
+                terminal.print(Voice::Command, command);
+                terminal.print(Voice::Output, &session.run(command).output);
+                session.run(wait);
+            }
             if tabs.named(example::FILE).is_none() {
                 tabs.write(example::FILE, example::MANIFEST);
             }
@@ -255,7 +264,8 @@ impl State {
                 self.terminals.push(Shared::new(Terminal::new(id)));
             }
             Action::Inspect(selection) => (self.selection, self.panel) = (Some(Shared::new(selection)), Panel::Inspect),
-            Action::ShowPanel(panel) => self.panel = panel,
+            Action::ShowPanel(panel) => (self.panel, self.concern) = (panel, None),
+            Action::Light(concern) => self.concern = concern,
         }
     }
 

@@ -41,7 +41,7 @@ pub struct Deployment {
     pub waiting: Option<Waiting>,
     /// The ReplicaSet that has had this version of the Deployment's annotations copied to it.
     annotated: Option<Id>,
-    sets_made: u32,
+    last_colour: Option<u32>,
     /// When the controller is already due to check the progress deadline.
     deadline_check: Time,
 }

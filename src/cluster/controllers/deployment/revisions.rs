@@ -30,7 +30,7 @@ pub struct Revision {
     pub fingerprint: u64,
     /// The Deployment's replicas and ceiling when it last sized this ReplicaSet.
     pub sized_for: Option<(u32, u32)>,
-    /// How many ReplicaSets the Deployment made before this one.
+    /// Its place among all the revisions that the cluster has made, which gives it its colour.
     pub ordinal: u32,
 }
 
@@ -96,8 +96,8 @@ impl Cluster {
         };
         let new = self.insert(kinds::REPLICA_SET, name, self.store.content(document));
         pass.new = Some(new);
-        self.replica_sets[new].revision.ordinal = self.deployments[pass.id].sets_made;
-        self.deployments[pass.id].sets_made += 1;
+        let colour = self.next_colour(self.deployments[pass.id].last_colour);
+        (self.replica_sets[new].revision.ordinal, self.deployments[pass.id].last_colour) = (colour, Some(colour));
         self.note_sizing(pass, new);
         self.set_progress(pass, Progress::Created);
         self.update_revision(pass);

@@ -2,14 +2,18 @@
 
 mod batch;
 mod claims;
+mod live;
+mod meter;
 mod pod;
+mod preview;
 mod rollout;
+mod route;
 mod sections;
 mod service;
 mod workload;
 
 use rollout_lab::api::Kind;
-use rollout_lab::cluster::scene::Scene;
+use rollout_lab::cluster::scene::{HUES, Scene};
 use rollout_lab::manifest::time::Time;
 use web_sys::{Element, Event};
 use yew::prelude::*;
@@ -18,16 +22,20 @@ use yew::virtual_dom::ListenerKind;
 use crate::hooks::use_motion;
 use crate::markup::{Tag, button, div, icon, span, tag};
 use crate::shared::Shared;
+use crate::state::concern::Concern;
 use crate::state::{Action, Dispatch, Selection, example};
+pub use live::live;
+use preview::Forwards;
 use sections::{Section, sections};
 
 const MAX_SECTIONS: usize = 40;
-const HUES: u32 = 6;
 
 #[derive(Properties, PartialEq)]
 pub struct StageProps {
     pub scene: Shared<Scene>,
     pub selection: Option<Shared<Selection>>,
+    #[prop_or_default]
+    pub concern: Option<Shared<Concern>>,
     pub now: Time,
     pub dispatch: Dispatch,
 }
@@ -47,14 +55,13 @@ pub fn Stage(props: &StageProps) -> Html {
     let more = (all.len() > MAX_SECTIONS).then(|| {
         tag("p", "hint").text(&format!("{} more are not drawn. kubectl get lists them all.", all.len() - MAX_SECTIONS))
     });
-    let ghosts = div("ghosts")
-        .on(ListenerKind::onanimationend, |event: &Event| event.target_unchecked_into::<Element>().remove());
     let content = div("stage")
         .node(&node)
+        .html(html! { <Forwards /> })
         .child(layout)
         .maybe(more)
         .maybe(all.is_empty().then(|| empty_cluster(&props.dispatch)));
-    let content = content.maybe(claims::unused(props)).maybe(not_simulated(props)).child(ghosts);
+    let content = content.maybe(claims::unused(props)).maybe(not_simulated(props)).child(passing("ghosts"));
     div("scrolls").child(content).maybe((!all.is_empty()).then(legend)).into()
 }
 
@@ -88,6 +95,7 @@ pub fn try_bar(scene: &Scene, dispatch: &Dispatch) -> Option<Tag> {
 }
 
 fn section_card(props: &StageProps, section: &Section, is_compact: bool) -> Tag {
+    let mut routes = section.routes.iter().map(|route| route::card(props, route));
     let mut services = section.services.iter().map(|service| service::card(props, section, service));
     let mut workloads = section.workloads.iter().map(|workload| workload::card(props, section, workload));
     div(&["section ", if is_compact { "compact " } else { "" }, section.pod_style()].concat())
@@ -97,9 +105,17 @@ fn section_card(props: &StageProps, section: &Section, is_compact: bool) -> Tag 
             section.width_in_pods(),
             section.services.len().max(section.workloads.len())
         ))
+        .maybe((!section.routes.is_empty()).then(|| div("routes").children(&mut routes)))
         .maybe((!section.services.is_empty()).then(|| div("services").children(&mut services)))
         .child(div("workloads").children(&mut workloads))
-        .child(service::wires(section))
+        .child(route::wires(section, service::wires(section)))
+}
+
+/// A layer whose children are removed when their animations end.
+fn passing(class: &str) -> Tag {
+    div(class)
+        .attr("aria-hidden", "true")
+        .on(ListenerKind::onanimationend, |event: &Event| event.target_unchecked_into::<Element>().remove())
 }
 
 fn legend() -> Tag {

@@ -19,13 +19,18 @@ pub fn card(props: &StageProps, namespace: &str, group: &GroupView, pod: &PodVie
         PodStage::Completed => ("completed", "Completed"),
         PodStage::Terminating => ("terminating", "Terminating"),
     };
-    let description = [&pod.name, ": ", word].concat();
+    let is_rebuilt = group.pods.iter().any(|sibling| sibling.build > 1) && pod.stage != PodStage::Creating;
+    let build = is_rebuilt.then(|| format!("build {}", pod.build));
+    let description =
+        [pod.name.as_str(), ": ", word, if is_rebuilt { ", " } else { "" }, build.as_deref().unwrap_or_default()]
+            .concat();
     let card = props
         .opener(&["pod moves ", shape].concat(), "pod", namespace, &pod.name)
         .key(&pod.name)
         .attr("data-pod", &pod.name)
         .attr("data-image", &pod.image)
         .state("data-ready", pod.is_ready)
+        .flag("data-lit", props.concern.as_ref().is_some_and(|concern| concern.lights(namespace, group, &pod.name)))
         .attr("title", &description);
     if is_dense {
         // Tab stops once at a group of tiles, not at each of a hundred.
@@ -41,6 +46,7 @@ pub fn card(props: &StageProps, namespace: &str, group: &GroupView, pod: &PodVie
     };
     let assumed =
         (!pod.assumptions.is_empty()).then(|| span("assumed", "assumed").attr("title", &pod.assumptions.join("\n")));
+    let build = build.map(|build| span(if pod.build > 1 { "build later" } else { "build" }, &build));
     let foot = match &pod.countdown {
         Some(countdown) => countdown_bar(countdown, props.now),
         None => tag("span", "foot").children(
@@ -54,6 +60,7 @@ pub fn card(props: &StageProps, namespace: &str, group: &GroupView, pod: &PodVie
     card.child(tag("span", "name").child(tag("b", "").text(short_name(&pod.name, Some(group)))).child(icon(shape)))
         .child(breakable(word))
         .child(detail)
+        .maybe(build)
         .children(&mut pod.claims.iter().map(super::claims::mark))
         .maybe(assumed)
         .child(foot)

@@ -1,6 +1,7 @@
-//! Sorts the scene into sections: workloads, with the Services that join them.
+//! Sorts the scene into sections: workloads, with the Services and routes that join them.
 
-use rollout_lab::cluster::scene::{Scene, ServiceView, WorkloadView};
+use rollout_lab::cluster::scene::{RouteView, Scene, ServiceView, WorkloadView};
+use rollout_lab::manifest::order::sort;
 
 /// With more pods than this, cards need a second row, so they are lower.
 const MAX_TALL_CARDS: u32 = 7;
@@ -9,31 +10,57 @@ const MAX_CARDS: u32 = 16;
 
 #[derive(Default)]
 pub struct Section<'a> {
+    pub routes: Vec<&'a RouteView>,
     pub services: Vec<&'a ServiceView>,
     pub workloads: Vec<&'a WorkloadView>,
 }
 
 pub fn sections(scene: &Scene) -> Vec<Section<'_>> {
-    // Each workload points to an earlier one that shares a Service with it, or to itself.
-    let mut joined: Vec<usize> = (0..scene.workloads.len()).collect();
-    for service in &scene.services {
-        for pair in service.workloads.windows(2) {
-            let (left, right) = (first_of(&joined, pair[0]), first_of(&joined, pair[1]));
-            joined[left.max(right)] = left.min(right);
+    let Scene { workloads, services, routes, .. } = scene;
+    // Workloads, Services and routes in one list. Each points to an earlier one of its section, or to itself.
+    let (first_service, first_route) = (workloads.len(), workloads.len() + services.len());
+    let mut joined: Vec<usize> = (0..first_route + routes.len()).collect();
+    let mut join = |left, right| {
+        let (left, right) = (first_of(&joined, left), first_of(&joined, right));
+        joined[left.max(right)] = left.min(right);
+    };
+    let mut is_served = vec![false; workloads.len()];
+    for (index, service) in services.iter().enumerate() {
+        for &workload in &service.workloads {
+            join(workload, first_service + index);
+            is_served[workload] = true;
+        }
+    }
+    for (index, route) in routes.iter().enumerate() {
+        let places = route.rules.iter().flat_map(|rule| &rule.backends).filter_map(|backend| backend.place);
+        places.for_each(|service| join(first_service + service, first_route + index));
+    }
+    for index in 1..workloads.len() {
+        if is_served[index - 1] != is_served[index] && are_rivals(&workloads[index - 1], &workloads[index]) {
+            join(index - 1, index);
         }
     }
     let mut sections: Vec<Section> = joined.iter().map(|_| Section::default()).collect();
-    for (index, workload) in scene.workloads.iter().enumerate() {
-        sections[first_of(&joined, index)].workloads.push(workload);
-    }
-    for service in &scene.services {
-        match service.workloads.first() {
-            Some(index) => sections[first_of(&joined, *index)].services.push(service),
-            None => sections.push(Section { services: vec![service], workloads: Vec::new() }),
+    for index in 0..joined.len() {
+        let section = &mut sections[first_of(&joined, index)];
+        match index {
+            _ if index < first_service => section.workloads.push(&workloads[index]),
+            _ if index < first_route => section.services.push(&services[index - first_service]),
+            _ => section.routes.push(&routes[index - first_route]),
         }
     }
-    sections.retain(|section| !section.workloads.is_empty() || !section.services.is_empty());
+    sections.retain(|section| section.workloads.len() + section.services.len() + section.routes.len() > 0);
+    for section in &mut sections {
+        sort(&mut section.services, &|left, right| left.workloads.first().cmp(&right.workloads.first()));
+    }
     sections
+}
+
+/// Two tags of one image, as blue and green are. They stay together, so that a switch moves only the wires.
+fn are_rivals(left: &WorkloadView, right: &WorkloadView) -> bool {
+    let images = [left, right].map(|workload| workload.groups.last().and_then(|group| group.images.rsplit_once(':')));
+    left.namespace == right.namespace
+        && matches!(images, [Some(one), Some(other)] if one.0 == other.0 && one.1 != other.1)
 }
 
 fn first_of(joined: &[usize], mut index: usize) -> usize {
@@ -45,9 +72,10 @@ fn first_of(joined: &[usize], mut index: usize) -> usize {
 
 impl Section<'_> {
     pub fn key(&self) -> String {
-        match self.workloads.first() {
-            Some(workload) => workload_key(workload),
-            None => [&self.services[0].namespace, "/", &self.services[0].name].concat(),
+        match (self.workloads.first(), self.services.first()) {
+            (Some(workload), _) => workload_key(workload),
+            (None, Some(service)) => [&service.namespace, "/", &service.name].concat(),
+            (None, None) => [self.routes[0].kind, "/", &self.routes[0].namespace, "/", &self.routes[0].name].concat(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use rollout_lab::cluster::scene::{EndpointView, GroupView, ServiceView};
 
+use super::meter::{meter, target};
 use super::pod::short_name;
 use super::sections::Section;
 use super::{StageProps, hue, unlisted};
@@ -13,10 +14,11 @@ pub fn card(props: &StageProps, section: &Section, service: &ServiceView) -> Tag
         [kind, &service.selector, &service.ports].into_iter().filter(|fact| !fact.is_empty()).collect();
     let count =
         span(if service.ready == 0 { "state bad" } else { "state" }, &format!("{}/{}", service.ready, service.total));
-    let head = div("row heading")
+    let head = div("row heading metered")
         .child(props.title("Service", &service.namespace, &service.name))
         .child(span("facts", &facts.join(" · ")).attr("title", &facts.join(" · ")))
-        .child(count.child(span("roomy", " ready")));
+        .child(count.child(span("roomy", " ready")))
+        .html(meter(props, "Service", &service.namespace, &service.name));
     let mut chips =
         in_pod_order(section, service).into_iter().map(|(endpoint, group)| chip(props, service, endpoint, group));
     let endpoints = match (service.total, service.workloads.is_empty()) {
@@ -88,9 +90,9 @@ pub fn wires(section: &Section) -> Tag {
             };
             let class =
                 if run.iter().any(|(endpoint, _)| endpoint.is_ready) { hue(group.colour) } else { "idle".into() };
-            wires = wires.child(
-                tag("path", &class).key(&[from.as_str(), &to].concat()).attr("data-from", &from).attr("data-to", &to),
-            );
+            let next = if section.is_dense() { group.colour.to_string() } else { endpoint.pod.clone() };
+            let wire = tag("path", &class).attr("data-link", &[&target("Service", &service.name), " ", &next].concat());
+            wires = wires.child(wire.key(&[from.as_str(), &to].concat()).attr("data-from", &from).attr("data-to", &to));
         }
     }
     wires

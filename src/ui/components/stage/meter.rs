@@ -1,0 +1,123 @@
+//! The traffic of a Service or a route: its switch, its counters, its latest requests and a preview.
+
+use std::fmt::Write;
+
+use rollout_lab::api::Kind;
+use rollout_lab::cluster::scene::HUES;
+use rollout_lab::cluster::traffic::{Loss, RECENT_KEPT, Request, Traffic};
+use yew::prelude::*;
+
+use super::live::Live;
+use super::preview::browser;
+use super::{StageProps, hue, passing, workload::short_images};
+use crate::hooks::use_dots;
+use crate::markup::{Tag, command_button, div, icon, span, tag};
+use crate::state::Dispatch;
+
+const USUAL_RATE: u32 = 20;
+/// An older version is listed only while it has a recent request.
+const VERSIONS_ALWAYS_LISTED: usize = 2;
+
+#[derive(Properties, PartialEq)]
+struct MeterProps {
+    kind: &'static str,
+    namespace: String,
+    name: String,
+    dispatch: Dispatch,
+}
+
+pub fn meter(props: &StageProps, kind: &'static str, namespace: &str, name: &str) -> Html {
+    html! { <Meter {kind} namespace={namespace.to_owned()} name={name.to_owned()} dispatch={props.dispatch.clone()} /> }
+}
+
+/// `kind/name`, as `lab` takes it and as wires name their start.
+pub fn target(kind: &str, name: &str) -> String {
+    [&kind.to_ascii_lowercase(), "/", name].concat()
+}
+
+pub fn traffic_command(target: &str, is_on: bool) -> String {
+    format!("lab traffic {target} --rate {}", if is_on { USUAL_RATE } else { 0 })
+}
+
+#[component]
+fn Meter(props: &MeterProps) -> Html {
+    let (live, reloads) = (use_context::<Live>(), use_state(|| 0));
+    let layer = use_node_ref();
+    let session = live.as_ref().map(|live| live.engine.borrow());
+    let found = session.as_ref().map(|session| session.cluster()).zip(Kind::named(&props.kind.to_ascii_lowercase()));
+    let traffic = found.and_then(|(cluster, kind)| cluster.traffic(kind, &props.namespace, &props.name));
+    let (target, now) = (target(props.kind, &props.name), found.map_or(0, |found| found.0.now()));
+    use_dots(&layer, &target, traffic, now, live.as_ref().and_then(|live| live.pace));
+
+    let preview = found.and_then(|(cluster, kind)| cluster.preview(kind, &props.namespace, &props.name, *reloads));
+    let rate = traffic.map_or(0, |traffic| traffic.rate);
+    let switch = command_button("", &props.dispatch, &props.namespace, traffic_command(&target, rate == 0))
+        .attr("aria-label", &["Traffic to ", &target].concat())
+        .state("aria-pressed", rate > 0)
+        .child(icon(if rate > 0 { "stop" } else { "play" }))
+        .child(if rate > 0 { span("", &format!("{rate} req/s")) } else { span("offer", "Send traffic") });
+    let details = div("row wraps details")
+        .maybe(traffic.map(breakdown))
+        .maybe(traffic.map(strip))
+        .maybe(preview.map(|preview| browser(&props.name, &preview, &reloads)));
+    div(if traffic.is_some() { "meter used" } else { "meter" })
+        .child(div("row switch").child(switch).maybe(traffic.map(totals)))
+        .child(details)
+        .child(passing("dots").node(&layer))
+        .into()
+}
+
+fn totals(Traffic { tally, .. }: &Traffic) -> Tag {
+    let count = |class, shape, count: u64, word| {
+        tag("span", class).child(icon(shape)).child(tag("b", "").text(&count.to_string())).child(span("wide", word))
+    };
+    div("row totals").child(count("served", "pass", tally.served, "served")).child(count(
+        if tally.failed() > 0 { "failed bad" } else { "failed" },
+        "fail",
+        tally.failed(),
+        "failed",
+    ))
+}
+
+/// What each version has served, with its share of the latest requests while several share them, and what was lost.
+fn breakdown(Traffic { tally, recent, .. }: &Traffic) -> Tag {
+    let mut versions = tally.versions.iter().enumerate().filter_map(|(place, counts)| {
+        let latest = recent.iter().filter(|request| request.version.as_ref() == Some(&counts.version)).count();
+        let is_shared = latest > 0 && latest < recent.iter().filter(|request| request.version.is_some()).count();
+        let share = is_shared.then(|| span("share", &format!("{}%", latest * 100 / recent.len())));
+        let (image, served, failed) = (&counts.version.image, counts.served, counts.failed);
+        let title = format!("{image}: {served} served, {failed} failed, and {latest} of the last {}", recent.len());
+        (latest > 0 || place + VERSIONS_ALWAYS_LISTED >= tally.versions.len()).then(|| {
+            tag("span", &["version ", &hue(counts.version.colour)].concat())
+                .attr("title", &title)
+                .child(tag("code", "").text(&short_images(image)))
+                .maybe(share)
+                .child(tag("span", "count").child(icon("pass")).text(&served.to_string()))
+                .maybe((failed > 0).then(|| tag("span", "loss").child(icon("fail")).text(&failed.to_string())))
+        })
+    });
+    let mut losses = Loss::ALL
+        .into_iter()
+        .filter(|loss| tally.lost[*loss as usize] > 0)
+        .map(|loss| span("loss sort", &format!("{} × {}", tally.lost[loss as usize], loss.words())));
+    div("breakdown").children(&mut versions).children(&mut losses)
+}
+
+/// The latest requests from left to right. A failure is a taller mark, so that it does not rely on its colour.
+fn strip(Traffic { recent, .. }: &Traffic) -> Tag {
+    let marks = |class: &str, height: &str, is_marked: &dyn Fn(&Request) -> bool| {
+        let mut path = String::new();
+        for (age, _) in recent.iter().rev().enumerate().filter(|(_, request)| is_marked(request)) {
+            write!(path, "M{}.5 {height}", RECENT_KEPT - 1 - age).ok();
+        }
+        tag("path", class).attr("d", &path)
+    };
+    let hue_of = |request: &Request| request.version.as_ref().map(|version| version.colour % HUES);
+    let mut served = (0..HUES).map(|colour| {
+        marks(&hue(colour), "2.5V7.5", &|request| request.loss.is_none() && hue_of(request) == Some(colour))
+    });
+    let picture = tag("svg", "").attr("viewBox", &format!("0 0 {RECENT_KEPT} 10")).attr("preserveAspectRatio", "none");
+    div("strip")
+        .attr("title", &format!("The last {RECENT_KEPT} requests"))
+        .child(picture.children(&mut served).child(marks("lost", "0V10", &|request| request.loss.is_some())))
+}
