@@ -80,7 +80,7 @@ function traceText(parent: Element, node: Text, style: CSSStyleDeclaration) {
       y: box.y + box.height * 0.79,
       "font-family": style.fontFamily,
       "font-size": length(style.fontSize, 0),
-      "font-weight": Number(style.fontWeight) >= 600 ? "bold" : "normal",
+      "font-weight": Number(style.fontWeight) > 500 ? "bold" : "normal",
       ...(style.letterSpacing !== "normal" && { "letter-spacing": length(style.letterSpacing, 0) }),
       ...paint("fill", style.color),
     }).textContent = style.textTransform === "uppercase" ? text.toUpperCase() : text;

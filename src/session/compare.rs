@@ -40,14 +40,14 @@ pub const PRESETS: [Preset; 3] = [
     },
     Preset {
         name: "Readiness probe",
-        titles: ["No readiness probe", "With a readiness probe"],
+        titles: ["No probe", "With a probe"],
         passage: PROBE,
         replacement: "",
         release: "demo:slow",
     },
     Preset {
         name: "preStop",
-        titles: ["No preStop", "With a preStop sleep"],
+        titles: ["No preStop", "With preStop"],
         passage: PRE_STOP,
         replacement: "",
         release: "demo:v2",
