@@ -17,8 +17,8 @@ pub use complete::{Completion, Completions, Hover, complete, hover};
 pub use fragment::merge_fragment;
 pub use locate::locate;
 
-use crate::api::kinds;
 use crate::cluster::Cluster;
+use crate::cluster::history::ROLLING_KINDS;
 use crate::manifest::json::Json;
 use crate::manifest::text::edit_distance;
 use crate::manifest::yaml;
@@ -65,12 +65,14 @@ pub fn check(text: &str, cluster: &Cluster, namespace: &str) -> Vec<Diagnostic> 
     review.diagnostics
 }
 
-/// The Deployments whose pods applying the text would replace.
+/// The workloads whose pods applying the text would replace.
 pub fn starts_rollout(text: &str, cluster: &Cluster, namespace: &str) -> Vec<String> {
     let rolls = |object: &&Object| {
         let is_changed =
             object.live.as_ref().is_some_and(|live| live.at("spec.template") != object.stored.at("spec.template"));
-        object.kind == kinds::DEPLOYMENT && is_changed && !object.stored.at("spec.paused").is_true()
+        let spec = &object.stored["spec"];
+        let is_held = spec["paused"].is_true() || spec.at("updateStrategy.type") == "OnDelete";
+        ROLLING_KINDS.contains(&object.kind) && is_changed && !is_held
     };
     review(text, cluster, namespace).1.iter().filter(rolls).map(|object| object.name().to_owned()).collect()
 }

@@ -72,6 +72,7 @@ impl Decision {
             Reason::Autoscaled(_) => &["averageUtilization", "maxReplicas", "requests", "replicas"],
             Reason::Node(reason) => reason.keys(),
             Reason::Move { action, .. } => action.keys(),
+            Reason::Blocked { reason: "FailedAttachVolume", .. } => &["strategy", "accessModes", "volumes"],
             Reason::Scheduled { .. } | Reason::Unschedulable { .. } => {
                 &["affinity", "topologySpreadConstraints", "nodeSelector", "requests", "containers"]
             }

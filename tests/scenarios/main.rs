@@ -7,6 +7,7 @@ mod nodes;
 mod probes;
 mod profiles;
 mod random;
+mod random_workloads;
 mod releases;
 mod storage;
 mod traffic;

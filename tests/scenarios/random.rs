@@ -29,23 +29,26 @@ REAPPLY"#;
 
 const MEND: &str = "kubectl delete deployments,replicasets,services -l '!component' --wait=false; kubectl delete pods --all --wait=false; sleep 70";
 
+/// A script for one of the moves. `sets` are the kinds that `$SET` is chosen from.
+pub fn random_move(random: &mut fastrand::Rng, moves: &str, manifest: &str, sets: &str) -> String {
+    let chosen = random.choice(moves.lines().collect::<Vec<_>>()).unwrap();
+    let (command, words) = chosen.split_once(" # ").unwrap_or((manifest, ""));
+    let word = random.choice(words.split(' ').collect::<Vec<_>>()).unwrap().replace("\\t", " ");
+    let (place, pause) = (random.u32(1..9), random.choice([0, 0, 1, 3, 40]).unwrap());
+    let pick = |kind: &str| format!("$(kubectl get {kind} -o name | head -{place} | tail -1)");
+    let script = format!("POD={}; SET={}\n{}\nsleep {pause}", pick("pods"), pick(sets), command.replace('@', &word));
+    println!("{script}");
+    script
+}
+
 fn play(seed: u64) {
     let (mut random, mut session) = (fastrand::Rng::with_seed(seed), Session::new(seed));
     let liveness = "livenessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 3}";
     let manifest =
         web(3, "demo:v1", "", &format!("{PROBE}, {liveness}, lifecycle: {{preStop: {{sleep: {{seconds: 0}}}}}}"));
     session.ok(&manifest);
-    let moves: Vec<&str> = MOVES.lines().collect();
     for _ in 0..25 {
-        let chosen = moves[random.usize(..moves.len())];
-        let (command, words) = chosen.split_once(" # ").unwrap_or((&manifest, ""));
-        let word = random.choice(words.split(' ').collect::<Vec<_>>()).unwrap().replace("\\t", " ");
-        let (place, pause) = (random.u32(1..5), random.choice([0, 0, 1, 3, 40]).unwrap());
-        let pick = |kind: &str| format!("$(kubectl get {kind} -o name | head -{place} | tail -1)");
-        let script =
-            format!("POD={}; SET={}\n{}\nsleep {pause}", pick("pods"), pick("rs"), command.replace('@', &word));
-        println!("{script}");
-        session.run(&script);
+        session.run(&random_move(&mut random, MOVES, &manifest, "rs"));
         assert_counts_agree(&session);
     }
     session.ok(&format!("{MEND}\n{manifest}sleep 20"));

@@ -24,7 +24,6 @@ pub struct History {
     pub revisions: Vec<Rc<Snapshot>>,
     /// The workload was written since the list was made.
     pub is_stale: bool,
-    made: u32,
 }
 
 pub struct Snapshot {
@@ -33,7 +32,6 @@ pub struct Snapshot {
     /// The value of `POD_REVISION` on its pods.
     pub label: String,
     pub key: u32,
-    /// How many revisions the workload had before this one.
     pub colour: u32,
     pub template: Value,
     pub pod: Template,
@@ -96,12 +94,12 @@ impl Cluster {
             }
             None => ids.push(self.create_revision(owner, next)),
         }
-        let History { revisions: known, mut made, .. } = std::mem::take(&mut self.rosters[owner].history);
+        let known = std::mem::take(&mut self.rosters[owner].history).revisions;
         let mut revisions = Vec::new();
         for id in ids {
             let earlier = known.iter().find(|revision| revision.id == id).map(|revision| revision.colour);
-            let (colour, revision) = (earlier.unwrap_or(made), &self.store[id]);
-            made += u32::from(earlier.is_none());
+            let colour = earlier.unwrap_or_else(|| self.next_colour(known.last().map(|last| last.colour)));
+            let revision = &self.store[id];
             let label = revision.content.labels.get(POD_REVISION).map_or(revision.name.name(), String::as_str);
             let (key, template) = (revision_key(label), template_of_revision(revision.document()));
             let pod = self.pod_template(owner, &template);
@@ -118,7 +116,7 @@ impl Cluster {
         if known.last().map(|old| old.id) != revisions.last().map(|new| new.id) {
             self.begin_rollout(owner);
         }
-        self.rosters[owner].history = History { revisions, is_stale: false, made };
+        self.rosters[owner].history = History { revisions, is_stale: false };
     }
 
     fn create_revision(&mut self, owner: Id, number: u32) -> Id {

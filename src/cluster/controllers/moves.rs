@@ -108,18 +108,24 @@ impl Move {
         matches!(self, Move::Refused { .. } | Move::JobEnded { has_failed: true, .. })
     }
 
-    /// As `Decision::keys`.
+    /// The keys of the manifest that govern it, most specific first.
     pub fn keys(&self) -> &'static [&'static str] {
         match self {
-            Move::OrdinalFilled { .. } | Move::OrdinalDropped { .. } => &["replicas"],
+            Move::OrdinalFilled { .. } | Move::OrdinalDropped { .. } => &["podManagementPolicy", "replicas"],
             Move::Outdated { .. } | Move::DaemonSurged { .. } | Move::DaemonSuperseded => &["updateStrategy", "image"],
             Move::DaemonPlaced { .. } | Move::DaemonUnwanted => &["nodeSelector", "tolerations", "template"],
-            Move::AttemptStarted { .. } | Move::AttemptSurplus { .. } => &["completions", "parallelism", "template"],
-            Move::JobEnded { .. } | Move::AttemptCancelled { .. } => &["backoffLimit", "command"],
+            Move::AttemptStarted { .. } | Move::AttemptSurplus { .. } => &["parallelism", "completions", "template"],
+            Move::AttemptCancelled { is_suspended: true } => &["suspend"],
+            Move::JobEnded { has_failed: false, .. } => &["completions", "template"],
+            Move::AttemptCancelled { .. } | Move::JobEnded { .. } => {
+                &["activeDeadlineSeconds", "backoffLimit", "command"]
+            }
             Move::JobExpired { .. } => &["ttlSecondsAfterFinished"],
+            Move::JobScheduled { .. } => &["schedule"],
             Move::JobSkipped | Move::JobReplaced => &["concurrencyPolicy"],
-            Move::JobScheduled { .. } | Move::JobForgotten { .. } => &["schedule"],
-            Move::Ended | Move::Refused { .. } | Move::Bound { .. } | Move::Released { .. } => &["template"],
+            Move::JobForgotten { .. } => &["successfulJobsHistoryLimit", "failedJobsHistoryLimit", "schedule"],
+            Move::Ended | Move::Refused { .. } => &["resources", "template"],
+            Move::Bound { .. } | Move::Released { .. } => &["storageClassName", "accessModes"],
         }
     }
 }

@@ -24,7 +24,7 @@ impl Cluster {
                 let object = &self.store[id];
                 let (groups, rollout, batch) = match kind.kind {
                     "Job" if object.content.controller.is_some_and(|owner| self.cron_jobs.has(owner)) => continue,
-                    "Job" => (vec![self.job_group(id, 0)], None, Some(self.job_view(id))),
+                    "Job" => (vec![self.job_group(id)], None, Some(self.job_view(id))),
                     "CronJob" => (self.run_groups(id), None, Some(self.cron_job_view(id))),
                     _ => (self.revision_groups(id), Some(self.roster_rollout_view(id)), None),
                 };
@@ -86,7 +86,7 @@ impl Cluster {
         }
     }
 
-    fn job_group(&self, id: Id, colour: u32) -> GroupView {
+    fn job_group(&self, id: Id) -> GroupView {
         let (roster, job) = (&self.rosters[id], &self.jobs[id]);
         let containers = self.store[id].spec().at("template.spec.containers").items();
         // A long Job shows its latest pods, which are those at work.
@@ -95,7 +95,6 @@ impl Cluster {
         GroupView {
             kind: "Job",
             name: self.store[id].name.name().to_owned(),
-            colour,
             images: containers.iter().map(|container| container["image"].text()).collect::<Vec<_>>().join(", "),
             desired: job.spec.completions.unwrap_or(1),
             ready: job.succeeded,
@@ -122,7 +121,7 @@ impl Cluster {
 
     fn run_groups(&self, id: Id) -> Vec<GroupView> {
         let runs = self.runs_of(id);
-        runs[runs.len().saturating_sub(MAX_RUNS)..].iter().map(|&job| self.job_group(job, 0)).collect()
+        runs[runs.len().saturating_sub(MAX_RUNS)..].iter().map(|&job| self.job_group(job)).collect()
     }
 
     fn cron_job_view(&self, id: Id) -> BatchView {

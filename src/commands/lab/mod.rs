@@ -55,7 +55,15 @@ pub fn complete(cluster: &Cluster, namespace: &str, words: &[String]) -> Vec<Str
         let expected = verb.name.split(' ').chain(verb.usage.split(' ')).nth(done).unwrap_or_default();
         for choice in expected.trim_matches(['[', ']']).split('|') {
             let named = match choice.strip_suffix("/NAME") {
-                Some("KIND") => vec![kinds::DEPLOYMENT, kinds::SERVICE, kinds::POD],
+                Some("KIND") => vec![
+                    kinds::DEPLOYMENT,
+                    kinds::STATEFUL_SET,
+                    kinds::DAEMON_SET,
+                    kinds::JOB,
+                    kinds::CRON_JOB,
+                    kinds::SERVICE,
+                    kinds::POD,
+                ],
                 kind => Vec::from_iter(kind.and_then(Kind::named)),
             };
             for kind in &named {
