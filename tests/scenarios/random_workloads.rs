@@ -59,7 +59,7 @@ fn play(seed: u64) {
             assert_eq!(group.terminating as usize, terminating.count(), "{}", group.name);
         }
     }
-    session.ok("kubectl delete cronjobs,jobs --all; sleep 60");
+    session.ok("kubectl delete cronjobs,jobs --all --wait=false; sleep 60");
     let used =
         session.ok("kubectl get quota team -o jsonpath='{.status.used.pods} {.status.used.persistentvolumeclaims}'");
     let unfinished = "pods --field-selector status.phase!=Failed,status.phase!=Succeeded";

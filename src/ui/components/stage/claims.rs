@@ -24,7 +24,7 @@ pub fn unused(props: &StageProps) -> Option<Tag> {
         (props.opener("claim", "persistentvolumeclaim", &claim.namespace, &claim.name))
             .attr("title", &description(claim))
             .child(icon("disk"))
-            .child(tag("code", "").text(&claim.name))
+            .child(tag("b", "").text(&claim.name))
             .child(span("muted", brief(claim)))
     });
     (!claims.is_empty())

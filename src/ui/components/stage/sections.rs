@@ -1,6 +1,6 @@
 //! Sorts the scene into sections: workloads, with the Services and routes that join them.
 
-use rollout_lab::cluster::scene::{RouteView, Scene, ServiceView, WorkloadView};
+use rollout_lab::cluster::scene::{GroupView, RouteView, Scene, ServiceView, WorkloadView};
 use rollout_lab::manifest::order::sort;
 
 /// With more pods than this, cards need a second row, so they are lower.
@@ -82,7 +82,9 @@ impl Section<'_> {
     /// The most pods that the section expects, so that its size and style hold still during a rollout.
     pub fn width_in_pods(&self) -> u32 {
         let expected = |workload: &&WorkloadView| {
-            let present = workload.groups.iter().fold(0, |sum, group| sum + group.current);
+            // A Job's finished pods stay on its card.
+            let shown = |group: &GroupView| if group.kind == "Job" { group.pods.len() as u32 } else { group.current };
+            let present = workload.groups.iter().map(shown).sum();
             workload.rollout.as_ref().map_or(present, |rollout| rollout.ceiling.max(rollout.replicas))
         };
         self.workloads.iter().map(expected).fold(0, u32::saturating_add)

@@ -40,10 +40,11 @@ fn group_box(props: &StageProps, workload: &WorkloadView, group: &GroupView, is_
         let revision = if group.revision == 0 { String::new() } else { format!("rev {}", group.revision) };
         let label = match group.kind {
             "ReplicaSet" => tag("span", "label").child(span("wide", "ReplicaSet · ")).text(&revision),
-            "Job" => span(
-                "label",
-                &["Job ", group.name.strip_prefix(&workload.name).unwrap_or_default().trim_start_matches('-')].concat(),
-            ),
+            // A CronJob's runs differ in the ends of their names.
+            "Job" if workload.kind == "CronJob" => {
+                span("label", &["Job …", &group.name[group.name.len().saturating_sub(4)..]].concat())
+            }
+            "Job" => span("label", "Job"),
             _ => span("label", &revision),
         };
         let title =
