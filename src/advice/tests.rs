@@ -1,5 +1,6 @@
 use super::*;
 use crate::api::FieldValidation;
+use crate::api::kinds;
 use crate::cluster::WriteOptions;
 
 const WEB: &str = "\

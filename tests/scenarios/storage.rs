@@ -1,6 +1,7 @@
 //! Volumes where the reference cluster cannot go: it attaches none, and its volumes and classes are shared.
 //! Expected behaviour is that of https://kubernetes.io/docs/concepts/storage/persistent-volumes/.
 
+use rollout_lab::api::kinds;
 use rollout_lab::session::Session;
 
 use crate::{Story, assert_has};
@@ -82,7 +83,8 @@ fn lab_why_offers_the_command_that_creates_a_missing_class() {
     session.ok(&apply(&[&claim("data", "ReadWriteOnce", "1Gi", "storageClassName: nfs-client"), APP]));
     let why = session.ok("sleep 30; lab why deployment/app");
     assert_has(&why, &["asks for the StorageClass nfs-client, which does not exist"]);
-    session.ok(why.split('`').nth(1).unwrap());
+    let chain = session.cluster().why(kinds::DEPLOYMENT, "default", "app").unwrap();
+    session.ok(&chain.remedy.unwrap().command().unwrap());
     session.ok("kubectl rollout status deployment/app --timeout=30s");
     assert_has(&session.ok("kubectl get pvc"), &["Bound", "nfs-client"]);
 }

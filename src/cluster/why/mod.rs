@@ -102,7 +102,7 @@ impl Inquiry<'_> {
 impl Remedy {
     /// The command that the advice is, or that it quotes.
     pub fn command(&self) -> Option<String> {
-        let is_command = |part: &&str| part.starts_with("kubectl ") || part.starts_with("lab ");
+        let is_command = |part: &&str| ["kubectl ", "lab ", "echo "].iter().any(|program| part.starts_with(program));
         // The template decides, since the values are the user's text.
         let (place, _) = self.advice.template.split('`').enumerate().find(|part| is_command(&part.1))?;
         self.advice.to_string().split('`').nth(place).map(str::to_owned)

@@ -41,8 +41,8 @@ fn group_box(props: &StageProps, workload: &WorkloadView, group: &GroupView, is_
         let label = match group.kind {
             "ReplicaSet" => tag("span", "label").child(span("wide", "ReplicaSet · ")).text(&revision),
             // A CronJob's runs differ in the ends of their names.
-            "Job" if workload.kind == "CronJob" => {
-                span("label", &["Job …", &group.name[group.name.len().saturating_sub(4)..]].concat())
+            "Job" if workload.kind == "CronJob" && group.name.len() > 4 => {
+                span("label", &["Job …", &group.name[group.name.len() - 4..]].concat())
             }
             "Job" => span("label", "Job"),
             _ => span("label", &revision),

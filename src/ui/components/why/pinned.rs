@@ -102,7 +102,9 @@ fn advice(props: &SideProps, namespace: &str, remedy: &Remedy) -> Tag {
         words = words.child(path);
     }
     if command.as_ref() != Some(&advice) {
-        words = worded(words, &advice);
+        // The button says a command that ends the advice.
+        let lead = command.as_ref().and_then(|command| advice.strip_suffix(&format!("`{command}`")));
+        words = worded(words, lead.unwrap_or(&advice));
     }
     let button = command.map(|command| command_button(&command, &props.dispatch, namespace, command.clone()));
     tag("p", "remedy")
