@@ -35,6 +35,7 @@ impl Decision {
                 | Reason::Scheduled { .. }
                 | Reason::Endpoint { .. }
                 | Reason::Stopping { .. }
+                | Reason::BackingOff { .. }
                 | Reason::Exited { code: 0, will_restart: false }
         )
     }

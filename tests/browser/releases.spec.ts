@@ -17,7 +17,7 @@ async function applyRoute(lab: LabPage, rules: string) {
 }
 
 const share = (lab: LabPage, card: string, image: string) =>
-  lab.page.locator(`${card} .version`, { hasText: image }).locator(".share");
+  lab.page.locator(`${card} .version`, { hasText: image }).locator(".portion");
 
 test("blue and green stay side by side in two colours while a selector moves the wires", async ({ lab, page }) => {
   await openTwoVersions(lab);

@@ -23,6 +23,19 @@ test("a remedy that is a command is a button", async ({ lab, page }) => {
   await expect(page.locator(".waits .callout")).toHaveCount(0);
 });
 
+test("a remedy's button can pipe a manifest to kubectl", async ({ lab, page }) => {
+  await lab.open("?empty&speed=10");
+  await lab.write(`{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {
+  storageClassName: nfs-client, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: db}, spec: {
+  containers: [{name: db, image: redis}], volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}}`);
+  await lab.button("Apply").click();
+  await expect(page.locator(".cause")).toContainText("nfs-client, which does not exist");
+  await page.locator(".remedy button").click();
+  await expect(lab.pods('[data-ready="true"]')).toHaveCount(1);
+});
+
 test("a Service that selects nothing is pinned with its selector", async ({ lab, page }) => {
   await lab.open("?speed=10");
   await lab.run("kubectl set selector service web app=wbe");

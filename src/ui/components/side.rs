@@ -34,7 +34,8 @@ pub fn Side(props: &SideProps) -> Html {
     let mut switches = PANELS.into_iter().map(|(panel, label)| {
         button("tab", label, dispatch, Action::ShowPanel(panel)).state("aria-pressed", panel == props.panel)
     });
-    let body = div("scrolls").attr("tabindex", "0");
+    // The key gives each panel its own element, which starts at the top.
+    let body = div("scrolls").key(&(props.panel as u8).to_string()).attr("tabindex", "0");
     let body = match (props.panel, &props.selection) {
         (Panel::Why, _) => why::panel(props, body).into(),
         (Panel::Report, _) => body.child(report::reports(engine.borrow().cluster(), scene)).into(),

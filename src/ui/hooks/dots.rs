@@ -14,7 +14,7 @@ use crate::state::clock::TRAFFIC_MILLISECONDS;
 /// On the whole stage.
 const MAX_DOTS: usize = 48;
 /// Of the served and of the failed, at each look while time runs, and in a still picture.
-const MOST_ADDED: usize = 2;
+const MOST_ADDED: usize = 1;
 const MOST_STILL: usize = 8;
 /// Real milliseconds along one wire, as in traffic.css.
 const TRAVEL: i64 = 500;

@@ -63,6 +63,12 @@ impl Concern {
         self.objects.push(title(workload));
     }
 
+    pub fn lights_any(&self, scene: &Scene) -> bool {
+        scene.workloads.iter().any(|WorkloadView { namespace, groups, .. }| {
+            groups.iter().any(|group| group.pods.iter().any(|pod| self.lights(namespace, group, &pod.name)))
+        })
+    }
+
     pub fn lights(&self, namespace: &str, group: &GroupView, pod: &str) -> bool {
         self.namespace == namespace
             && self.pod.as_ref().map_or_else(|| self.groups.contains(&group.name), |own| own == pod)

@@ -84,7 +84,7 @@ fn breakdown(Traffic { tally, recent, .. }: &Traffic) -> Tag {
     let mut versions = tally.versions.iter().enumerate().filter_map(|(place, counts)| {
         let latest = recent.iter().filter(|request| request.version.as_ref() == Some(&counts.version)).count();
         let is_shared = latest > 0 && latest < recent.iter().filter(|request| request.version.is_some()).count();
-        let share = is_shared.then(|| span("share", &format!("{}%", latest * 100 / recent.len())));
+        let share = is_shared.then(|| span("portion", &format!("{}%", latest * 100 / recent.len())));
         let (image, served, failed) = (&counts.version.image, counts.served, counts.failed);
         let title = format!("{image}: {served} served, {failed} failed, and {latest} of the last {}", recent.len());
         (latest > 0 || place + VERSIONS_ALWAYS_LISTED >= tally.versions.len()).then(|| {

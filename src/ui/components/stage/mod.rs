@@ -55,7 +55,8 @@ pub fn Stage(props: &StageProps) -> Html {
     let more = (all.len() > MAX_SECTIONS).then(|| {
         tag("p", "hint").text(&format!("{} more are not drawn. kubectl get lists them all.", all.len() - MAX_SECTIONS))
     });
-    let content = div("stage")
+    let is_spotlit = props.concern.as_ref().is_some_and(|concern| concern.lights_any(&props.scene));
+    let content = div(if is_spotlit { "stage spotlit" } else { "stage" })
         .node(&node)
         .html(html! { <Forwards /> })
         .child(layout)
@@ -98,7 +99,8 @@ fn section_card(props: &StageProps, section: &Section, is_compact: bool) -> Tag 
     let mut routes = section.routes.iter().map(|route| route::card(props, route));
     let mut services = section.services.iter().map(|service| service::card(props, section, service));
     let mut workloads = section.workloads.iter().map(|workload| workload::card(props, section, workload));
-    div(&["section ", if is_compact { "compact " } else { "" }, section.pod_style()].concat())
+    let routed = if section.routes.is_empty() { "" } else { "routed " };
+    div(&["section ", routed, if is_compact { "compact " } else { "" }, section.pod_style()].concat())
         .key(&section.key())
         .style(&format!(
             "--width:{};--cards:{}",

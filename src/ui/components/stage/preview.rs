@@ -22,7 +22,12 @@ pub fn browser(address: &str, preview: &Preview, reloads: &UseStateHandle<u64>) 
         .text("GET");
     let status = preview.page.as_ref().map(|page| page.0);
     let page = preview.page.as_ref().map(|page| page.1.trim()).filter(|body| !body.is_empty());
-    let body: String = page.or(preview.loss.map(Loss::words)).unwrap_or_default().chars().take(MAX_LETTERS).collect();
+    let body: String = page
+        .or(preview.loss.filter(|loss| *loss != Loss::ServerError).map(Loss::words))
+        .unwrap_or_default()
+        .chars()
+        .take(MAX_LETTERS)
+        .collect();
     let colour = preview.version.as_ref().map(|version| hue(version.colour)).unwrap_or_default();
     let pod = preview.pod.as_ref().map(|pod| span("from", &["from ", short_name(pod)].concat()).attr("title", pod));
     div(&["preview ", &colour, if status.is_none_or(|status| status >= 400) { " bad" } else { "" }].concat())

@@ -14,7 +14,10 @@ use crate::state::{Action, Dispatch};
 
 pub fn panel(props: &SideProps, body: Tag) -> Tag {
     let session = props.engine.borrow();
-    let mut body = body.child(pinned::cards(props, session.cluster())).child(feed::entries(props, session.cluster()));
+    let mut body = body
+        .attr("class", "scrolls why")
+        .child(pinned::cards(props, session.cluster()))
+        .child(feed::entries(props, session.cluster()));
     // An entry may be gone by the time the pointer leaves it, so the panel is what puts the light out.
     for kind in [ListenerKind::onpointerleave, ListenerKind::onfocusout] {
         let dispatch = props.dispatch.clone();

@@ -95,18 +95,17 @@ fn advice(props: &SideProps, namespace: &str, remedy: &Remedy) -> Tag {
     let mut words = tag("span", "");
     if !remedy.field.is_empty() {
         let field = remedy.field.rsplit_once("template.spec.").map_or(&*remedy.field, |parts| parts.1);
-        let mut path = tag("code", "field").attr("title", &[&remedy.field, " in ", &remedy.object].concat());
+        let mut path = tag("code", "setting").attr("title", &[&remedy.field, " in ", &remedy.object].concat());
         for key in field.split_inclusive('.') {
             path = path.text(key).child(tag("wbr", ""));
         }
         words = words.child(path);
     }
-    if command.as_ref() != Some(&advice) {
-        // The button says a command that ends the advice.
-        let lead = command.as_ref().and_then(|command| advice.strip_suffix(&format!("`{command}`")));
-        words = worded(words, lead.unwrap_or(&advice));
-    }
-    let button = command.map(|command| command_button(&command, &props.dispatch, namespace, command.clone()));
+    // The button is the end of the sentence, or all of it.
+    let lead = command.as_ref().and_then(|command| advice.trim_end_matches(['.', '`']).strip_suffix(command));
+    let words = worded(words, lead.map_or(&advice, |lead| lead.trim_end_matches('`')));
+    let button = command
+        .map(|command| command_button("", &props.dispatch, namespace, command.clone()).child(span("", &command)));
     tag("p", "remedy")
         .child(span("label", if remedy.field.is_empty() { "Next" } else { "Change" }))
         .child(words)
