@@ -104,8 +104,8 @@ function tracePath(parent: Element, path: SVGPathElement, style: CSSStyleDeclara
 }
 
 function trace(parent: Element, element: Element, clips: Element) {
-  if (element.matches(LEFT_OUT) || !element.checkVisibility()) return;
   const style = getComputedStyle(element);
+  if (element.matches(LEFT_OUT) || !(element.checkVisibility() || style.display === "contents")) return;
   if (element instanceof SVGPathElement) return tracePath(parent, element, style);
   const { x, y, width, height } = element.getBoundingClientRect();
   traceBox(parent, { x, y, width, height }, style);

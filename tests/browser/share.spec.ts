@@ -166,11 +166,14 @@ test("the stage and the timeline download as plain SVG", async ({ lab, page }) =
       (text) => {
         const picture = new DOMParser().parseFromString(text, "image/svg+xml");
         const all = (selector: string) => [...picture.querySelectorAll(selector)];
-        return { texts: all("text").map((text) => text.textContent), paths: all("path").length };
+        return { texts: all("text").map((text) => text.textContent), wires: all("path[d*=C]").length };
       },
       await download(lab, label),
     );
-  expect(await read("Stage as SVG")).toEqual({ texts: expect.arrayContaining([...names, "Rolled out"]), paths: 4 });
+  expect(await read("Stage as SVG")).toEqual({
+    texts: expect.arrayContaining([...names, "Rolled out", "served"]),
+    wires: 4,
+  });
   expect((await read("Timeline as SVG")).texts).toEqual(expect.arrayContaining(["ceiling 5", "floor 3", "apply"]));
   await page.keyboard.press("Escape");
   await expect(lab.button("Share")).toBeFocused();
