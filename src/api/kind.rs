@@ -53,6 +53,11 @@ impl Kind {
         version == self.version || (self == kinds::HORIZONTAL_POD_AUTOSCALER && version == "v1")
     }
 
+    /// `apps/v1, Resource=deployments`
+    pub fn versioned_resource(&self) -> String {
+        format!("{}/{}, Resource={}", self.group, self.version, self.plural)
+    }
+
     /// `apps/v1`
     pub fn api_version(&self) -> String {
         if self.group.is_empty() { self.version.to_owned() } else { format!("{}/{}", self.group, self.version) }

@@ -62,6 +62,7 @@ pub const NODE_EVICTION_INTERVAL: Time = 10 * SECOND;
 pub const RECONNECTION: Time = 2 * SECOND;
 /// A pod whose node does not exist is deleted after 40 s, at the next of the passes that come every 20 s.
 pub const ORPHANED_POD: Time = 60 * SECOND;
+pub const POD_COLLECTION_PERIOD: Time = 20 * SECOND;
 /// The kubelet's `housekeeping-interval` and `evictionPressureTransitionPeriod`.
 pub const MEMORY_CHECK_PERIOD: Time = 10 * SECOND;
 pub const PRESSURE_TRANSITION: Time = 5 * MINUTE;

@@ -49,6 +49,13 @@ impl Tag {
         self
     }
 
+    /// Adds to the classes that it has.
+    pub fn class(self, name: &str) -> Self {
+        let own = self.0.attributes.iter().find(|attribute| attribute.0 == "class").map_or("", |class| class.1);
+        let classes = [own, " ", name].concat();
+        self.attr("class", &classes)
+    }
+
     /// An attribute that is spelt `true` or `false`.
     pub fn state(self, name: &'static str, is_on: bool) -> Self {
         self.attr(name, if is_on { "true" } else { "false" })

@@ -31,7 +31,7 @@ pub enum RestartPolicy {
     Never,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, PartialEq, Default)]
 pub struct Resources {
     pub cpu_milli: u64,
     pub memory: u64,
@@ -130,10 +130,7 @@ impl PodSpec {
             grace: seconds(&spec["terminationGracePeriodSeconds"]),
             active_deadline: spec.get("activeDeadlineSeconds").map(seconds),
             placement: Placement::read(spec),
-            requests: Resources {
-                cpu_milli: peak_request(&containers, |requests| requests.cpu_milli),
-                memory: peak_request(&containers, |requests| requests.memory),
-            },
+            requests: Resources::of(&|resource| peak(&containers, "requests", resource)),
             containers,
             written: spec.clone(),
         }
@@ -145,6 +142,11 @@ impl PodSpec {
 
     pub fn port_number(&self, port: &Port) -> Option<u16> {
         self.containers.iter().filter(|container| container.role != Role::Init).find_map(|one| one.port_number(port))
+    }
+
+    /// The most of a resource that its containers name at once. `side` is `requests` or `limits`.
+    pub fn demand(&self, side: &str, resource: &str) -> Quantity {
+        peak(&self.containers, side, resource)
     }
 
     pub fn is_gated(&self) -> bool {
@@ -179,11 +181,13 @@ impl PodSpec {
 }
 
 /// Init containers run one at a time, beside the sidecars that came before them.
-fn peak_request(containers: &[Rc<ContainerSpec>], amount: fn(&Resources) -> u64) -> u64 {
-    let (mut lasting, mut peak) = (0_u64, 0);
+fn peak(containers: &[Rc<ContainerSpec>], side: &str, resource: &str) -> Quantity {
+    let (mut lasting, mut peak) = (Quantity::default(), Quantity::default());
     for container in containers {
-        let with_this = lasting.saturating_add(amount(&container.requests));
-        peak = peak.max(with_this);
+        let with_this = lasting.plus(Quantity::of(&container.written["resources"][side][resource]), 1);
+        if with_this.milli() > peak.milli() {
+            peak = with_this;
+        }
         if container.role != Role::Init {
             lasting = with_this;
         }
@@ -205,9 +209,12 @@ impl Resources {
     }
 
     pub fn read(amounts: &Value) -> Resources {
-        let milli = |name: &str| Quantity::parse(amounts[name].text()).map_or(0, Quantity::milli);
+        Resources::of(&|resource| Quantity::of(&amounts[resource]))
+    }
+
+    fn of(amount: &dyn Fn(&str) -> Quantity) -> Resources {
         let bounded = |amount: i128| amount.clamp(0, 1 << 56) as u64;
-        Resources { cpu_milli: bounded(milli("cpu")), memory: bounded(milli("memory") / 1000) }
+        Resources { cpu_milli: bounded(amount("cpu").milli()), memory: bounded(amount("memory").milli() / 1000) }
     }
 }
 

@@ -6,6 +6,7 @@ use super::{METADATA_ONLY, Rules, fill, for_each};
 use crate::api::field::Field;
 use crate::api::names;
 use crate::manifest::json::Json;
+use crate::manifest::text::{Seen, quote};
 
 pub const NAMESPACE: Rules = Rules {
     name: names::dns_label,
@@ -19,10 +20,19 @@ pub const NAMESPACE: Rules = Rules {
 
 pub const NODE: Rules = Rules {
     validate: |root, _| {
+        let mut seen = Seen::default();
         for taint in root.renamed("spec.taints", "metadata.taints").items() {
             taint.name("key", names::qualified_name);
             taint.name("value", names::label_value);
-            taint.require("effect");
+            if taint.require("effect") {
+                taint.one_of("effect", &["NoSchedule", "PreferNoSchedule", "NoExecute"]);
+            }
+            let [key, value, effect] = ["key", "value", "effect"].map(|field| quote(taint.text(field)));
+            if seen.repeats(&[&*key, &effect].concat()) {
+                let shown =
+                    format!(r#"Duplicate value: {{"Key":{key},"Value":{value},"Effect":{effect},"TimeAdded":null}}"#);
+                taint.fault("", &shown, "taints must be unique by key and effect pair");
+            }
         }
     },
     ..METADATA_ONLY

@@ -97,5 +97,5 @@ pub fn restrain(pass: &mut Pass, memory: &mut Memory, now: Time, current: u32, w
     let awaits_rate = matches!(bound, Some(Limit::UpRate | Limit::DownRate))
         && memory.changes.last().is_some_and(|change| now < change.1 + HOUR);
     pass.is_steady &= memory.recommendations.len() == 1 && !awaits_rate;
-    (to, bound.or(held))
+    (to, if wanted < least && to == least { Some(Limit::Minimum) } else { bound.or(held) })
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use crate::api::model::{count, share_of};
-use crate::api::{ApiError, Selector, kinds};
+use crate::api::{ApiError, Kind, Selector, kinds};
 use crate::cluster::events::Note;
 use crate::cluster::nodes::{Disruption, NodeReason};
 use crate::cluster::pods::{Condition, Phase};
@@ -13,7 +13,7 @@ use crate::cluster::reasons::{Actor, Reason};
 use crate::cluster::server::Behaviour;
 use crate::cluster::store::Id;
 use crate::cluster::{Cluster, DeleteOptions};
-use crate::manifest::json::{Json, object, omit_empty};
+use crate::manifest::json::{Json, object};
 use crate::manifest::time::{Time, timestamp};
 
 pub const BEHAVIOUR: Behaviour = Behaviour {
@@ -46,6 +46,8 @@ pub struct Standing {
     pub healthy: u32,
     pub needed: u32,
     pub allowed: u32,
+    /// The kind of a controller with no replicas to count from, which makes the rest unknown.
+    pub uncountable: Option<&'static Kind>,
 }
 
 /// What one pod adds to one budget's counts.
@@ -106,17 +108,22 @@ impl Cluster {
     pub(in crate::cluster) fn budget_standing(&self, id: Id) -> Standing {
         let (budget, spec) = (&self.budgets[id], self.store[id].spec());
         let (least, most) = (&spec["minAvailable"], &spec["maxUnavailable"]);
+        let workloads =
+            if least.is_number() || least.is_null() && most.is_null() { Vec::new() } else { self.workloads_behind(id) };
+        if let Some(&other) = workloads.iter().find(|&&workload| self.store[workload].spec()["replicas"].is_null()) {
+            return Standing { uncountable: Some(self.store[other].kind), ..Standing::default() };
+        }
+        let replicas = |workload: Id| count(&self.store[workload].spec()["replicas"]);
         let expected = match least {
             Value::Number(_) => budget.owners.iter().map(|counted| counted.1).sum(),
-            Value::Null if most.is_null() => 0,
-            _ => self.replicas_behind(budget),
+            _ => workloads.into_iter().map(replicas).fold(0, u32::saturating_add),
         };
         let needed = match most {
             Value::Null => share_of(least, expected, true),
             _ => expected.saturating_sub(share_of(most, expected, true)),
         };
         let allowed = if expected == 0 { 0 } else { budget.healthy.saturating_sub(needed) };
-        Standing { expected, healthy: budget.healthy, needed, allowed }
+        Standing { expected, healthy: budget.healthy, needed, allowed, uncountable: None }
     }
 
     pub(in crate::cluster) fn pods_under_budget(&self, id: Id) -> Vec<Id> {
@@ -125,15 +132,15 @@ impl Cluster {
         self.budgets[id].selector.as_ref().map_or(Vec::new(), select)
     }
 
-    fn replicas_behind(&self, budget: &Budget) -> u32 {
-        let mut workloads = Vec::new();
+    pub(in crate::cluster) fn workloads_behind(&self, id: Id) -> Vec<Id> {
+        let (budget, mut workloads) = (&self.budgets[id], Vec::new());
         for (id, owner) in budget.owners.iter().filter_map(|counted| Some((counted.0, self.store.get(counted.0)?))) {
             let workload = owner.content.controller.filter(|&above| self.deployments.has(above)).unwrap_or(id);
             if !workloads.contains(&workload) {
                 workloads.push(workload);
             }
         }
-        workloads.into_iter().fold(0, |sum, id| sum.saturating_add(count(&self.store[id].spec()["replicas"])))
+        workloads
     }
 
     fn sync_budget(&mut self, id: Id) {
@@ -142,7 +149,10 @@ impl Cluster {
         if budget.status.is_some_and(|status| status.0 == standing) && budget.observed_generation == generation {
             return;
         }
-        if budget.owners.is_empty() {
+        if let Some(kind) = standing.uncountable {
+            let template = "Failed to calculate the number of expected pods: {}";
+            self.record(id, Note::warning("CalculateExpectedPodCountFailed", template, without_scale(kind).into()));
+        } else if budget.owners.is_empty() {
             self.record(id, Note::normal("NoPods", "No matching pods found", "".into()));
         } else if !spec["minAvailable"].is_number() && budget.owners.iter().any(|counted| counted.0 == 0) {
             self.record(id, Note::warning("UnmanagedPods", UNMANAGED, go_selector(&spec["selector"]).into()));
@@ -208,6 +218,10 @@ impl Cluster {
     }
 }
 
+fn without_scale(kind: &Kind) -> String {
+    format!("{} does not implement the scale subresource", kind.resource())
+}
+
 /// As Go prints a label selector.
 fn go_selector(selector: &Value) -> String {
     let labels: String =
@@ -220,18 +234,22 @@ fn go_selector(selector: &Value) -> String {
 fn render(cluster: &Cluster, id: Id, document: &mut Value) {
     let budget = &cluster.budgets[id];
     let standing = budget.status.map(|status| status.0).unwrap_or_default();
+    let generation = Some(budget.observed_generation).filter(|&number| number > 0 && standing.uncountable.is_none());
     let condition = budget.status.map(|(_, since)| {
-        let (status, reason) =
-            if standing.allowed > 0 { ("True", "SufficientPods") } else { ("False", "InsufficientPods") };
+        let (status, reason) = match standing {
+            Standing { uncountable: Some(_), .. } => ("False", "SyncFailed"),
+            Standing { allowed: 0, .. } => ("False", "InsufficientPods"),
+            _ => ("True", "SufficientPods"),
+        };
         vec![object! {
-            "type": "DisruptionAllowed", "status": status, "reason": reason, "message": "",
-            "lastTransitionTime": timestamp(since), "observedGeneration": budget.observed_generation,
+            "type": "DisruptionAllowed", "status": status, "reason": reason, "observedGeneration": generation,
+            "message": standing.uncountable.map_or(String::new(), without_scale), "lastTransitionTime": timestamp(since),
         }]
     });
     let status = object! {
         "currentHealthy": standing.healthy, "desiredHealthy": standing.needed, "disruptionsAllowed": standing.allowed,
         "expectedPods": standing.expected, "conditions": condition,
-        "observedGeneration": omit_empty(budget.observed_generation.into()),
+        "observedGeneration": generation,
     };
     document.put("status", status);
 }

@@ -2,11 +2,11 @@
 
 use super::NodeReason;
 use crate::api::model::Taint;
-use crate::cluster::clock::Timer;
+use crate::cluster::clock::{Timer, next_tick};
 use crate::cluster::events::Note;
 use crate::cluster::reasons::{Actor, Reason};
 use crate::cluster::store::Id;
-use crate::cluster::{Cascade, Cluster};
+use crate::cluster::{Cascade, Cluster, delays};
 use crate::manifest::time::Time;
 
 /// The cause in a pod's DisruptionTarget condition.
@@ -46,9 +46,16 @@ impl Cluster {
         borne.filter(|borne| borne.1 < Time::MAX).min_by_key(|borne| borne.1)
     }
 
+    /// Someone has vouched, with a taint, that the pod's silent node is really off.
+    fn is_written_off(&self, pod: Id) -> bool {
+        let node = self.pods[pod].node.map(|node| &self.nodes[node]).filter(|node| !node.health.is_ready);
+        node.is_some_and(|node| node.taints.iter().any(|taint| taint.key == "node.kubernetes.io/out-of-service"))
+    }
+
     pub(in crate::cluster) fn review_tolerations(&mut self, id: Id) {
         if self.store[id].deletion.is_some() {
-            return;
+            let next_pass = next_tick(0, delays::POD_COLLECTION_PERIOD, self.now()) - self.now();
+            return self.plan_eviction(id, self.is_written_off(id).then_some(next_pass));
         }
         let delay = self.expelling_taint(id).map(|borne| borne.1);
         if delay.is_none() && self.pods[id].eviction_due.is_some() {
@@ -69,11 +76,14 @@ impl Cluster {
 
     pub(in crate::cluster) fn evict_if_due(&mut self, id: Id) {
         let now = self.now();
-        if self.pods.get(id).is_none_or(|pod| pod.eviction_due != Some(now)) || self.store[id].deletion.is_some() {
+        if self.pods.get_mut(id).and_then(|pod| pod.eviction_due.take_if(|due| *due == now)).is_none() {
             return;
         }
         let name = self.store[id].name.clone();
-        if let Some((taint, tolerated)) = self.expelling_taint(id) {
+        if self.store[id].deletion.is_some() && self.is_written_off(id) {
+            self.decide(Actor::GarbageCollector, name, Reason::Node(NodeReason::WrittenOff));
+            self.delete_object(id, Cascade::Background, Some(0));
+        } else if let Some((taint, tolerated)) = self.expelling_taint(id) {
             let reason = NodeReason::Expelled { taint: taint.to_string().into(), tolerated };
             self.decide(Actor::TaintController, name, Reason::Node(reason));
             self.record(id, Note::normal("TaintManagerEviction", "Marking for deletion Pod {object}", "".into()));

@@ -15,7 +15,6 @@ pub use reasons::NodeReason;
 use super::Cluster;
 use super::chance::Purpose;
 use super::delays::RELIST_PERIOD;
-use super::scheduler::Objection::*;
 use super::scheduler::Objections;
 use super::server::Behaviour;
 use super::store::{Content, Id, Index, Name};
@@ -37,6 +36,8 @@ pub const POD_CAPACITY: u32 = 110;
 pub const USUAL_SIZE: Resources = Resources { cpu_milli: 2000, memory: 4 << 30 };
 /// Where the API server and the cluster's DNS answer.
 pub const CONTROL_PLANE: Ipv4Addr = Ipv4Addr::new(10, 77, 0, 1);
+/// How the keys begin of the taints that stand for a node's state.
+pub const BUILT_IN_TAINTS: &str = "node.kubernetes.io/";
 const UNSCHEDULABLE: &str = "node.kubernetes.io/unschedulable";
 
 #[derive(Clone)]
@@ -126,25 +127,14 @@ impl Cluster {
         let spec = &content.document["spec"];
         let taints: Vec<Taint> = spec["taints"].items().iter().map(Taint::read).collect();
         let is_cordoned = spec["unschedulable"].is_true();
-        let mut eased = Vec::new();
-        if node.content.labels != content.labels {
-            eased.extend([
-                NodeAffinity,
-                Volume,
-                NoVolume,
-                NoTopologyLabel,
-                Skew,
-                PodAffinity,
-                AntiAffinity,
-                OthersAntiAffinity,
-            ]);
-        }
-        eased.extend((node.taints != taints).then_some(Skew));
-        eased.extend(node.taints.iter().any(|old| !taints.contains(old)).then_some(Taint));
-        eased.extend((node.cordon.is_some() && !is_cordoned).then_some(Cordoned));
+        let is_news =
+            node.content.labels != content.labels || node.taints != taints || node.cordon.is_some() != is_cordoned;
         node.cordon = is_cordoned.then(|| Taint::read(&object! {"key": UNSCHEDULABLE, "effect": "NoSchedule"}));
         (node.content, node.taints) = (content, taints);
-        self.offer_node(id, &eased);
+        self.offer_node(id);
+        if is_news {
+            self.retry_soon(Objections::ALL, None);
+        }
         self.tell_daemon_sets(id);
         if self.nodes[id].cordon.is_some() || !self.nodes[id].taints.is_empty() || self.nodes[id].pods > 0 {
             self.wake(id);

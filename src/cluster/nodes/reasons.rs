@@ -41,13 +41,16 @@ pub enum NodeReason {
         why: Rc<str>,
     },
     NoSuchNode,
+    WrittenOff,
 }
 
 impl NodeReason {
     /// The keys of the manifest that govern it, most specific first.
     pub fn keys(&self) -> &'static [&'static str] {
         match self {
-            NodeReason::Silent { .. } | NodeReason::Back | NodeReason::Expelled { .. } => &["tolerations"],
+            NodeReason::Silent { .. } | NodeReason::Back | NodeReason::WrittenOff | NodeReason::Expelled { .. } => {
+                &["tolerations"]
+            }
             NodeReason::Preempted { .. } => &["priorityClassName", "requests"],
             NodeReason::Evicted { .. } | NodeReason::Protected { .. } => {
                 &["minAvailable", "maxUnavailable", "replicas"]
@@ -91,6 +94,9 @@ impl Display for NodeReason {
                 write!(out, "is evicted: its node is out of memory, and it uses {used}Mi but requested {requested}Mi.")
             }
             NodeReason::Rejected { why } => write!(out, "names this node, but is turned away. {why}."),
+            NodeReason::WrittenOff => {
+                out.write_str("is removed without its kubelet's word: its node is out of service.")
+            }
             NodeReason::NoSuchNode => out.write_str("is deleted because the node that it names does not exist."),
         }
     }

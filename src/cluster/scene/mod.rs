@@ -1,10 +1,12 @@
 //! Building the picture that the stage draws.
 
 mod model;
+mod nodes;
 mod pod;
 mod workloads;
 
 pub use model::*;
+pub use nodes::{FleetView, NodeView, PolicyView};
 
 use super::Cluster;
 use super::controllers::{Counts, Progress};
@@ -15,7 +17,7 @@ use crate::manifest::order;
 
 impl Cluster {
     pub fn scene(&self) -> Scene {
-        let mut scene = Scene::default();
+        let mut scene = Scene { fleet: self.fleet_view(), ..Scene::default() };
         // The label sets of each workload's templates or bare pods, for finding the Services that select it.
         let mut wearers: Vec<Vec<&Labels>> = Vec::new();
         let template_labels = |set: &Id| &self.replica_sets[*set].template.content.labels;

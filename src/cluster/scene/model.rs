@@ -14,6 +14,7 @@ pub struct Scene {
     pub workloads: Vec<WorkloadView>,
     /// Claims that no pod uses.
     pub unused_claims: Vec<ClaimView>,
+    pub fleet: super::FleetView,
     /// Objects of kinds that are stored but not simulated, as `kind/name`.
     pub not_simulated: Vec<String>,
 }

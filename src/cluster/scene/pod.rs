@@ -26,7 +26,10 @@ impl Cluster {
             let is_hung = container.and_then(|container| container.live()?.app()).is_some_and(|app| app.is_hung);
             let available_at =
                 pod.ready_since().map(|from| Countdown { label: "minReady", from, until: from + min_ready });
-            let countdown = container.and_then(countdown).or(available_at.filter(|_| stage == PodStage::Ready));
+            let countdown = self
+                .eviction_countdown(id)
+                .or(container.and_then(countdown))
+                .or(available_at.filter(|_| stage == PodStage::Ready));
             PodView {
                 name: object.name.name().to_owned(),
                 image: apps.first().map_or(String::new(), |app| app.image.to_string()),
@@ -61,6 +64,7 @@ fn stage(pod: &Pod) -> (PodStage, &'static str) {
         }
     });
     match (pod.phase, trouble) {
+        (Phase::Failed, _) if let Some((reason, _)) = pod.failure => (PodStage::Crashing, reason),
         _ if pod.started.is_none() => (PodStage::Pending, "Pending"),
         (Phase::Succeeded, _) => (PodStage::Completed, "Completed"),
         (_, Some((_, "Completed"))) if pod.spec.restart_policy != Default::default() => {

@@ -175,6 +175,10 @@ impl Cluster {
         self.note_node(id, node);
     }
 
+    pub(super) fn nodes_by_age(&self) -> impl Iterator<Item = Id> {
+        self.scheduler.ring.from(0).map(|entry| entry.1)
+    }
+
     /// Oldest first, finished ones included.
     pub(super) fn pods_on(&self, node: Id) -> Vec<Id> {
         self.scheduler.placed.list(node.into())

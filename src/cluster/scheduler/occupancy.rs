@@ -1,6 +1,6 @@
 //! What the pods on a node add to the scheduler's running counts.
 
-use super::filters::Objection::{self, *};
+use super::filters::Objection::*;
 use super::filters::Objections;
 use super::scores::assumed;
 use super::topology::{Entry, adjust};
@@ -95,11 +95,9 @@ impl Cluster {
         self.scheduler.ring.remove(id.into(), id);
     }
 
-    /// `eased` holds the objections that the change may have answered.
-    pub(in crate::cluster) fn offer_node(&mut self, id: Id, eased: &[Objection]) {
+    pub(in crate::cluster) fn offer_node(&mut self, id: Id) {
         self.scheduler.ring.insert(id.into(), id);
         self.count_node(id, 1);
         self.pods_on(id).into_iter().for_each(|pod| self.recount_presence(pod));
-        self.retry_soon(Objections::of(eased), None);
     }
 }

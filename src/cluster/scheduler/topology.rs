@@ -196,7 +196,7 @@ impl Cluster {
             .insert(id, Tally { key, rule, counts, selected: 0, holders: 0, domains: 0, levels, lowest_level: 0 });
         self.file_tally(id, true);
         if term.is_spread() {
-            self.store.all(kinds::NODE, None).into_iter().for_each(|node| self.count_node_in(id, node, 1));
+            self.nodes_by_age().collect::<Vec<_>>().into_iter().for_each(|node| self.count_node_in(id, node, 1));
         }
         pods.into_iter().for_each(|pod| self.recount_presence(pod));
         id

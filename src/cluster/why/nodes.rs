@@ -1,8 +1,8 @@
 //! Why a pod has no node or has lost it, why a node is as it is, and why a budget holds up a drain.
 
 use super::Inquiry;
-use crate::api::kinds;
 use crate::api::model::PodRule;
+use crate::cluster::nodes::BUILT_IN_TAINTS;
 use crate::cluster::pods::Condition;
 use crate::cluster::scheduler::Objection::*;
 use crate::cluster::scheduler::{Objections, without_preemption};
@@ -94,10 +94,10 @@ impl Inquiry<'_> {
         };
         let spec = &cluster.pods[id].spec;
         let is_shut = |node: &Id| cluster.node_suits(spec, *node) && cluster.repelling_taint(spec, *node).is_some();
-        if let Some(node) = cluster.store.all(kinds::NODE, None).into_iter().find(is_shut) {
+        if let Some(node) = cluster.nodes_by_age().find(is_shut) {
             self.node(node);
             if let Some(taint) =
-                cluster.repelling_taint(spec, node).filter(|taint| !taint.key.starts_with("node.kubernetes.io/"))
+                cluster.repelling_taint(spec, node).filter(|taint| !taint.key.starts_with(BUILT_IN_TAINTS))
             {
                 let advice = "tolerate it, or take it off with `kubectl taint node {} {}-`.";
                 self.advise_template(id, "tolerations", advice, &[&cluster.store[node].name.name(), taint]);

@@ -42,7 +42,7 @@ fn run(call: &mut Call) -> Outcome {
     for workload in call.find(&args.words)? {
         let kind = workload.kind;
         if workload.document.at("spec.replicas").is_null() {
-            let resource = format!("{}/{}, Resource={}", kind.group, kind.version, kind.plural);
+            let resource = kind.versioned_resource();
             let cause = format!("could not find scale subresource for {resource} in discovery information");
             return Err(format!("cannot autoscale a {}: {cause}", kind.kind).into());
         }

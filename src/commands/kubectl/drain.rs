@@ -46,8 +46,7 @@ fn cordon(call: &mut Call, is_closing: bool) -> Outcome<Vec<String>> {
     let done = if is_closing { "cordoned" } else { "uncordoned" };
     for Object { kind, mut document, .. } in if call.has_failed() { Vec::new() } else { nodes } {
         if kind != kinds::NODE {
-            call.report(kind, &document, "skipped")?;
-            continue;
+            return Err(format!("expected resource of type node, got \"{}\"", kind.versioned_resource()).into());
         }
         names.push(document.at("metadata.name").text().to_owned());
         if document.at("spec.unschedulable").is_true() == is_closing {

@@ -46,6 +46,9 @@ fn validate_pod(root: &Field, old: Option<&Value>) {
     match old_spec(old) {
         Some(old) => validate_update(&spec, old),
         None => {
+            if spec.has("schedulingGates") {
+                spec.forbid("nodeName", "cannot be set until all schedulingGates have been cleared");
+            }
             spec.forbid("ephemeralContainers", "cannot be set on create; use the ephemeralcontainers updates instead")
         }
     }

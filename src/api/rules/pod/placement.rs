@@ -3,6 +3,8 @@
 use crate::api::field::Field;
 use crate::api::names;
 use crate::api::rules::metadata::{label_selector, requirement};
+use crate::manifest::json::Json;
+use crate::manifest::text::{Seen, quote};
 
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
@@ -32,6 +34,15 @@ fn preferences(owner: &Field, term_key: &str, validate_term: fn(&Field)) {
 
 fn node_term(term: &Field) {
     term.at("matchExpressions").items().for_each(|expression| requirement(&expression));
+    for field in term.at("matchFields").items() {
+        if field.get("values").items().len() != 1 {
+            field
+                .missing("values", "must be only one value when `operator` is 'In' or 'NotIn' for node field selector");
+        }
+        if field.text("key") != "metadata.name" {
+            field.invalid("key", "not a valid field selector key");
+        }
+    }
 }
 
 fn pod_selector(owner: &Field) {
@@ -50,12 +61,33 @@ fn pod_term(term: &Field) {
 }
 
 pub fn spread(constraints: &Field) {
+    let (mut seen, mut repeated) = (Seen::default(), Seen::default());
+    let identity = |constraint: &Field| {
+        format!("{{{}, {}}}", constraint.text("topologyKey"), constraint.text("whenUnsatisfiable"))
+    };
+    constraints
+        .items()
+        .map(|constraint| identity(&constraint))
+        .filter(|own| seen.repeats(own))
+        .for_each(|own| _ = repeated.repeats(&own));
+    let mut reported = Seen::default();
     for constraint in constraints.items() {
         constraint.at_least("maxSkew", 1, "must be greater than zero");
         if !constraint.has("topologyKey") {
             constraint.missing("topologyKey", EMPTY);
         }
         constraint.choice("whenUnsatisfiable");
+        let own = identity(&constraint);
+        if repeated.has(&own) && !reported.repeats(&own) {
+            constraint.fault("{topologyKey, whenUnsatisfiable}", "Duplicate value", &quote(&own));
+        }
+        constraint.at_least("minDomains", 1, "must be greater than zero");
+        if constraint.has("minDomains") && constraint.text("whenUnsatisfiable") == "ScheduleAnyway" {
+            constraint.invalid(
+                "minDomains",
+                "can only use minDomains if whenUnsatisfiable=DoNotSchedule, not ScheduleAnyway",
+            );
+        }
         pod_selector(&constraint);
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{LABELS, Page};
 use crate::api::Quantity;
+use crate::api::model::PodSpec;
 use crate::commands::kubectl::fields::fill;
 use crate::commands::kubectl::pods::{condition, has_ended};
 use crate::commands::kubectl::prelude::*;
@@ -37,62 +38,26 @@ pub fn node(page: &mut Page, cluster: &Cluster, node: &Value) {
 }
 
 fn allocations(page: &mut Page, allocatable: &Value, pods: &[Value]) {
-    let share = |pods: &[Value], resource: &str| {
-        let whole = milli(&allocatable[resource]);
+    let specs: Vec<PodSpec> = pods.iter().map(|pod| PodSpec::read(&pod["spec"])).collect();
+    let share = |specs: &[PodSpec], resource: &str| {
         let side = |side: &str| {
-            let amount = pods.iter().fold(0u64, |sum, pod| sum.saturating_add(demand(&pod["spec"], side, resource)));
-            format!(
-                "{} ({}%)",
-                amount_text(amount, resource),
-                amount.saturating_mul(100).checked_div(whole).unwrap_or(0)
-            )
+            let amount = specs.iter().fold(Quantity::default(), |sum, spec| sum.plus(spec.demand(side, resource), 1));
+            let percent = amount.milli().saturating_mul(100).checked_div(Quantity::of(&allocatable[resource]).milli());
+            format!("{amount} ({}%)", percent.unwrap_or_default())
         };
         format!("{}\t{}", side("requests"), side("limits"))
     };
     page.write(0, &format!("Non-terminated Pods:\t({} in total)\n", pods.len()));
     page.write(1, "Namespace\tName\t\tCPU Requests\tCPU Limits\tMemory Requests\tMemory Limits\tAge\n");
     page.write(1, "---------\t----\t\t------------\t----------\t---------------\t-------------\t---\n");
-    for pod in pods.chunks(1) {
+    for (pod, spec) in pods.iter().zip(specs.chunks(1)) {
         let [name, age] =
-            ["{namespace}\t{name}", "{creationTimestamp|age}"].map(|cell| fill(cell, &pod[0]["metadata"], page.now));
-        page.write(1, &format!("{name}\t\t{}\t{}\t{age}\n", share(pod, "cpu"), share(pod, "memory")));
+            ["{namespace}\t{name}", "{creationTimestamp|age}"].map(|cell| fill(cell, &pod["metadata"], page.now));
+        page.write(1, &format!("{name}\t\t{}\t{}\t{age}\n", share(spec, "cpu"), share(spec, "memory")));
     }
     page.write(0, "Allocated resources:\n  (Total limits may be over 100 percent, i.e., overcommitted.)\n");
     page.header(1, "Resource\tRequests\tLimits");
     for resource in RESOURCES {
-        page.write(1, &format!("{resource}\t{}\n", share(pods, resource)));
+        page.write(1, &format!("{resource}\t{}\n", share(&specs, resource)));
     }
-}
-
-pub fn milli(quantity: &Value) -> u64 {
-    Quantity::parse(quantity.text()).map_or(0, |quantity| u64::try_from(quantity.milli()).unwrap_or(u64::MAX))
-}
-
-/// Containers and sidecars run together; each plain init container runs beside only the sidecars before it.
-fn demand(spec: &Value, side: &str, resource: &str) -> u64 {
-    let amount = |container: &Value| milli(&container["resources"][side][resource]);
-    let (mut running, mut peak) = (0u64, 0);
-    for init in spec["initContainers"].items() {
-        let with_it = running.saturating_add(amount(init));
-        peak = with_it.max(peak);
-        if init["restartPolicy"] == "Always" {
-            running = with_it;
-        }
-    }
-    spec["containers"].items().iter().fold(running, |sum, main| sum.saturating_add(amount(main))).max(peak)
-}
-
-fn amount_text(milli: u64, resource: &str) -> String {
-    if !milli.is_multiple_of(1000) {
-        return format!("{milli}m");
-    }
-    let mut amount = milli / 1000;
-    let mut suffix = "";
-    for larger in ["Ki", "Mi", "Gi", "Ti"] {
-        if resource == "cpu" || amount == 0 || !amount.is_multiple_of(1024) {
-            break;
-        }
-        (amount, suffix) = (amount / 1024, larger);
-    }
-    format!("{amount}{suffix}")
 }

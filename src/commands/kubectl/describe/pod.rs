@@ -1,7 +1,7 @@
 //! Pods and pod templates.
 
-use super::node::milli;
 use super::{CONTROLLER, LABELS, Page};
+use crate::api::Quantity;
 use crate::commands::kubectl::fields::fill;
 use crate::commands::kubectl::pods::{condition, has_ended, named};
 use crate::commands::kubectl::prelude::*;
@@ -233,6 +233,7 @@ fn resolved(source: &Value, container: &Value, pod: &Value) -> String {
         .to_owned();
     }
     let Some(resource) = source.at("resourceFieldRef.resource").as_str() else { return String::new() };
+    let milli = |amount: &Value| Quantity::of(amount).milli().unsigned_abs();
     let divisor = Some(milli(source.at("resourceFieldRef.divisor"))).filter(|divisor| *divisor > 0).unwrap_or(1000);
     match milli(container["resources"].at(resource)).div_ceil(divisor) {
         0 if resource.starts_with("limits.") => "node allocatable".to_owned(),

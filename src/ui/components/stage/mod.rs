@@ -4,7 +4,9 @@ mod batch;
 mod claims;
 mod live;
 mod meter;
+mod nodes;
 mod pod;
+mod policies;
 mod preview;
 mod rollout;
 mod route;
@@ -44,6 +46,7 @@ pub struct StageProps {
 pub fn Stage(props: &StageProps) -> Html {
     let node = use_node_ref();
     use_motion(&node);
+    let by_node = use_state(|| false);
     let all = sections(&props.scene);
 
     // A client pod or a stray Service is no reason to shrink the one application on the stage.
@@ -51,8 +54,8 @@ pub fn Stage(props: &StageProps) -> Html {
     let applications = all.iter().filter(|section| is_application(section)).count();
     let is_compact = |section| applications > usize::from(is_application(section));
     let mut shown = all.iter().take(MAX_SECTIONS).map(|section| section_card(props, section, is_compact(section)));
-    let layout = div("sections").children(&mut shown);
-    let more = (all.len() > MAX_SECTIONS).then(|| {
+    let layout = if *by_node { nodes::fleet(props) } else { div("sections").children(&mut shown) };
+    let more = (all.len() > MAX_SECTIONS && !*by_node).then(|| {
         tag("p", "hint").text(&format!("{} more are not drawn. kubectl get lists them all.", all.len() - MAX_SECTIONS))
     });
     let is_spotlit = props.concern.as_ref().is_some_and(|concern| concern.lights_any(&props.scene));
@@ -61,17 +64,14 @@ pub fn Stage(props: &StageProps) -> Html {
         .html(html! { <Forwards /> })
         .child(layout)
         .maybe(more)
-        .maybe(all.is_empty().then(|| empty_cluster(&props.dispatch)));
+        .maybe((all.is_empty() && !*by_node).then(|| empty_cluster(&props.dispatch)));
     let content = content.maybe(claims::unused(props)).maybe(not_simulated(props)).child(passing("ghosts"));
-    div("scrolls").child(content).maybe((!all.is_empty()).then(legend)).into()
+    div("scrolls").child(content).child(legend(!all.is_empty())).child(nodes::switch(&by_node)).into()
 }
 
 pub fn has_countdown(scene: &Scene) -> bool {
-    scene
-        .workloads
-        .iter()
-        .flat_map(|workload| &workload.groups)
-        .any(|group| group.pods.iter().any(|pod| pod.countdown.is_some()))
+    let mut pods = scene.workloads.iter().flat_map(|workload| &workload.groups).flat_map(|group| &group.pods);
+    pods.any(|pod| pod.countdown.is_some()) || scene.fleet.nodes.iter().any(|node| node.countdown.is_some())
 }
 
 /// One-click releases, for as long as the example's Deployment is there.
@@ -98,7 +98,10 @@ pub fn try_bar(scene: &Scene, dispatch: &Dispatch) -> Option<Tag> {
 fn section_card(props: &StageProps, section: &Section, is_compact: bool) -> Tag {
     let mut routes = section.routes.iter().map(|route| route::card(props, route));
     let mut services = section.services.iter().map(|service| service::card(props, section, service));
-    let mut workloads = section.workloads.iter().map(|workload| workload::card(props, section, workload));
+    let mut workloads = section
+        .workloads
+        .iter()
+        .map(|workload| workload::card(props, section, workload).children(&mut policies::lines(props, workload)));
     let routed = if section.routes.is_empty() { "" } else { "routed " };
     div(&["section ", routed, if is_compact { "compact " } else { "" }, section.pod_style()].concat())
         .key(&section.key())
@@ -120,9 +123,10 @@ fn passing(class: &str) -> Tag {
         .on(ListenerKind::onanimationend, |event: &Event| event.target_unchecked_into::<Element>().remove())
 }
 
-fn legend() -> Tag {
+fn legend(has_pods: bool) -> Tag {
     let probes = tag("span", "").child(icon("pass")).child(icon("fail")).text("recent probe results");
-    div("row wraps legend").child(span("", "Click a pod to inspect, break or delete it.")).child(probes)
+    let hints = [span("", "Click a pod to inspect, break or delete it."), probes];
+    div("row wraps legend").children(&mut hints.into_iter().filter(|_| has_pods))
 }
 
 fn empty_cluster(dispatch: &Dispatch) -> Tag {

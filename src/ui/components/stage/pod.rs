@@ -97,7 +97,7 @@ fn probe_marks(probe: &ProbeView, is_only: bool) -> Tag {
     tag("span", "probe").attr("title", &title).maybe(initial).children(&mut marks)
 }
 
-fn countdown_bar(countdown: &Countdown, now: Time) -> Tag {
+pub fn countdown_bar(countdown: &Countdown, now: Time) -> Tag {
     let (left, whole) = (countdown.until.saturating_sub(now), countdown.until.saturating_sub(countdown.from));
     let bar = tag("span", "countdown").style(&format!("--left:{}%", left * 100 / whole.max(1)));
     tag("span", "foot").text(&format!("{} {}s", countdown.label, left.div_ceil(SECOND))).child(bar)

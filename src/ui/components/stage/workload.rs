@@ -67,7 +67,7 @@ fn group_box(props: &StageProps, workload: &WorkloadView, group: &GroupView, is_
 }
 
 /// The arrow keys walk along a group's pods.
-fn move_focus(event: &KeyboardEvent) {
+pub fn move_focus(event: &KeyboardEvent) {
     let pod: Element = event.target_unchecked_into();
     let neighbour = match event.key().as_str() {
         "ArrowLeft" => pod.previous_element_sibling(),
