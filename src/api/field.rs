@@ -260,6 +260,11 @@ impl<'a> Field<'a> {
         self.at(path).shape.choices().contains(&self.text(path))
     }
 
+    /// Keeps `check_every_choice` off this object's fields, which a rule has checked under another path.
+    pub fn mark_checked(&self) {
+        self.findings.borrow_mut().faulty.repeats(&self.path(""));
+    }
+
     /// Checks the choices that no rule has spoken of, so a rule needs to only where the order of errors shows.
     pub fn check_every_choice(&self) {
         for (name, _) in self.value.entries().filter(|(name, _)| self.shape.field(name).is_some()) {

@@ -210,7 +210,9 @@ fn why_lost(loss: Loss) -> &'static str {
         Loss::NotListening => "Its pods count as Ready, but nothing listens on the port. A readiness probe would tell.",
         Loss::Exited => "{} exited before the nodes stopped routing to it. A preStop sleep closes this gap.",
         Loss::CutOff => "{} exited while it was answering.",
-        Loss::TimedOut => "{} never answered: it hangs, or it was gone before the nodes stopped routing to it.",
+        Loss::TimedOut => {
+            "{} never answered: it hangs, its node is cut off, or it was gone before the nodes stopped routing to it."
+        }
         Loss::BadGateway => "{} refused the connection or broke it off, which the edge reports as 502.",
         Loss::NoRule => "No rule matches their host and path, so the edge answered 404.",
         Loss::ServerError => "The app answered 5xx. Kubernetes does not look at what requests get.",

@@ -49,7 +49,7 @@ fn pods_leave_a_silent_node_after_five_minutes() {
     let mut session = running(1, &web(3, "demo:v1", "", ""));
     session.ok("POD=$(kubectl get pods --field-selector spec.nodeName=node-2 -o name)");
     session.ok("lab node disconnect node-2; lab traffic service/web --rate 10; sleep 30");
-    assert_has(&session.ok("lab why $POD"), &["still counts as Ready", "will mark it NotReady"]);
+    assert_has(&session.ok("lab why deployment/web"), &["still counts as Ready", "will mark it NotReady"]);
     let failed = |session: &Session| session.cluster().failed_requests("default", "web").len();
     session.ok("sleep 35");
     let before = failed(&session);

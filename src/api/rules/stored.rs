@@ -21,6 +21,7 @@ pub const NAMESPACE: Rules = Rules {
 pub const NODE: Rules = Rules {
     validate: |root, _| {
         let mut seen = Seen::default();
+        root.at("spec.taints").items().for_each(|taint| taint.mark_checked());
         for taint in root.renamed("spec.taints", "metadata.taints").items() {
             taint.name("key", names::qualified_name);
             taint.name("value", names::label_value);

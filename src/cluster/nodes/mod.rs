@@ -44,6 +44,7 @@ const UNSCHEDULABLE: &str = "node.kubernetes.io/unschedulable";
 pub struct Node {
     /// Counts from 1, and decides the node's addresses.
     number: u32,
+    pub id: Id,
     pub name: Name,
     /// The labels by which the scheduler has counted it and its pods.
     pub content: Rc<Content>,
@@ -145,6 +146,7 @@ impl Cluster {
         self.fleet.added += 1;
         let node = Node {
             number: self.fleet.added,
+            id,
             name: self.store[id].name.clone(),
             content: Rc::default(),
             taints: Vec::new(),

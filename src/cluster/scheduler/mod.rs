@@ -1,7 +1,4 @@
 //! The scheduler: filter the nodes, score those that remain, and preempt if none does.
-//!
-//! In a large cluster it goes round the nodes and weighs only the next few that fit, so a choice costs the same
-//! whatever the size.
 
 mod filters;
 mod occupancy;
@@ -9,6 +6,7 @@ mod preemption;
 mod queue;
 mod refusal;
 mod scores;
+mod search;
 mod topology;
 
 pub use filters::{Objection, Objections};
@@ -19,7 +17,7 @@ pub use refusal::without_preemption;
 use rustc_hash::FxHashMap;
 
 use self::filters::Applicant;
-use self::refusal::{Census, Refusal};
+use self::refusal::Refusal;
 use super::clock::Timer;
 use super::events::Note;
 use super::pods::Condition;
@@ -29,18 +27,13 @@ use super::{Cluster, delays};
 use crate::api::kinds;
 use crate::manifest::json::Json;
 
-/// Up to this many nodes, every one is weighed.
-const FEW_NODES: usize = 32;
-const CANDIDATES: usize = 8;
-/// What the real scheduler weighs at the least. Preferences need that many to be felt.
-const CANDIDATES_FOR_PREFERENCES: usize = 100;
-
 #[derive(Clone, Default)]
 pub struct Scheduler {
     /// Every node, under its own id.
     ring: Index,
     /// Where in the ring the next search starts.
     cursor: Id,
+    dead_end: Option<search::DeadEnd>,
     /// Pods under their nodes.
     placed: Index,
     /// Pods that hold room, under their priority.
@@ -93,33 +86,6 @@ impl Cluster {
                 self.refuse(applicant.pod, applicant.class, &refusal);
             }
         }
-    }
-
-    fn find_node(&mut self, applicant: &Applicant) -> Result<Id, Census> {
-        let (placement, mut census) = (&applicant.spec.placement, Census::default());
-        let nominated = self.pods[applicant.pod].nominated;
-        if let Some(node) = nominated.filter(|&node| self.objections(applicant, node).is_empty()) {
-            return Ok(node);
-        }
-        if let Some(name) = placement.only_node() {
-            let node = self.store.find(kinds::NODE, "", name);
-            census.add_unnamed(self.nodes.len() - usize::from(node.is_some()));
-            return node.filter(|&node| census.add(node, self.objections(applicant, node))).ok_or(census);
-        }
-        let wanted = match self.nodes.len() {
-            ..=FEW_NODES => usize::MAX,
-            _ if applicant.has_preferences() => CANDIDATES_FOR_PREFERENCES,
-            _ => CANDIDATES,
-        };
-        let (ring, cursor) = (&self.scheduler.ring, self.scheduler.cursor);
-        let round = ring.from(cursor.into()).chain(ring.from(0).take_while(|entry| entry.1 < cursor));
-        let nodes = round.map(|entry| entry.1);
-        let fitting: Vec<Id> =
-            nodes.filter(|&node| census.add(node, self.objections(applicant, node))).take(wanted).collect();
-        if fitting.len() == wanted {
-            self.scheduler.cursor = fitting[wanted - 1] + 1;
-        }
-        self.best(applicant, &fitting).ok_or(census)
     }
 
     fn assign(&mut self, id: Id, node: Id) {

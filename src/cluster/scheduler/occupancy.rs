@@ -8,8 +8,9 @@ use crate::api::model::PodRule;
 use crate::cluster::Cluster;
 use crate::cluster::store::{Id, pair};
 
-const NEIGHBOURS: Objections = Objections::of(&[Skew, PodAffinity, AntiAffinity, OthersAntiAffinity]);
-pub const ROOM: Objections = Objections::of(&[HostPort, PodCount, Cpu, Memory]);
+/// What the coming and going of pods can answer. They count as one, because a node's first objection hides its others.
+pub const CROWDING: Objections =
+    Objections::of(&[HostPort, PodCount, Cpu, Memory, Skew, PodAffinity, AntiAffinity, OthersAntiAffinity]);
 
 /// Kept with a pod for as long as it holds room on its node.
 #[derive(Clone, PartialEq, Default)]
@@ -37,7 +38,7 @@ impl Cluster {
         self.occupy(id, -1);
         self.pods[id].presence = None;
         presence.entries.iter().for_each(|entry| self.drop_tally_if_idle(entry.tally));
-        self.retry_soon(ROOM, Some(node));
+        self.retry_soon(CROWDING, Some(node));
     }
 
     /// Counts a pod out and in again without telling anyone, to try what its absence would do.
@@ -80,9 +81,9 @@ impl Cluster {
         for (entries, others, sign) in [(&old.entries, &new.entries, -1), (&new.entries, &old.entries, 1)] {
             for &entry in entries.iter().filter(|entry| !others.contains(entry)) {
                 if self.count_entry(entry, sign) {
-                    self.retry_soon(NEIGHBOURS, None);
+                    self.retry_soon(CROWDING, None);
                 } else if sign < 0 {
-                    self.retry_soon(NEIGHBOURS, Some(node));
+                    self.retry_soon(CROWDING, Some(node));
                 }
             }
         }

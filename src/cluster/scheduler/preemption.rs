@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::CANDIDATES;
 use super::filters::{Applicant, Objections};
-use super::occupancy::{ROOM, priority_key};
+use super::occupancy::{CROWDING, priority_key};
 use super::refusal::{Census, Refusal};
+use super::search::CANDIDATES;
 use crate::cluster::Cluster;
 use crate::cluster::events::Note;
 use crate::cluster::nodes::{Disruption, NodeReason};
@@ -48,12 +48,18 @@ impl Cluster {
         node.is_some_and(|node| self.outranked(applicant, node).iter().any(is_victim))
     }
 
+    pub(super) fn outranks_any(&self, pod: Id) -> bool {
+        let lowest = self.scheduler.by_priority.from(0).next();
+        lowest.is_some_and(|entry| entry.0 < priority_key(self.pods[pod].spec.placement.priority))
+    }
+
     fn plan_preemption(&mut self, applicant: &Applicant, census: &Census) -> Result<Plan, String> {
         let placement = &applicant.spec.placement;
-        let lowest = self.scheduler.by_priority.from(0).next();
-        let outranks_any = lowest.is_some_and(|entry| entry.0 < priority_key(placement.priority));
+        let outranks_any = self.outranks_any(applicant.pod);
         let (mut plans, mut failures) = (Vec::new(), Census::default());
-        for &node in census.crowded.iter().filter(|_| outranks_any) {
+        // Each pod starts somewhere else, so that many preemptors do not all try the same nodes.
+        let (earlier, later) = census.crowded.split_at(applicant.pod as usize % census.crowded.len().max(1));
+        for &node in later.iter().chain(earlier).take_while(|_| outranks_any) {
             let pods = self.outranked(applicant, node);
             if !pods.is_empty() {
                 plans.extend(self.fewest_victims(applicant, node, &pods, &mut failures));
@@ -122,7 +128,7 @@ impl Cluster {
         self.touch(pod);
         if let Some(old) = old {
             self.scheduler.nominated.remove(old.into(), pod);
-            self.retry_soon(ROOM, Some(old));
+            self.retry_soon(CROWDING, Some(old));
         }
         if let Some(node) = node {
             self.scheduler.nominated.insert(node.into(), pod);

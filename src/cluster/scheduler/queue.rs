@@ -2,7 +2,7 @@
 
 use super::filters::{Applicant, Objections};
 use super::refusal::Refusal;
-use super::{CANDIDATES, FEW_NODES};
+use super::search::{CANDIDATES, FEW_NODES};
 use crate::api::model::PodSpec;
 use crate::cluster::clock::Timer;
 use crate::cluster::store::{Id, Index};
@@ -79,6 +79,7 @@ impl Cluster {
 
     /// These objections may have been answered, on one node or on any.
     pub(in crate::cluster) fn retry_soon(&mut self, eased: Objections, node: Option<Id>) {
+        self.note_room(node);
         let queue = &mut self.scheduler.queue;
         if !queue.awaited.meets(eased) {
             return;
@@ -101,7 +102,7 @@ impl Cluster {
         eased.add(anywhere);
         for first in self.first_in_line(!anywhere.is_empty(), &freed) {
             let Some(waiting) = self.pods.get(first).and_then(|pod| pod.waiting) else { continue };
-            let is_confined = self.nodes.len() > FEW_NODES && self.pods[first].nominated.is_none();
+            let is_confined = self.nodes.len() > FEW_NODES && !self.outranks_any(first);
             match waiting.objections {
                 objections if !objections.meets(eased) => {}
                 _ if waiting.is_tied => self.retry_tied(first),

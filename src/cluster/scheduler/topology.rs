@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::api::model::{PodRule, PodSpec, PodTerm, count};
 use crate::api::{Labels, Selector, kinds};
 use crate::cluster::nodes::Node;
-use crate::cluster::store::{Id, Index, Table};
+use crate::cluster::store::{Id, Index, Table, pair};
 use crate::cluster::{Cluster, chance};
 use crate::manifest::json::{Json, object};
 
@@ -35,9 +35,8 @@ pub struct Tally {
     pub selected: u32,
     holders: u32,
     pub domains: u32,
-    /// How many domains have no selected pod, how many have one, and so on.
-    levels: Vec<u32>,
-    lowest_level: usize,
+    /// A spread constraint's domains, in order of their numbers of selected pods.
+    levels: Index,
 }
 
 /// A pod term as one pod means it.
@@ -49,6 +48,8 @@ struct Rule {
     namespace: String,
     label: u64,
     min_domains: u32,
+    /// Each node is a domain, and stands for it.
+    is_by_node: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -81,7 +82,8 @@ impl Tally {
     }
 
     fn domain_of(&self, node: &Node) -> Option<u64> {
-        node.content.labels.get(&self.term().topology_key).map(|value| chance::hash(&[value]) << 2)
+        let value = node.content.labels.get(&self.term().topology_key)?;
+        Some(if self.rule.is_by_node { node.id.into() } else { chance::hash(&[value]) } << 2)
     }
 
     fn count(&self, domain: u64, part: Part) -> u32 {
@@ -103,7 +105,16 @@ impl Tally {
 
     /// The pods in the emptiest domain.
     pub fn fewest(&self) -> u32 {
-        if self.domains < self.rule.min_domains { 0 } else { self.lowest_level as u32 }
+        let lowest = self.levels.from(0).next().filter(|_| self.domains >= self.rule.min_domains);
+        lowest.map_or(0, |entry| (entry.0 >> 32) as u32)
+    }
+
+    /// If each node is a domain, those with at most so many selected pods, emptiest first.
+    pub fn nodes_up_to(&self, most: u32) -> impl Iterator<Item = Id> {
+        self.levels
+            .from(0)
+            .take_while(move |entry| self.rule.is_by_node && entry.0 >> 32 <= most.into())
+            .map(|entry| entry.1)
     }
 
     /// Tells whether this may have made room on a node other than the one concerned.
@@ -114,17 +125,18 @@ impl Tally {
             Part::Selected => {
                 self.selected = self.selected.saturating_add_signed(sign);
                 if self.term().is_spread() {
-                    self.move_domain(Some(count.saturating_add_signed(-sign)), Some(count));
+                    self.file_domain(domain, count.saturating_add_signed(-sign), false);
+                    self.file_domain(domain, count, true);
                 }
             }
             // A node comes and goes without its pods, so a domain starts and ends empty.
             Part::Node if count == u32::from(sign > 0) => {
                 self.domains = self.domains.saturating_add_signed(sign);
-                self.move_domain((sign < 0).then_some(0), (sign > 0).then_some(0));
+                self.file_domain(domain, 0, sign > 0);
             }
             Part::Node => {}
         }
-        let is_by_node = self.term().topology_key == "kubernetes.io/hostname";
+        let is_by_node = self.rule.is_by_node;
         match self.term().rule {
             PodRule::Join => count == 1 && sign > 0 || self.selected == 0,
             PodRule::Avoid => count == 0 && !is_by_node,
@@ -133,17 +145,8 @@ impl Tally {
         }
     }
 
-    fn move_domain(&mut self, from: Option<u32>, to: Option<u32>) {
-        if let Some(level) = from {
-            self.levels[level as usize] -= 1;
-        }
-        if let Some(level) = to.map(|level| level as usize) {
-            self.levels.resize(self.levels.len().max(level + 1), 0);
-            self.levels[level] += 1;
-            self.lowest_level = self.lowest_level.min(level);
-        }
-        self.lowest_level +=
-            self.levels[self.lowest_level..].iter().position(|&domains| domains > 0).unwrap_or_default();
+    fn file_domain(&mut self, domain: u64, pods: u32, is_filed: bool) {
+        self.levels.set(pair(pods, (domain >> 34) as u32), (domain >> 2) as Id, is_filed);
     }
 }
 
@@ -188,12 +191,12 @@ impl Cluster {
         let scope = is_local.then_some(namespace.as_str());
         let pods = selector.as_ref().map_or(Vec::new(), |selector| self.store.select(kinds::POD, scope, selector));
         let min_domains = count(&term.written["minDomains"]).max(1);
-        let rule = Rc::new(Rule { spec: spec.clone(), term: place, selector, namespace, label, min_domains });
+        let is_by_node = term.topology_key == "kubernetes.io/hostname";
+        let rule =
+            Rc::new(Rule { spec: spec.clone(), term: place, selector, namespace, label, min_domains, is_by_node });
         tallies.last_id += 1;
-        let (id, counts, levels) = (tallies.last_id, FxHashMap::default(), Vec::new());
-        tallies
-            .all
-            .insert(id, Tally { key, rule, counts, selected: 0, holders: 0, domains: 0, levels, lowest_level: 0 });
+        let (id, counts, levels) = (tallies.last_id, FxHashMap::default(), Index::default());
+        tallies.all.insert(id, Tally { key, rule, counts, selected: 0, holders: 0, domains: 0, levels });
         self.file_tally(id, true);
         if term.is_spread() {
             self.nodes_by_age().collect::<Vec<_>>().into_iter().for_each(|node| self.count_node_in(id, node, 1));

@@ -52,6 +52,11 @@ impl Inquiry<'_> {
             &[&cluster.deployments[id].spec.replicas],
         );
         let pods = || new.into_iter().flat_map(|new| cluster.store.dependents(new));
+        if let Some(pod) = pods().find(|&pod| cluster.pods.has(pod) && cluster.is_cut_off(pod)) {
+            self.chain.steps.clear();
+            self.say(id, "has all its pods available, and yet one cannot be reached.", &[]);
+            return self.pod(pod);
+        }
         if let Some(pod) = pods().find(|&pod| self.is_troubled(pod)) {
             self.chain.steps.clear();
             self.say(id, "looks rolled out, but its pods do not stay up.", &[]);

@@ -1,5 +1,7 @@
 //! What says where a pod may run: affinity, spread and tolerations.
 
+use serde_json::Value;
+
 use crate::api::field::Field;
 use crate::api::names;
 use crate::api::rules::metadata::{label_selector, requirement};
@@ -61,25 +63,25 @@ fn pod_term(term: &Field) {
 }
 
 pub fn spread(constraints: &Field) {
-    let (mut seen, mut repeated) = (Seen::default(), Seen::default());
-    let identity = |constraint: &Field| {
-        format!("{{{}, {}}}", constraint.text("topologyKey"), constraint.text("whenUnsatisfiable"))
+    let identity = |constraint: &Value| {
+        format!("{{{}, {}}}", constraint["topologyKey"].text(), constraint["whenUnsatisfiable"].text())
     };
-    constraints
-        .items()
-        .map(|constraint| identity(&constraint))
-        .filter(|own| seen.repeats(own))
-        .for_each(|own| _ = repeated.repeats(&own));
-    let mut reported = Seen::default();
+    // A constraint is at fault if a later one repeats it.
+    let mut seen = Seen::default();
+    let mut repeated: Vec<bool> =
+        constraints.value.items().iter().rev().map(|one| seen.repeats(&identity(one))).collect();
     for constraint in constraints.items() {
         constraint.at_least("maxSkew", 1, "must be greater than zero");
         if !constraint.has("topologyKey") {
             constraint.missing("topologyKey", EMPTY);
         }
         constraint.choice("whenUnsatisfiable");
-        let own = identity(&constraint);
-        if repeated.has(&own) && !reported.repeats(&own) {
-            constraint.fault("{topologyKey, whenUnsatisfiable}", "Duplicate value", &quote(&own));
+        if repeated.pop() == Some(true) {
+            constraint.fault(
+                "{topologyKey, whenUnsatisfiable}",
+                "Duplicate value",
+                &quote(&identity(constraint.value)),
+            );
         }
         constraint.at_least("minDomains", 1, "must be greater than zero");
         if constraint.has("minDomains") && constraint.text("whenUnsatisfiable") == "ScheduleAnyway" {
@@ -88,6 +90,9 @@ pub fn spread(constraints: &Field) {
                 "can only use minDomains if whenUnsatisfiable=DoNotSchedule, not ScheduleAnyway",
             );
         }
+        ["nodeAffinityPolicy", "nodeTaintsPolicy"]
+            .into_iter()
+            .for_each(|key| constraint.one_of(key, &["Honor", "Ignore"]));
         pod_selector(&constraint);
     }
 }

@@ -38,8 +38,8 @@ pub fn fleet(props: &StageProps) -> Tag {
         div("card queue").child(span("label", "Waiting for a node")).child(pods_on(props, "", &groups, is_dense).0)
     });
     let add = command_button("Add node", &props.dispatch, "default", "lab node add 1".into());
-    let foot = div("row wraps keys").children(&mut groups.iter().take(MAX_KEYS).map(key));
-    let foot = foot.child(span("muted", "Bars show requests, not use.")).child(add);
+    let foot = div("row wraps keys").child(add).children(&mut groups.iter().take(MAX_KEYS).map(key));
+    let foot = foot.child(span("muted", "Bars show requests, not use."));
     div(if is_dense { "fleet dense" } else { "fleet" })
         .child(div("nodes").children(&mut cards))
         .maybe(unlisted(fleet.total, fleet.nodes.len()))
