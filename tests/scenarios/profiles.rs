@@ -62,3 +62,10 @@ fn what_is_not_known_is_assumed_healthy_and_says_so() {
         &["The command of web is not run", "A probe command of web is not run", "ignored: workingDir"],
     );
 }
+
+#[test]
+fn nginx_serves_the_page_that_is_written_to_it() {
+    let answers = Session::new(1).ok("kubectl run web --image=registry.k8s.io/nginx-slim:0.21 >/dev/null; sleep 3
+        kubectl exec web -- sh -c 'curl localhost; hostname >/usr/share/nginx/html/index.html; curl localhost'");
+    assert_eq!(answers, "nginx-slim 0.21\nweb\n");
+}

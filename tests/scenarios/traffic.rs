@@ -117,6 +117,13 @@ fn traffic_is_counted_exactly_and_alters_no_rollout() {
 }
 
 #[test]
+fn a_report_names_the_revision_that_recreate_is_still_to_make() {
+    let mut session = running(1, &web(1, "demo:stubborn", "strategy: {type: Recreate}", ""));
+    session.ok("kubectl set image deployment/web web=demo:v2; sleep 5");
+    assert_eq!(session.report()["revision"], 2);
+}
+
+#[test]
 fn mistakes_are_named() {
     let mut session = running(1, &web(1, "demo:v1", "", ""));
     assert_has(&session.fails("lab traffic service/web"), &["--rate is required"]);

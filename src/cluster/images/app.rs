@@ -109,10 +109,13 @@ impl Cluster {
             _ if matches!(app.launch, Launch::UnknownCommand | Launch::Reconfigured) => 200,
             _ => rules.next().map_or(profile.other_paths_status, |rule| rule.status),
         };
-        let body = match run.build {
+        let index_page =
+            profile.index_file.as_ref().filter(|_| path == "/").and_then(|file| self.read_file(container, file));
+        let body = match (index_page, run.build) {
             _ if status >= 300 => Rc::default(),
-            1 => profile.body.clone(),
-            build => format!("{} (build {build})\n", profile.body.trim_end()).into(),
+            (Some(bytes), _) => String::from_utf8_lossy(&bytes).into(),
+            (None, 1) => profile.body.clone(),
+            (None, build) => format!("{} (build {build})\n", profile.body.trim_end()).into(),
         };
         Some(Response { status, body, depends_on_network })
     }

@@ -22,6 +22,8 @@
 {apiVersion: rollout-lab/v1, kind: ImageProfile, metadata: {name: nginx}, spec: {
   image: nginx, ports: [80], otherPathsStatus: 404, paths: [{path: /}], configurationPaths: [/etc/nginx, /usr/share/nginx]}}
 ---
+{apiVersion: rollout-lab/v1, kind: ImageProfile, metadata: {name: nginx-page}, spec: {image: nginx*, indexFile: /usr/share/nginx/html/index.html}}
+---
 {apiVersion: rollout-lab/v1, kind: ImageProfile, metadata: {name: mysql}, spec: {image: mysql, ports: [3306], mysql: Server}}
 ---
 {apiVersion: rollout-lab/v1, kind: ImageProfile, metadata: {name: redis}, spec: {image: redis, ports: [6379]}}

@@ -37,6 +37,8 @@ pub struct Profile {
     pub memory: u64,
     pub configuration_paths: Vec<String>,
     pub body: Rc<str>,
+    /// While this file exists, it is the body of `/`.
+    pub index_file: Option<String>,
     /// At SIGTERM it stops listening, and exits once the requests in hand are done.
     pub finishes_requests: bool,
     /// `host:port`
@@ -124,6 +126,7 @@ impl Profile {
             schemas: spec["schemaVersions"].items().iter().map(count).collect(),
             migrates_to: spec.get("migratesTo").map(count),
             mysql: spec["mysql"].as_str().map(|role| if role == "Server" { Mysql::Server } else { Mysql::Client }),
+            index_file: spec["indexFile"].as_str().map(str::to_owned),
             reads_environment,
             reference,
         }
@@ -168,7 +171,9 @@ fn check_fields(holder: &Value, at: &str, required: &str, causes: &mut Vec<Cause
         };
         let all = |is_right: &dyn Fn(&Value) -> bool| value.is_array() && value.items().iter().all(is_right);
         let (is_right, rule) = match (required, field.as_str()) {
-            ("image", "image") | ("path", "whileFileExists") => (!value.text().is_empty(), "must be text"),
+            ("image", "image" | "indexFile") | ("path", "whileFileExists") => {
+                (!value.text().is_empty(), "must be text")
+            }
             ("image", "pullError") => {
                 (value == "NotFound" || value == "Unauthorized", "must be NotFound or Unauthorized")
             }

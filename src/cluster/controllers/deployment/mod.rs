@@ -124,7 +124,7 @@ impl Cluster {
             }
         };
         Standing {
-            revision: pass.new.map_or(0, |new| self.replica_sets[new].revision.number),
+            revision: pass.new.map_or_else(|| self.next_revision(pass), |new| self.replica_sets[new].revision.number),
             floor: pass.spec.limits.map_or(0, |_| pass.spec.floor()),
             ceiling: pass.spec.ceiling(),
             is_complete: self.deployments[pass.id].status.is_complete(&pass.spec, 0),

@@ -114,7 +114,7 @@ impl Cluster {
                 self.annotate(new, key, value.text());
             }
         }
-        let latest = 1 + pass.old.iter().map(|&old| self.replica_sets[old].revision.number).max().unwrap_or_default();
+        let latest = self.next_revision(pass);
         let earlier = self.replica_sets[new].revision.number;
         if earlier < latest {
             self.replica_sets[new].revision.number = latest;
@@ -132,6 +132,10 @@ impl Cluster {
         if self.deployments[pass.id].status.progressing().is_none() {
             self.set_progress(pass, Progress::Found);
         }
+    }
+
+    pub(super) fn next_revision(&self, pass: &Pass) -> u32 {
+        1 + pass.old.iter().map(|&old| self.replica_sets[old].revision.number).max().unwrap_or_default()
     }
 
     fn extend_history(&mut self, set: Id, revision: u32) {
