@@ -1,6 +1,7 @@
 // What an element lends to its lab. src/ui/host.rs is the other side.
 import type { Assistant } from "bindings";
 import { LazyEditor } from "./editor/lazy";
+import { afterPaint, loadEngine, loadEverything } from "./loader";
 import { SavedSessions } from "./storage";
 
 export class Host {
@@ -13,6 +14,11 @@ export class Host {
     this.#element = element;
     this.#isStandalone = element.hasAttribute("standalone");
     this.storage = new SavedSessions(this.#isStandalone);
+  }
+
+  /** Calls back once nothing is left to download, or a download has failed. */
+  whenLoaded(callback: () => void) {
+    afterPaint().then(loadEngine).then(loadEverything).then(callback, callback);
   }
 
   option(name: string) {

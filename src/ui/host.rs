@@ -11,6 +11,8 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     pub fn option(this: &Host, name: &str) -> Option<String>;
+    #[wasm_bindgen(method, js_name = whenLoaded)]
+    pub fn when_loaded(this: &Host, callback: JsValue);
     #[wasm_bindgen(method, getter)]
     pub fn storage(this: &Host) -> SavedSessions;
     /// Where a link leads, without its fragment.

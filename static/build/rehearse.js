@@ -8,8 +8,8 @@ const VISITS = [
   { query: "?paused", width: 1440 },
   { query: "?seed=2&speed=60&theme=dark", width: 390 },
 ];
-/** Long enough for a lab that is left alone to settle. */
-const IDLE_TIME = "03:00";
+/** The lab's own clock waits for the late files, so this runs only what the page does around its first frame. */
+const IDLE_TIME = "00:05";
 /** What the page loads after its first paint. It never arrives here. */
 const LATE_FILE = /^(fields\.txt|editor-.*)$/;
 

@@ -28,5 +28,7 @@ export async function split(site) {
   const hash = createHash("sha256").update(code).update(readFileSync(profile)).digest("hex");
   const rest = `rest-${hash.slice(0, 8)}.wasm`;
   wasmSplit(whole, "--profile", profile, "--placeholder-namespace", rest, "-o1", engine, "-o2", join(site, rest));
+  // What is left has fewer callers, so a second pass finds more to inline and drop.
+  execFileSync("wasm-opt", [engine, "-Oz", "--one-caller-inline-max-function-size", "20", "-o", engine]);
   rmSync(scratch, { recursive: true });
 }

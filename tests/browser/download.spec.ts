@@ -54,14 +54,19 @@ test(`the gzipped download before the first pod is under ${BUDGET_KIB} KiB`, asy
   expect(total(early)).toBeLessThan(BUDGET_KIB);
 });
 
-test("a lab that is left alone never blocks on the rest of the engine", async ({ page }) => {
-  const kinds = await holdRest(page);
+test("a lab that is left alone waits for the rest of the engine without blocking", async ({ page }) => {
+  const held: Route[] = [];
+  await page.route(REST, (route) => void held.push(route));
   for (const query of ["?speed=60", "?speed=30&seed=7&theme=light", "?speed=60&empty"]) {
     await page.goto(query);
+    const time = await page.getByRole("timer").innerText();
     await page.mouse.move(700, 400, { steps: 10 });
+    // This ends the animations and waits for a real frame, so whatever follows the first one has run.
+    await page.screenshot({ animations: "disabled" });
+    await expect.poll(() => held.map((route) => route.request().resourceType())).toEqual(["fetch"]);
+    await expect(page.getByRole("timer")).toHaveText(time);
+    await held.pop()?.continue();
     await expect(page.getByRole("timer")).toHaveText(/^[1-9]/);
-    await expect.poll(() => kinds).toEqual(["fetch"]);
-    kinds.length = 0;
   }
 });
 
