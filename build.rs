@@ -26,6 +26,10 @@ fn main() {
     let folder = PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     std::fs::write(folder.join("schema.txt"), schema.table()).expect("OUT_DIR is writable");
     std::fs::write(folder.join("fields.txt"), schema.descriptions()).expect("OUT_DIR is writable");
+    if std::env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "wasm32") {
+        // static/build/late-data.js reads where each constant lies.
+        println!("cargo::rustc-link-arg-bins=--Map={}", folder.join("link.map").display());
+    }
 }
 
 /// The kinds whose every field is checked, and all the types that they use.

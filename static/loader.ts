@@ -38,7 +38,15 @@ let missing: string | undefined;
 const overtaken = new AbortController();
 
 function addRest(rest: WebAssembly.Module) {
-  if (missing) new WebAssembly.Instance(rest, { primary: first });
+  if (!missing) return;
+  // The constants that only the rest uses are zeros until now (see build/late-data.js).
+  for (const late of WebAssembly.Module.customSections(rest, "late")) {
+    const memory = new Uint8Array((first.memory as WebAssembly.Memory).buffer, new DataView(late).getUint32(0, true));
+    new Uint8Array(late, 4).forEach((byte, at) => {
+      if (byte) memory[at] = byte;
+    });
+  }
+  new WebAssembly.Instance(rest, { primary: first });
   missing = undefined;
 }
 

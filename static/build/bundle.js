@@ -51,4 +51,4 @@ function newestBuildOutput(name) {
 }
 
 copyFileSync(newestBuildOutput("fields.txt"), join(site, "fields.txt"));
-if (process.env.SPLIT_WASM) await split(site);
+if (process.env.SPLIT_WASM) await split(site, newestBuildOutput("link.map"));

@@ -4,13 +4,17 @@ import { createHash } from "node:crypto";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { moveLateData } from "./late-data.js";
 import { rehearse } from "./rehearse.js";
 
 /** @param {string[]} options */
 const wasmSplit = (...options) => execFileSync("wasm-split", options, { stdio: "inherit" });
 
-/** @param {string} site The folder of a built site, which is changed in place. */
-export async function split(site) {
+/**
+ * @param {string} site The folder of a built site, which is changed in place.
+ * @param {string} map The linker's map of the engine.
+ */
+export async function split(site, map) {
   const engine = join(site, "rollout-lab-web_bg.wasm");
   const scratch = mkdtempSync(join(tmpdir(), "rollout-lab-"));
   const [whole, profile] = [join(scratch, "whole.wasm"), join(scratch, "profile")];
@@ -30,5 +34,6 @@ export async function split(site) {
   wasmSplit(whole, "--profile", profile, "--placeholder-namespace", rest, "-o1", engine, "-o2", join(site, rest));
   // What is left has fewer callers, so a second pass finds more to inline and drop.
   execFileSync("wasm-opt", [engine, "-Oz", "--one-caller-inline-max-function-size", "20", "-o", engine]);
+  moveLateData(engine, join(site, rest), map);
   rmSync(scratch, { recursive: true });
 }
