@@ -18,6 +18,8 @@ use crate::manifest::text::Seen;
 
 const HIDDEN: &str = "redacted";
 const HIDDEN_BASE64: &str = "cmVkYWN0ZWQ=";
+/// A shorter one would be part of some value by chance.
+const SHORTEST_PIECE: usize = 4;
 /// A quoted word, in the shell or in YAML.
 const QUOTED: &str = r#""(?:[^"\\]|\\.)*"|'[^']*'"#;
 
@@ -48,7 +50,10 @@ impl Session {
         let mut latest = SecretValues::default();
         latest.note(self.latest());
         self.secrets.values.iter().chain(&latest.values).for_each(|value| values.add(value, true));
+        let held: String = values.all.iter().flat_map(|(value, _)| [value, "\0"]).collect();
         for text in &mut texts {
+            let pieces = patterns.pieces(text).filter(|piece| piece.len() >= SHORTEST_PIECE && held.contains(piece));
+            pieces.for_each(|piece| values.add(piece, false));
             **text = patterns.hide_by_place(text, &mut values).into();
         }
         // The longest go first, since one value may hold another.
@@ -88,6 +93,7 @@ struct Patterns {
     flow: Regex,
     flow_value: Regex,
     flag: Regex,
+    piece: Regex,
 }
 
 impl Patterns {
@@ -105,7 +111,17 @@ impl Patterns {
                 QUOTED,
                 r"|\\.|[^\s;|&])+))",
             ]),
+            piece: regex(&[
+                r"(?m)(?:(?:^|[;&]|\bexport) *\w+=|\b(?:echo(?: -n)?|printf(?: %s)?) )(",
+                QUOTED,
+                r"|[^\s;|&>)]+)|\A(\S+)\s*\z",
+            ]),
         }
+    }
+
+    /// What the shell may have built a value from: a variable's value, an echoed word, or a file of one word.
+    fn pieces<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
+        self.piece.captures_iter(text).filter_map(|found| found.get(1).or(found.get(2))).map(|at| unquoted(at.as_str()))
     }
 
     fn hide_by_place(&self, text: &str, values: &mut Values) -> String {

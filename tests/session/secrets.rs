@@ -20,6 +20,8 @@ fn every_way_to_make_a_secret_hides_its_value_and_still_replays() {
         "kubectl create secret generic db --from-literal=key=hunter".into(),
         "kubectl create secret generic db \\\n  --from-literal 'key=hunter two' --from-literal=b=\"a hunter\"".into(),
         "PASS=hunter; kubectl create secret generic db --from-literal=key=$PASS".into(),
+        "export PASS='hunter'\nkubectl create secret generic db --from-literal=key=\"db://me:$PASS@db\"".into(),
+        "echo hunter >pw; A=$(cat pw)-two; kubectl create secret generic db --from-literal=key=x$A".into(),
         "echo -n hunter >key; kubectl create secret generic db --from-file=key".into(),
         "echo key=hunter-2 >env; kubectl create secret generic db --from-env-file=env; kubectl delete secret none"
             .into(),
