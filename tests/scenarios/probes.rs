@@ -28,15 +28,31 @@ look 9; kubectl delete pod unready
 look 4000
 "#;
 
+fn session(seed: u64, runs_every_probe: bool) -> Session {
+    let mut cluster = Cluster::new(seed);
+    if runs_every_probe {
+        cluster.run_every_probe();
+    }
+    Session::from_cluster(cluster)
+}
+
+#[test]
+fn the_stage_shows_the_results_of_skipped_probes() {
+    let pods = STORY.split_once("look()").unwrap().0;
+    let mut sessions = [false, true].map(|runs_every_probe| session(1, runs_every_probe));
+    let faults = ["lab fault pod/plain unready", "lab fault pod/plain heal"];
+    let script = faults.iter().cycle().take(6).flat_map(|fault| ["sleep 0.7"; 9].into_iter().chain([*fault]));
+    for command in [pods].into_iter().chain(script) {
+        let [skipping, thorough] = sessions.each_mut().map(|session| (session.ok(command), session.cluster().scene()));
+        assert!(skipping == thorough, "after {command} at {}", sessions[0].now());
+    }
+}
+
 #[test]
 fn skipping_changes_nothing_but_the_work() {
     for seed in 0..3 {
         let [skipping, thorough] = [false, true].map(|runs_every_probe| {
-            let mut cluster = Cluster::new(seed);
-            if runs_every_probe {
-                cluster.run_every_probe();
-            }
-            let mut session = Session::from_cluster(cluster);
+            let mut session = session(seed, runs_every_probe);
             (session.ok(STORY), session.cluster().scene(), session.position().step)
         });
         assert!(skipping.0.contains("count: 25") && skipping.1 == thorough.1);

@@ -41,7 +41,7 @@ impl Cluster {
                 is_ready: pod.ready_since().is_some(),
                 restarts: pod.restarts(),
                 claims: self.claim_views(id),
-                probes: container.map_or(Vec::new(), probe_views),
+                probes: container.map_or(Vec::new(), |container| probe_views(container, self.now())),
                 countdown: countdown.filter(|countdown| self.now() < countdown.until),
                 fault: pod.fault.or(is_hung.then_some(Fault::Hang)).map(Fault::word),
                 assumptions: assumed.1.clone(),
@@ -80,9 +80,9 @@ fn stage(pod: &Pod) -> (PodStage, &'static str) {
     }
 }
 
-fn probe_views(container: &Container) -> Vec<ProbeView> {
+fn probe_views(container: &Container, now: Time) -> Vec<ProbeView> {
     let view =
-        |kind: ProbeKind| Some(ProbeView { kind: kind.title(), results: container.probers[kind as usize].shown()? });
+        |kind: ProbeKind| Some(ProbeView { kind: kind.title(), results: container.probers[kind as usize].shown(now)? });
     ProbeKind::ALL.into_iter().filter_map(view).collect()
 }
 

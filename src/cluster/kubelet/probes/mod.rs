@@ -51,8 +51,10 @@ enum State {
         message: Rc<str>,
         process: Option<Id>,
     },
+    /// It would run at `next` and every `period` after, with its latest result each time.
     Asleep {
-        is_repeating: bool,
+        next: Time,
+        period: Time,
     },
 }
 
@@ -81,9 +83,29 @@ pub enum Outcome {
 
 impl Prober {
     /// Oldest first, or `None` if it is not probing.
-    pub fn shown(&self) -> Option<Vec<bool>> {
-        let results = (0..self.count.min(SHOWN)).rev().map(|age| self.results >> age & 1 == 1);
+    pub fn shown(&self, now: Time) -> Option<Vec<bool>> {
+        let mut prober = self.clone();
+        prober.add_skipped(now);
+        let results = (0..prober.count.min(SHOWN)).rev().map(|age| prober.results >> age & 1 == 1);
         (!matches!(self.state, State::Off) || self.verdict == Some(false)).then(|| results.collect())
+    }
+
+    fn has_passed(&self) -> bool {
+        self.results & 1 == 1
+    }
+
+    fn add(&mut self, has_passed: bool) {
+        self.streak = if self.count > 0 && self.has_passed() == has_passed { self.streak + 1 } else { 1 };
+        self.results = self.results << 1 | u8::from(has_passed);
+        self.count += 1;
+    }
+
+    /// Adds the results that it slept through. More than are shown would change nothing.
+    fn add_skipped(&mut self, now: Time) {
+        if let State::Asleep { next, period } = self.state {
+            let times = (0..SHOWN).take_while(|&later| next + Time::from(later) * period <= now);
+            times.for_each(|_| self.add(self.has_passed()));
+        }
     }
 }
 
@@ -134,8 +156,10 @@ impl Cluster {
     }
 
     fn halt_probe(&mut self, id: ContainerId, kind: ProbeKind) {
-        match std::mem::take(&mut self.prober(id, kind).state) {
-            State::Asleep { is_repeating: true } => self.stop_repeat(id.pod, repeat_key(id, kind)),
+        let (now, prober) = (self.now(), self.prober(id, kind));
+        prober.add_skipped(now);
+        match std::mem::take(&mut prober.state) {
+            State::Asleep { .. } if !prober.has_passed() => self.stop_repeat(id.pod, repeat_key(id, kind)),
             State::Running { process: Some(process), .. } => self.end_process(id, process),
             _ => {}
         }
@@ -214,22 +238,21 @@ impl Cluster {
             return self.arm_probe_after(id, kind, began);
         }
         let has_passed = note.is_none();
-        prober.streak = if prober.count > 0 && (prober.results & 1 == 1) == has_passed { prober.streak + 1 } else { 1 };
-        prober.results = prober.results << 1 | u8::from(has_passed);
-        prober.count += 1;
+        prober.add(has_passed);
         let (streak, threshold) =
             (prober.streak, if has_passed { probe.success_threshold } else { probe.failure_threshold });
         let is_news = streak >= threshold && prober.verdict.replace(has_passed) != Some(has_passed);
         self.changes += u64::from(streak <= SHOWN);
-        if may_sleep && !is_news && streak >= threshold.max(SHOWN) {
+        let sleeps = may_sleep && streak >= threshold && (has_passed || !is_news);
+        if let Some(next) = self.next_probe_time(id, kind, now).filter(|_| sleeps) {
             self.halt_probe(id, kind);
-            self.prober(id, kind).state = State::Asleep { is_repeating: !has_passed };
-            if let Some((note, next)) = note.zip(self.next_probe_time(id, kind, now)) {
+            self.prober(id, kind).state = State::Asleep { next, period: probe.period };
+            if let Some(note) = note {
                 self.start_repeat(id.pod, Repeat { key: repeat_key(id, kind), note, next, period: probe.period });
             }
-            return;
+        } else {
+            self.arm_probe_after(id, kind, began);
         }
-        self.arm_probe_after(id, kind, began);
         if is_news {
             if let Outcome::Failed(_, message) = outcome {
                 self.kubelet_decides(id.pod, Reason::ProbeFailed { kind, times: threshold, message });
