@@ -60,7 +60,9 @@ pub struct Fix {
 pub fn check(text: &str, cluster: &Cluster, namespace: &str) -> Vec<Diagnostic> {
     let (mut review, objects) = review(text, cluster, namespace);
     lint::advise(&mut review, &objects);
-    syntax::blame_characters(&mut review);
+    syntax::blame_spaces(&mut review);
+    syntax::look_further(&mut review);
+    syntax::curly_quotes(&mut review);
     review.diagnostics.truncate(MAX_DIAGNOSTICS);
     review.diagnostics
 }

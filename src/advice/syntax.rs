@@ -1,11 +1,14 @@
 //! Why a text is not YAML, and characters that are not what they look like.
 
 use super::layout::{content, is_blank, line_at};
-use super::{Fix, Review, Severity};
+use super::{Diagnostic, Fix, Review, Severity};
 use crate::manifest::text::is_invisible;
 use crate::manifest::yaml::{self, SyntaxError};
 
 const MISALIGNED: &str = "This line does not line up with the keys or dashes above it. Check its indentation.";
+const TAB: &str = "This line is indented with a tab. YAML allows only spaces there.";
+/// How often a text with syntax errors is read again to find more.
+const MAX_READS: usize = 12;
 const TEMPLATE: &str = "`{{ }}` belongs to a Helm template, which is not YAML yet. Paste what `helm template` prints, \
     or write the value here.";
 
@@ -46,7 +49,7 @@ pub fn explain(review: &mut Review, error: &SyntaxError) {
     let diagnostic = review.error(&range, explanation, &error.message);
     if words[..range.start - line.start].contains('\t') {
         diagnostic.range.start = line.start;
-        diagnostic.explanation = "This line is indented with a tab. YAML allows only spaces there.".to_owned();
+        diagnostic.explanation = TAB.to_owned();
         let spaced = untabbed(text);
         diagnostic.fix =
             Fix::between("Indent with spaces", text, &spaced).filter(|_| yaml::read_text(&spaced).error.is_none());
@@ -81,7 +84,7 @@ fn odd_space(text: &str, error_offset: usize) -> Option<(usize, char)> {
 }
 
 /// One pasted character causes errors that seem to be about other things, so it is reported in their place.
-pub fn blame_characters(review: &mut Review) {
+pub fn blame_spaces(review: &mut Review) {
     let text = review.text;
     let error = review.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
     let culprit = error.and_then(|error| odd_space(text, error.range.start).zip(Some(error.message.clone())));
@@ -100,10 +103,36 @@ pub fn blame_characters(review: &mut Review) {
         review.error(&(offset..offset + odd.len_utf8()), &explanation, &message).fix =
             Fix::between("Use plain spaces", text, &cleaned);
     }
-    curly_quotes(review);
 }
 
-fn curly_quotes(review: &mut Review) {
+/// The parser stops at its first error, so each bad line is blanked and the text read again. Blanking can cause
+/// errors of its own, so only what is wrong in a line by itself is reported.
+pub fn look_further(review: &mut Review) {
+    if review.diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
+        return;
+    }
+    let mut rest = review.text.to_owned();
+    for _ in 0..MAX_READS {
+        let Some(error) = yaml::read_text(&rest).error else { return };
+        let mut trial = Review { text: &rest, diagnostics: Vec::new(), ..*review };
+        explain(&mut trial, &error);
+        blame_spaces(&mut trial);
+        // A fix would be for the blanked text.
+        let found = Diagnostic { fix: None, ..trial.diagnostics.remove(0) };
+        let (line, words) = (line_at(&rest, found.range.start), &rest[found.range.clone()]);
+        let is_own_fault = words.contains("{{") || words.starts_with(is_odd_space) || found.explanation == TAB;
+        let is_known = review.diagnostics.iter().any(|known| {
+            let mends = |fix: &Fix| known.explanation == found.explanation && fix.range.end > line.start;
+            known.range == found.range || known.fix.as_ref().is_some_and(mends)
+        });
+        if is_own_fault && !is_known {
+            review.diagnostics.push(found);
+        }
+        rest.replace_range(line.clone(), &" ".repeat(line.len()));
+    }
+}
+
+pub fn curly_quotes(review: &mut Review) {
     let mut start = 0;
     for line in review.text.split_inclusive('\n') {
         let rest = content(line);

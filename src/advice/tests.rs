@@ -95,6 +95,21 @@ fn a_fix_undoes_the_mistake() {
 }
 
 #[test]
+fn one_syntax_error_does_not_hide_the_next() {
+    let text = WEB
+        .replacen("  name: web", "\tname: web", 1)
+        .replacen("replicas: 2", "replicas:\u{a0}2", 1)
+        .replacen("demo:v1", "{{ .Values.image }}", 1)
+        .replacen("port: 80\n", "port: {{ .Values.port }}\n", 1);
+    let marked: Vec<&str> = diagnose(&text).iter().map(|diagnostic| &text[diagnostic.range.clone()]).collect();
+    assert_eq!(marked, ["\tname: web", "\u{a0}", "image: {{ .Values.image }}", "- port: {{ .Values.port }}"]);
+    // In a block of text, tabs and braces are no mistake.
+    let script =
+        "apiVersion: v1\nkind: ConfigMap\nmetadata:\n\tname: c\ndata:\n  make: |\n    all:\n    \techo {{ x }}\n";
+    assert_eq!(only(script).1, "\tname: c");
+}
+
+#[test]
 fn a_mistake_with_no_certain_fix_is_explained_on_its_key() {
     for (right, wrong, marked, cause) in [
         ("demo:v1", "{{ .Values.image }}", "image: {{ .Values.image }}", "Helm"),
