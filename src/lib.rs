@@ -13,3 +13,5 @@ pub mod advice;
 pub mod commands;
 
 pub mod session;
+
+pub mod lesson;

@@ -1,10 +1,11 @@
-//! The native command: runs a script against a simulated cluster, in virtual time.
+//! The native command: runs a script against a simulated cluster, in virtual time, or checks lessons.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::process::ExitCode;
 use std::rc::Rc;
 
+use rollout_lab::lesson;
 use rollout_lab::manifest::yaml::decode_text;
 use rollout_lab::session::{Folder, Session, seed_of};
 use rollout_lab::shell::MAX_BYTES;
@@ -12,22 +13,25 @@ use rollout_lab::shell::MAX_BYTES;
 const DEFAULT_SEED: u64 = 1;
 
 const USAGE: &str = "\
-Runs a shell script against a simulated Kubernetes 1.34 cluster, in virtual time.
+A simulated Kubernetes 1.34 cluster, in virtual time.
 
 Usage: rollout-lab run [--seed N] FILE|-
+       rollout-lab check [--seed N] LESSON.md...
 
-  FILE|-      The script, or - to read it from standard input
+  run         Runs a shell script: a file, or - for standard input
+  check       Takes each lesson, and exits with 1 unless all can be finished
   --seed N    Decides generated names and timing (default 1, or a downloaded session's own)
   --help      Print this help
   --version   Print the version
 
-The script reads files from the working folder. Files that it writes stay in memory.
+A script reads files from the working folder. Files that it writes stay in memory.
 Its output and its errors both go to standard output, and its exit status is the command's.
 ";
 
 enum Request {
     Print(&'static str),
     Run { path: String, seed: Option<u64> },
+    Check { paths: Vec<String>, seed: u64 },
 }
 
 fn main() -> ExitCode {
@@ -60,6 +64,10 @@ fn parse(mut arguments: impl Iterator<Item = String>) -> Result<Request, String>
         [command, ..] if command == "run" => {
             Err(misuse("run needs one script: a file, or - for standard input".into()))
         }
+        [command] if command == "check" => Err(misuse("check needs a lesson's file".into())),
+        [command, paths @ ..] if command == "check" => {
+            Ok(Request::Check { paths: paths.to_vec(), seed: seed.unwrap_or(DEFAULT_SEED) })
+        }
         [command, ..] => Err(misuse(format!("unknown command '{command}'"))),
         [] => Err(misuse("missing command".into())),
     }
@@ -71,20 +79,30 @@ fn serve(request: Request) -> Result<ExitCode, String> {
     match request {
         Request::Print(text) => Ok(ExitCode::from(u8::from(!print(text.as_bytes())))),
         Request::Run { path, seed } => {
-            let script = read_script(&path).map_err(|cause| format!("{path}: {cause}"))?;
+            let script = read_text(&path).map_err(|cause| format!("{path}: {cause}"))?;
             let own_seed = seed_of(&script).map_err(|cause| format!("{path}: the session {cause}"))?;
             let seed = seed.or(own_seed).unwrap_or(DEFAULT_SEED);
             let status = Session::in_folder(seed, Rc::new(WorkingFolder)).stream(&script, &mut print);
             Ok(ExitCode::from(status as u8))
         }
+        Request::Check { paths, seed } => {
+            let mut has_failed = false;
+            for path in paths {
+                let verdict = read_text(&path).and_then(|text| lesson::check(&text, seed));
+                has_failed |= verdict.is_err();
+                let (word, detail) = verdict.map_or_else(|cause| ("FAILED", cause), |summary| ("ok", summary));
+                print(format!("{word} {path}: {}\n", detail.trim_end()).as_bytes());
+            }
+            Ok(ExitCode::from(u8::from(has_failed)))
+        }
     }
 }
 
-fn read_script(path: &str) -> Result<String, String> {
+fn read_text(path: &str) -> Result<String, String> {
     let bytes = if path == "-" { read_bounded(io::stdin()) } else { File::open(path).and_then(read_bounded) };
     let bytes = bytes.map_err(|error| error.to_string())?;
     if bytes.len() > MAX_BYTES {
-        return Err(format!("a script may hold at most {} MiB", MAX_BYTES >> 20));
+        return Err(format!("a file may hold at most {} MiB", MAX_BYTES >> 20));
     }
     Ok(decode_text(&bytes))
 }

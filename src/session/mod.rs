@@ -145,8 +145,13 @@ impl Session {
 
     /// Runs a script to its end, jumping the clock over every wait.
     pub fn run(&mut self, script: &str) -> Outcome {
+        self.run_within(script, MAX_HEADLESS_STEPS)
+    }
+
+    /// As `run`, but gives up after this many timers.
+    pub fn run_within(&mut self, script: &str, max_steps: u64) -> Outcome {
         let mut output = Vec::new();
-        let status = self.stream(script, &mut |bytes| {
+        let status = self.stream_within(script, max_steps, &mut |bytes| {
             output.extend_from_slice(bytes);
             output.len() <= MAX_OUTPUT_BYTES
         });
@@ -158,6 +163,10 @@ impl Session {
 
     /// As `run`, but hands over the output as it comes. If `print` gives false, the script is interrupted.
     pub fn stream(&mut self, script: &str, print: &mut dyn FnMut(&[u8]) -> bool) -> i32 {
+        self.stream_within(script, MAX_HEADLESS_STEPS, print)
+    }
+
+    fn stream_within(&mut self, script: &str, max_steps: u64, print: &mut dyn FnMut(&[u8]) -> bool) -> i32 {
         let mut others = take(&mut self.reports);
         let job = self.act(Action::Start { terminal: HEADLESS, script: script.into(), pace: Pace::Scripted });
         let (mut status, mut is_wanted, start) = (None, true, self.position().step);
@@ -176,7 +185,7 @@ impl Session {
             }
             if !is_wanted {
                 self.interrupt(job);
-            } else if self.position().step - start > MAX_HEADLESS_STEPS || !self.tick(Time::MAX) {
+            } else if self.position().step - start > max_steps || !self.tick(Time::MAX) {
                 print(b"error: gave up on a script with no end in sight\n");
                 is_wanted = false;
             }

@@ -30,6 +30,7 @@ pub struct Streams {
     by_target: Table<Traffic>,
     targets: Index,
     landed: u64,
+    lost: u64,
 }
 
 /// What to send.
@@ -150,6 +151,11 @@ impl Cluster {
         self.streams.landed
     }
 
+    /// Ever, whatever they were sent to.
+    pub fn requests_lost(&self) -> u64 {
+        self.streams.lost
+    }
+
     pub(super) fn forget_traffic(&mut self, target: Id) {
         self.streams.by_target.remove(target);
         self.streams.targets.remove(0, target);
@@ -243,6 +249,7 @@ impl Cluster {
         }
         self.streams.landed += 1;
         if let Some(loss) = request.loss {
+            self.streams.lost += 1;
             self.explain_loss(backend.unwrap_or(id), loss, request.pod);
         }
     }

@@ -1,0 +1,125 @@
+//! One way through a lesson: which step is open, and which of its goals the cluster has met.
+
+use std::rc::Rc;
+
+use super::{Goal, Lesson, Snippet, Step};
+use crate::manifest::time::{MINUTE, SECOND, Time};
+use crate::session::{Position, Session};
+
+/// How long a solution may take to bring its goals about.
+pub(super) const PATIENCE: Time = 15 * MINUTE;
+/// The engine's steps for one block or one wait, so that no lesson holds the page for long.
+const MAX_STEPS: u32 = 300_000;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Score {
+    pub failed: u64,
+    pub seconds: u64,
+}
+
+#[derive(Clone)]
+pub struct Attempt {
+    pub lesson: Rc<Lesson>,
+    pub step: usize,
+    /// For each of the step's goals.
+    pub met: Vec<bool>,
+    /// Where the set-up ended.
+    pub began: Position,
+    /// What it had cost when the step's goals were all met.
+    pub score: Option<Score>,
+    failed_before: u64,
+}
+
+impl Score {
+    /// One for finishing, and one for each part of the par that is met.
+    pub fn stars(self, par: Score) -> usize {
+        1 + usize::from(self.failed <= par.failed) + usize::from(self.seconds <= par.seconds)
+    }
+}
+
+impl Attempt {
+    /// Runs the set-up.
+    pub fn begin(lesson: Rc<Lesson>, session: &mut Session) -> Result<Attempt, String> {
+        lesson.setup.iter().try_for_each(|snippet| snippet.run(session))?;
+        let (began, failed_before) = (session.position(), session.cluster().requests_lost());
+        let mut attempt = Attempt { lesson, step: 0, met: Vec::new(), began, score: None, failed_before };
+        attempt.open(0);
+        Ok(attempt)
+    }
+
+    pub fn open(&mut self, step: usize) {
+        self.step = step.min(self.lesson.steps.len() - 1);
+        (self.met, self.score) = (vec![false; self.current().goals.len()], None);
+    }
+
+    pub fn current(&self) -> &Step {
+        &self.lesson.steps[self.step]
+    }
+
+    pub fn has_met_goals(&self) -> bool {
+        self.met.iter().all(|is_met| *is_met)
+    }
+
+    pub fn cost(&self, session: &Session) -> Score {
+        self.score.unwrap_or(Score {
+            failed: session.cluster().requests_lost().saturating_sub(self.failed_before),
+            seconds: session.now().saturating_sub(self.began.time) / SECOND,
+        })
+    }
+
+    /// Looks at the cluster. A lesson's goal stays met; a challenge's must all hold at once.
+    pub fn observe(&mut self, session: &mut Session) {
+        if self.has_met_goals() {
+            return;
+        }
+        let keeps_goals = !self.lesson.is_challenge();
+        for (goal, is_met) in self.lesson.steps[self.step].goals.iter().zip(&mut self.met) {
+            *is_met = (*is_met && keeps_goals) || goal.holds(session);
+        }
+        self.score = self.has_met_goals().then(|| self.cost(session));
+    }
+
+    /// Finishes the step as its author does, letting `pause` go by before each block.
+    pub fn solve(&mut self, session: &mut Session, pause: Time) -> Result<(), String> {
+        let lesson = self.lesson.clone();
+        let step = &lesson.steps[self.step];
+        for snippet in step.snippets() {
+            session.advance(session.now() + pause, MAX_STEPS);
+            snippet.run(session)?;
+            self.observe(session);
+        }
+        self.wait(session);
+        let Some((goal, _)) = step.goals.iter().zip(&self.met).find(|(_, is_met)| !**is_met) else { return Ok(()) };
+        let (line, label, printed) = (goal.line, &goal.label, session.query(&goal.script).output);
+        let minutes = PATIENCE / MINUTE;
+        Err(format!("line {line}: \"{label}\" is not met {minutes} minutes after the solution\n{printed}"))
+    }
+
+    /// Lets time pass until the goals are met, or patience ends.
+    pub(super) fn wait(&mut self, session: &mut Session) {
+        let (until, last_step) = (session.now() + PATIENCE, session.position().step + u64::from(MAX_STEPS));
+        self.observe(session);
+        while !self.has_met_goals() && session.now() < until && session.position().step < last_step {
+            session.advance(session.now() + SECOND, MAX_STEPS);
+            self.observe(session);
+        }
+    }
+}
+
+impl Goal {
+    pub(super) fn holds(&self, session: &mut Session) -> bool {
+        session.query(&self.script).status == 0
+    }
+}
+
+impl Snippet {
+    fn run(&self, session: &mut Session) -> Result<(), String> {
+        self.file.iter().for_each(|file| session.write_file(file, &self.text));
+        let outcome = session.run_within(&self.command(), MAX_STEPS.into());
+        match outcome.status {
+            0 => Ok(()),
+            _ if self.may_fail => Ok(()),
+            status => Err(format!("line {}: the block exits with {status}\n{}", self.line, outcome.output)),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! A lesson's front matter.
+
+use serde_json::Value;
+
+use super::Score;
+use crate::manifest::json::Json;
+use crate::manifest::text::go_value;
+use crate::manifest::yaml;
+
+const PANELS: [&str; 5] = ["editor", "stage", "why", "terminal", "timeline"];
+const SPEEDS: [&str; 8] = ["0.25", "0.5", "1", "2", "5", "10", "30", "60"];
+
+#[derive(Default)]
+pub struct Settings {
+    /// Names, with spaces between.
+    pub panels: Option<String>,
+    pub speed: Option<String>,
+    pub is_grouped_by_node: bool,
+    /// What a good solution costs. Only a challenge has one.
+    pub par: Option<Score>,
+}
+
+impl Settings {
+    pub(super) fn read(text: &str) -> Result<Settings, String> {
+        let stream = yaml::read_text(text);
+        if let Some(error) = stream.error {
+            return Err(format!("the front matter is not YAML: {}", error.message));
+        }
+        let mut settings = Settings::default();
+        for (key, value) in stream.documents.iter().flat_map(|document| document.value.entries()) {
+            let words = go_value(value);
+            let one_of = |word: &str, known: &[&str]| match known.contains(&word) {
+                true => Ok(()),
+                false => Err(format!("{key} takes {}, not \"{word}\"", known.join(", "))),
+            };
+            match key.as_str() {
+                "panels" => {
+                    let names = words.trim_matches(['[', ']']);
+                    names.split_ascii_whitespace().try_for_each(|name| one_of(name, &PANELS))?;
+                    settings.panels = Some(names.to_owned());
+                }
+                "speed" => settings.speed = one_of(&words, &SPEEDS).map(|()| Some(words))?,
+                "group" => settings.is_grouped_by_node = one_of(&words, &["node"]).map(|()| true)?,
+                "par" => {
+                    settings.par = Some(par(value).ok_or("par takes two whole numbers: {failed: 0, seconds: 60}")?)
+                }
+                _ => return Err(format!("the front matter takes panels, speed, group and par, not \"{key}\"")),
+            }
+        }
+        Ok(settings)
+    }
+}
+
+pub(super) fn par(value: &Value) -> Option<Score> {
+    Some(Score { failed: value["failed"].as_u64()?, seconds: value["seconds"].as_u64()? })
+}

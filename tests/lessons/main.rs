@@ -1,0 +1,3 @@
+//! The lesson format, and the lessons that ship.
+
+mod format;
