@@ -1,5 +1,7 @@
 //! A deterministic simulation of Kubernetes rollouts. Each module uses only those declared above it.
 
+pub mod words;
+
 pub mod manifest;
 
 pub mod api;

@@ -12,6 +12,7 @@ use super::{Draft, Session};
 use crate::commands::job::Pace;
 use crate::manifest::json::{Json, compact, object};
 use crate::manifest::time::{HOUR, Time};
+use crate::words::{Sentence, sentence};
 
 pub const VERSION: u64 = 1;
 pub const MAX_SAVED_BYTES: usize = 4 << 20;
@@ -43,17 +44,22 @@ pub enum Unreadable {
 
 impl fmt::Display for Unreadable {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Unreadable::Damaged => out.write_str("is cut off or damaged"),
-            Unreadable::TooLarge => out.write_str("is too large"),
-            Unreadable::Newer(version) => {
-                write!(out, "comes from a newer Rollout Lab (format {version}; this one reads up to {VERSION})")
-            }
-        }
+        out.write_str(&self.sentence().english())
     }
 }
 
 impl Unreadable {
+    /// The rest of a sentence about the link or the file.
+    pub fn sentence(&self) -> Sentence {
+        match self {
+            Unreadable::Damaged => sentence("is cut off or damaged", &[]),
+            Unreadable::TooLarge => sentence("is too large", &[]),
+            Unreadable::Newer(version) => {
+                sentence("comes from a newer Rollout Lab (format {}; this one reads up to {})", &[version, &VERSION])
+            }
+        }
+    }
+
     pub(super) fn check_version(version: Option<u64>) -> Result<(), Unreadable> {
         match version {
             Some(VERSION) => Ok(()),

@@ -1,6 +1,6 @@
 // Trunk's last step: bundles the element, its styles and wasm-bindgen's bindings into rollout-lab.js,
-// adds the field documentation and, when asked to, splits the wasm.
-import { execSync } from "node:child_process";
+// adds the languages and the field documentation and, when asked to, splits the wasm.
+import { execFileSync, execSync } from "node:child_process";
 import { appendFileSync, copyFileSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
@@ -36,6 +36,7 @@ await build({
   define: { STYLES: await styles("lab"), EDITOR_STYLES: await styles("code") },
 });
 rmSync(bindings);
+execFileSync(process.execPath, ["static/build/languages.js", site], { stdio: "inherit" });
 
 /**
  * build.rs writes the file into a folder whose name only Cargo knows, so take the newest.

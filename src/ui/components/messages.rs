@@ -1,6 +1,7 @@
 //! What the page says about links, autosaves and replays.
 
 use rollout_lab::session::{Saved, Session};
+use rollout_lab::words::{say, say_with};
 
 use super::worded;
 use crate::markup::{Tag, button, div, span, tag};
@@ -18,27 +19,29 @@ pub fn banner(keeping: &Keeping, session: &Session, dispatch: &Dispatch) -> Opti
     let (message, is_failure) = keeping.message.clone().unwrap_or_default();
     let mut lines = divergences.iter().take(MAX_DIVERGENCES).map(|divergence| {
         worded(
-            tag("p", "").text(&["The replay diverged at ", &readout(divergence.time), ". "].concat()),
+            tag("p", "").text(&say_with("The replay diverged at {}.", &[&readout(divergence.time)])).text(" "),
             &divergence.text,
         )
     });
-    let more =
-        divergences.len().checked_sub(MAX_DIVERGENCES + 1).map(|rest| span("", &format!("And {} more.", rest + 1)));
+    let more = divergences
+        .len()
+        .checked_sub(MAX_DIVERGENCES + 1)
+        .map(|rest| span("", &say_with("And {} more.", &[&(rest + 1)])));
     let leave = (keeping.is_from_link && !is_failure)
-        .then(|| button("", "Back to my own work", dispatch, Action::Keep(Keep::LeaveLink)));
+        .then(|| button("", say("Back to my own work"), dispatch, Action::Keep(Keep::LeaveLink)));
     Some(
         div(if is_failure { "banner callout row wraps bad" } else { "banner callout row wraps" })
             .attr("role", "alert")
             .child(div("words").text(&message).children(&mut lines).maybe(more))
-            .child(div("row end").maybe(leave).child(button("", "OK", dispatch, Action::Keep(Keep::Dismiss)))),
+            .child(div("row end").maybe(leave).child(button("", say("OK"), dispatch, Action::Keep(Keep::Dismiss)))),
     )
 }
 
 pub fn progress(saved: &Saved, session: &Session, dispatch: &Dispatch) -> Tag {
-    let words = ["Replaying the session: ", &readout(session.now()), " of ", &readout(saved.end)].concat();
-    let bar = tag("progress", "").attr("aria-label", "Replay").attr("max", &saved.end.max(1).to_string());
+    let words = say_with("Replaying the session: {} of {}", &[&readout(session.now()), &readout(saved.end)]);
+    let bar = tag("progress", "").attr("aria-label", say("Replay")).attr("max", &saved.end.max(1).to_string());
     div("splash replay")
         .child(tag("p", "").text(&words))
         .child(bar.attr("value", &session.now().to_string()))
-        .child(button("", "Stop here", dispatch, Action::Keep(Keep::StopOpening)))
+        .child(button("", say("Stop here"), dispatch, Action::Keep(Keep::StopOpening)))
 }

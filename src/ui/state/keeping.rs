@@ -2,6 +2,7 @@
 
 use rollout_lab::manifest::time::Time;
 use rollout_lab::session::{Position, Saved, Session, Unreadable};
+use rollout_lab::words::{say, say_with, sentence};
 
 use super::terminal::Terminal;
 use super::travel::Travel;
@@ -91,14 +92,17 @@ impl State {
         let text = self.saved(session).and_then(|saved| Saved { is_playing: self.clock.is_playing, ..saved }.to_text());
         let failure = match text {
             Some(text) if storage.save(&text) => None,
-            Some(_) => Some("The browser's storage is full or blocked"),
-            None => Some("The session has grown too large to save in the browser"),
+            Some(_) => Some(say("The browser's storage is full or blocked")),
+            None => Some(say("The session has grown too large to save in the browser")),
         };
         if !std::mem::replace(&mut self.keeping.is_unsaved, failure.is_some())
             && let Some(cause) = failure
         {
-            let advice = ", so a reload will lose your latest work. To keep it, choose Share and download it.";
-            self.keeping.message = Some(([cause, advice].concat(), true));
+            let message = say_with(
+                "{}, so a reload will lose your latest work. To keep it, choose Share and download it.",
+                &[&cause],
+            );
+            self.keeping.message = Some((message, true));
         }
     }
 
@@ -117,17 +121,17 @@ impl State {
             Ok(saved) => {
                 self.host.storage().enter_link();
                 self.open(Saved { is_playing: false, ..saved }, session);
-                let remark = "This is a shared session. What you change here is saved apart from your own work.";
+                let remark = say("This is a shared session. What you change here is saved apart from your own work.");
                 (self.keeping.is_from_link, self.keeping.message) = (true, Some((remark.into(), false)));
                 true
             }
             Err(cause) => {
                 let advice = match cause {
-                    Unreadable::Damaged => "Copy all of it, or ask its sender for the session as a download.",
-                    Unreadable::TooLarge => "Ask its sender for the session as a download.",
-                    Unreadable::Newer(_) => "Open it on the site that made it, or update this one.",
+                    Unreadable::Damaged => say("Copy all of it, or ask its sender for the session as a download."),
+                    Unreadable::TooLarge => say("Ask its sender for the session as a download."),
+                    Unreadable::Newer(_) => say("Open it on the site that made it, or update this one."),
                 };
-                self.keeping.message = Some((format!("This link {cause}. {advice}"), true));
+                self.keeping.message = Some((say_with("This link {}. {}", &[&cause.sentence(), &advice]), true));
                 false
             }
         }
@@ -138,14 +142,14 @@ impl State {
         let storage = self.host.storage();
         let Some(text) = storage.read(key) else { return };
         let cause = match Saved::from_text(text.as_bytes()) {
-            Ok(_) if key.is_none() && storage.was_opening() => "did not finish opening last time".into(),
+            Ok(_) if key.is_none() && storage.was_opening() => sentence("did not finish opening last time", &[]),
             Ok(saved) => {
                 storage.begin_opening();
                 return self.open(saved, session);
             }
-            Err(cause) => cause.to_string(),
+            Err(cause) => cause.sentence(),
         };
-        let message = ["The saved session ", &cause, ". It is still in the list under Share."].concat();
+        let message = say_with("The saved session {}. It is still in the list under Share.", &[&cause]);
         self.keeping.message = Some((message, true));
     }
 

@@ -2,6 +2,7 @@
 
 use rollout_lab::api::{Kind, Selector, kinds};
 use rollout_lab::session::Session;
+use rollout_lab::words::say_with;
 
 use super::terminal::{Terminal, Voice};
 
@@ -17,15 +18,13 @@ pub fn for_placeholder(terminal: &mut Terminal, session: &Session) -> bool {
         None => session.complete(before),
     };
     let advice = match names.is_empty() {
-        true => [
-            "> is a placeholder, and there are no ",
-            named.unwrap_or(kinds::POD).plural,
-            " here to put in its place.\n",
-        ]
-        .concat(),
-        false => "> is a placeholder. Pick a name for it:\n".into(),
+        true => say_with(
+            "<{}> is a placeholder, and there are no {} here to put in its place.",
+            &[&placeholder, &named.unwrap_or(kinds::POD).plural],
+        ),
+        false => say_with("<{}> is a placeholder. Pick a name for it:", &[&placeholder]),
     };
-    terminal.print(Voice::Note, &["<", placeholder, &advice].concat());
+    terminal.print(Voice::Note, &(advice + "\n"));
     terminal.offer(&names, &|name| [before, name, after].concat());
     true
 }
@@ -48,6 +47,6 @@ pub fn for_missing_file(terminal: &mut Terminal, error: &str, open_tab: &str) {
     let is_missing = |path: &&str| error.contains(*path) && (path.contains("://") || error.contains("does not exist"));
     if let Some(path) = paths.find(is_missing) {
         let with_tab = line.replace(&[" -f ", path].concat(), &[" -f ", open_tab].concat());
-        terminal.offer(&[["Use the open tab, ", open_tab].concat()], &|_| with_tab.clone());
+        terminal.offer(&[say_with("Use the open tab, {}", &[&open_tab])], &|_| with_tab.clone());
     }
 }

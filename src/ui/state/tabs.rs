@@ -1,5 +1,6 @@
 //! The editor's tabs, which are the session's files.
 
+use rollout_lab::words::{say, say_with};
 use std::rc::Rc;
 
 use rollout_lab::commands::kubectl::EDIT_FILE_PREFIX;
@@ -36,7 +37,7 @@ impl Notice {
     }
 
     pub fn plain(text: &str) -> Self {
-        Self::new(text, "OK", FileAction::Notify(None))
+        Self::new(text, say("OK"), FileAction::Notify(None))
     }
 }
 
@@ -106,8 +107,8 @@ impl Tabs {
         session.remove_file(name);
         self.notice = self.named(name).filter(|tab| !tab.text.is_empty()).map(|tab| {
             Notice::new(
-                &["Closed ", name, "."].concat(),
-                "Reopen",
+                &say_with("Closed {}.", &[&name]),
+                say("Reopen"),
                 FileAction::Import(name.into(), tab.text.to_string()),
             )
         });
@@ -124,7 +125,7 @@ impl Tabs {
     pub fn rename(&mut self, name: &str, session: &mut Session) {
         let (name, id) = (normal_path(name.trim()), self.open().id);
         if self.named(&name).is_some_and(|tab| tab.id != id) {
-            self.notice = Some(Notice::plain(&["There is already a file named ", &name, "."].concat()));
+            self.notice = Some(Notice::plain(&say_with("There is already a file named {}.", &[&name])));
         } else if let Some(tab) = self.all.iter_mut().find(|tab| tab.id == id && !name.is_empty()) {
             session.remove_file(&tab.name);
             (tab.name, tab.is_draft) = (name, true);

@@ -1,5 +1,6 @@
 //! One pane of the terminal: what it has printed, what is typed, and what runs in it.
 
+use rollout_lab::words::say;
 use std::rc::Rc;
 
 use rollout_lab::session::{JobId, Printed, Session};
@@ -153,7 +154,7 @@ impl Terminal {
 fn tail(text: &str) -> Rc<str> {
     let start = (text.len().saturating_sub(SCROLLBACK_BYTES)..text.len()).find(|index| text.is_char_boundary(*index));
     match start {
-        Some(start @ 1..) => ["[earlier output is not shown]\n", &text[start..]].concat().into(),
+        Some(start @ 1..) => [say("[earlier output is not shown]"), "\n", &text[start..]].concat().into(),
         _ => text.into(),
     }
 }

@@ -2,6 +2,7 @@
 
 use rollout_lab::manifest::time::{MINUTE, SECOND, Time};
 use rollout_lab::session::{JobId, Position, Session};
+use rollout_lab::words::say_with;
 
 use super::clock::readout;
 use super::terminal::{Terminal, Voice};
@@ -116,8 +117,11 @@ impl State {
         let terminal = self.terminals[pane].edit();
         terminal.print(Voice::Command, script);
         if was_in_past {
-            let remark = if has_written { "A new future starts at " } else { "As it was at " };
-            terminal.print(Voice::Note, &[remark, &readout(session.now()), ".\n"].concat());
+            let remark = say_with(
+                if has_written { "A new future starts at {}." } else { "As it was at {}." },
+                &[&readout(session.now())],
+            );
+            terminal.print(Voice::Note, &(remark + "\n"));
         }
         job
     }
