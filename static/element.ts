@@ -49,7 +49,9 @@ export class RolloutLab extends HTMLElement {
 
   #fill(className: string, textContent: string) {
     const content = Object.assign(document.createElement("div"), { className, textContent });
-    this.#shadow.replaceChildren(content);
+    const frame = Object.assign(document.createElement("div"), { className: "frame" });
+    frame.append(content);
+    this.#shadow.replaceChildren(frame);
     return content;
   }
 }

@@ -10,7 +10,8 @@ function notLoaded(name: string, status?: number) {
   return new Error(`${name} could not be loaded (${status ? `status ${status}` : "no answer"})`);
 }
 
-async function loadAsset(name: string, signal?: AbortSignal): Promise<Response> {
+/** Fetches one of the lab's own files. */
+export async function loadAsset(name: string, signal?: AbortSignal): Promise<Response> {
   const response = await fetch(locate(name), { signal }).catch(() => undefined);
   if (!response?.ok) throw notLoaded(name, response?.status);
   return response;

@@ -135,7 +135,7 @@ export function pictureOf(element: Element) {
   const box = element.getBoundingClientRect();
   const [width, height] = [Math.ceil(box.width) + 2 * MARGIN, Math.ceil(box.height) + 2 * MARGIN];
   const picture = add(document.createElement("div"), "svg", { width, height, viewBox: `0 0 ${width} ${height}` });
-  const panel = element.closest(".lab > *") ?? element;
+  const panel = element.closest(":is(.lab, .panels) > *") ?? element;
   add(picture, "rect", { width, height, ...paint("fill", getComputedStyle(panel).backgroundColor) });
   const clips = add(picture, "defs", {});
   trace(add(picture, "g", { transform: `translate(${MARGIN - box.x} ${MARGIN - box.y})` }), element, clips);

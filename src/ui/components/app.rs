@@ -13,6 +13,7 @@ use super::timeline::timeline;
 use crate::hooks::{use_storage, use_ticker};
 use crate::host::Host;
 use crate::markup::{div, tag};
+use crate::state::panels::{Panels, Part};
 use crate::state::{Panel, State};
 
 #[derive(Properties, PartialEq)]
@@ -40,6 +41,7 @@ pub fn App(props: &AppProps) -> Html {
         Panel::Why | Panel::Inspect | Panel::Report => (cluster.revision(), now / SECOND),
     };
     let (scene, engine, selection) = (&state.scene, &state.engine, &state.selection);
+    let shows = |part| state.panels.has(part);
     let editor = html! {
         <Editor host={state.host.clone()} engine={engine.clone()} tabs={state.tabs.clone()} diff={state.diff.clone()}
             concern={state.concern.clone()} checks={state.checks} dispatch={dispatch.clone()} />
@@ -50,7 +52,8 @@ pub fn App(props: &AppProps) -> Html {
     };
     let side = html! {
         <Side engine={engine.clone()} scene={scene.clone()} selection={selection.clone()} panel={state.panel}
-            version={side_version} is_paused={!state.clock.is_playing} dispatch={dispatch.clone()} />
+            version={side_version} is_paused={!state.clock.is_playing} is_drawer={!shows(Part::Why)}
+            dispatch={dispatch.clone()} />
     };
     let panes = state.terminals.iter().fold(tag("section", "terminals"), |panes, terminal| {
         panes.html(html! {
@@ -59,17 +62,25 @@ pub fn App(props: &AppProps) -> Html {
         })
     });
     let theatre = tag("main", "theatre").maybe(try_bar(scene, dispatch)).html(live(engine, &state.clock, stage));
-    let top = div("top").child(header(&state, dispatch)).maybe(banner(&state.keeping, &session, dispatch));
-    let lab = div(if state.comparing.is_some() { "lab comparing" } else { "lab" }).child(top);
+    let panels = div("panels")
+        .html(if shows(Part::Editor) { editor } else { Html::default() })
+        .maybe(shows(Part::Stage).then_some(theatre))
+        .html(if shows(Part::Why) || state.panel == Panel::Inspect { side } else { Html::default() })
+        .maybe(shows(Part::Terminal).then(|| panes.attr("aria-label", "Terminal")));
+    let top = div("top").maybe(shows(Part::Header).then(|| header(&state, dispatch))).maybe(banner(
+        &state.keeping,
+        &session,
+        dispatch,
+    ));
     let dialog = state.sharing.clone().map(|sharing| {
         html! { <ShareDialog host={state.host.clone()} {sharing} dispatch={dispatch.clone()} /> }
     });
-    lab.html(editor)
-        .child(theatre)
-        .html(side)
-        .child(panes.attr("aria-label", "Terminal"))
+    div(if state.comparing.is_some() { "lab comparing" } else { "lab" })
+        .class(if state.panels == Panels::ALL { "whole" } else { "" })
+        .child(top)
+        .child(div("bench").child(panels))
         .maybe(state.comparing.as_ref().map(|comparing| comparison(comparing, &state.clock, dispatch)))
-        .child(timeline(&state, dispatch))
+        .maybe((shows(Part::Controls) || shows(Part::Timeline)).then(|| timeline(&state, dispatch)))
         .html(dialog.unwrap_or_default())
         .into()
 }

@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use super::inspector::Inspector;
 use super::{report, why};
-use crate::markup::{Tag, button, div, span, tag};
+use crate::markup::{Tag, button, div, icon_button, span, tag};
 use crate::shared::Shared;
 use crate::state::clock::readout;
 use crate::state::{Action, Dispatch, Engine, Panel, Selection};
@@ -25,6 +25,8 @@ pub struct SideProps {
     /// Changes when what the panel reads from the engine may have.
     pub version: (u64, u64),
     pub is_paused: bool,
+    /// The column is not on show, and only its inspector lies over the stage.
+    pub is_drawer: bool,
     pub dispatch: Dispatch,
 }
 
@@ -48,6 +50,10 @@ pub fn Side(props: &SideProps) -> Html {
                 dispatch={dispatch.clone()} />
         },
     };
+    if props.is_drawer {
+        let close = icon_button("close", "Close").class("end").on_click(dispatch, Action::ShowPanel(Panel::Why));
+        return tag("aside", "side drawer").child(div("row bar").child(close)).html(body).into();
+    }
     tag("aside", "side").child(div("row bar").children(&mut switches)).html(body).into()
 }
 

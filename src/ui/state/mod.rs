@@ -7,6 +7,7 @@ pub mod concern;
 pub mod example;
 pub mod keeping;
 mod offers;
+pub mod panels;
 pub mod sharing;
 pub mod tabs;
 pub mod terminal;
@@ -28,6 +29,7 @@ pub use commands::quoted;
 use comparing::{Compare, Comparing};
 use concern::Concern;
 use keeping::{Keep, Keeping};
+use panels::Panels;
 use sharing::{Share, Sharing};
 use tabs::{Notice, Tabs};
 use terminal::{Terminal, Voice};
@@ -119,6 +121,7 @@ pub struct State {
     pub host: Host,
     pub engine: Engine,
     pub clock: Clock,
+    pub panels: Panels,
     /// Whether the lab started on an empty cluster, as Reset will again.
     pub is_empty: bool,
     pub scene: Shared<Scene>,
@@ -175,6 +178,7 @@ impl State {
             host: host.clone(),
             engine: Shared::new(RefCell::new(new_session(host))),
             clock: Clock::new(),
+            panels: Panels::ALL,
             is_empty: host.option("empty").is_some(),
             scene: Shared::default(),
             tabs: Shared::default(),
@@ -196,6 +200,10 @@ impl State {
         state.start(session);
         state.open_at_start(session);
         state.clock.set_speed(&host.option("speed").unwrap_or_default());
+        match Panels::named(&host.option("panels").unwrap_or_default()) {
+            Ok(panels) => state.panels = panels,
+            Err(cause) => state.keeping.message = Some((cause, true)),
+        }
         state.follow(session);
         state
     }

@@ -12,6 +12,7 @@ use yew::virtual_dom::ListenerKind;
 
 use crate::markup::{Tag, button, div, icon, span, tag};
 use crate::state::clock::{SPEEDS, readout};
+use crate::state::panels::Part;
 use crate::state::travel::Travel;
 use crate::state::{Action, Dispatch, State};
 pub use chart::charted;
@@ -42,8 +43,8 @@ pub fn timeline(state: &State, dispatch: &Dispatch) -> Tag {
     let panel = div("controls").child(controls(state, dispatch)).child(status(state, session, dispatch));
     tag("footer", "timeline")
         .attr("aria-label", "Timeline")
-        .child(panel.child(remark(state, session, dispatch)))
-        .child(charts.child(scrubber))
+        .maybe(state.panels.has(Part::Controls).then(|| panel.child(remark(state, session, dispatch))))
+        .maybe(state.panels.has(Part::Timeline).then(|| charts.child(scrubber)))
 }
 
 fn controls(state: &State, dispatch: &Dispatch) -> Tag {

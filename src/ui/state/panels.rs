@@ -1,0 +1,38 @@
+//! Which parts of the page are on show. static/styles/layout.css arranges any choice of them.
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Header,
+    Lesson,
+    Editor,
+    Stage,
+    /// The whole side column.
+    Why,
+    Terminal,
+    Controls,
+    Timeline,
+}
+
+/// In the order of `Part`.
+const NAMES: [&str; 8] = ["header", "lesson", "editor", "stage", "why", "terminal", "controls", "timeline"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Panels(u8);
+
+impl Panels {
+    pub const ALL: Self = Self(u8::MAX);
+
+    /// Reads names between spaces or commas. The error names the first unknown one.
+    pub fn named(names: &str) -> Result<Self, String> {
+        let mut chosen = 0;
+        for name in names.split([' ', ',', '\n', '\t']).filter(|name| !name.is_empty()) {
+            let unknown = || ["There is no panel named ", name, ". Choose from: ", &NAMES.join(", "), "."].concat();
+            chosen |= 1 << NAMES.iter().position(|known| *known == name).ok_or_else(unknown)?;
+        }
+        Ok(if chosen == 0 { Self::ALL } else { Self(chosen) })
+    }
+
+    pub fn has(self, part: Part) -> bool {
+        self.0 & 1 << part as u8 != 0
+    }
+}
