@@ -75,7 +75,7 @@ export class Editor {
       labChanges,
       spotlight,
       assistance(assistant),
-      EditorView.contentAttributes.of({ "aria-label": "Manifest" }),
+      EditorView.contentAttributes.of({ "aria-label": "Manifest", tabindex: "0" }),
       // A dropped file becomes a tab of its own, not text in this one.
       EditorView.domEventHandlers({
         beforeinput: replaceLines,

@@ -1,3 +1,4 @@
+import { expectAccessible } from "./axe";
 import { expect, type LabPage, test } from "./lab";
 
 /** Presses Tab until the focus is on this selector, which fails if anything on the way traps it. */
@@ -50,4 +51,14 @@ test("reduced motion turns the animations off", async ({ lab, page }) => {
   await expect(lab.pods().first()).toHaveCSS("animation-duration", "0.35s");
   await page.emulateMedia({ reducedMotion: "reduce" });
   await expect(lab.pods().first()).toHaveCSS("animation-duration", "0s");
+});
+
+test("axe finds nothing serious in the page, in mid-rollout or in its dialog", async ({ lab, page }) => {
+  await lab.open("?paused");
+  await lab.button("Ship v2").click();
+  await lab.skipUntil(page.locator(".pod.terminating").first());
+  await expectAccessible(page);
+  await lab.pods().first().click();
+  await lab.button("Share").click();
+  await expectAccessible(page);
 });
