@@ -1,31 +1,10 @@
 import type { Page, Route } from "@playwright/test";
 import { expect, test } from "./lab";
+import { markFirstPod, measureLoads } from "./loads";
 import { serveSite } from "./server";
 
 const BUDGET_KIB = 400;
 const REST = /rest-\w+\.wasm$/;
-
-function markFirstPod() {
-  const attachShadow = Element.prototype.attachShadow;
-  Element.prototype.attachShadow = function (options) {
-    const root = attachShadow.call(this, options);
-    const mark = () => root.querySelector("[data-pod]") && performance.mark("pod");
-    new MutationObserver(mark).observe(root, { subtree: true, childList: true });
-    return root;
-  };
-}
-
-/** Every request that the page has made, by the browser's own account. */
-function measure() {
-  const [pod] = performance.getEntriesByName("pod");
-  const loads = [...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")];
-  const files = (loads as PerformanceResourceTiming[]).map((load) => ({
-    name: load.name.split("/").pop() || "index.html",
-    kib: load.encodedBodySize / 1024,
-    isEarly: load.startTime < pod.startTime,
-  }));
-  return { files, milliseconds: pod.startTime };
-}
 
 /** Lets only a blocking request for the rest of the engine through. Gives the kinds of request made so far. */
 async function holdRest(page: Page, answerBlocking = (route: Route) => route.continue()) {
@@ -40,7 +19,7 @@ async function holdRest(page: Page, answerBlocking = (route: Route) => route.con
 test(`the gzipped download before the first pod is under ${BUDGET_KIB} KiB`, async ({ lab, page }) => {
   await page.addInitScript(markFirstPod);
   await lab.open();
-  const { files, milliseconds } = await page.evaluate(measure);
+  const { files, milliseconds } = await page.evaluate(measureLoads);
   const early = files.filter((file) => file.isEarly);
   const total = (some: typeof files) => some.reduce((sum, file) => sum + file.kib, 0);
   const rows = [

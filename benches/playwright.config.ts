@@ -1,0 +1,13 @@
+import { defineConfig } from "@playwright/test";
+import tests from "../playwright.config";
+
+export default defineConfig({
+  testMatch: "*.bench.ts",
+  outputDir: "../test-results",
+  // One Chromium runs every case, one after another.
+  workers: 1,
+  reporter: [["list"], ["./table.ts"]],
+  timeout: 900_000,
+  expect: { timeout: 300_000 },
+  use: tests.use,
+});
