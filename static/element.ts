@@ -1,6 +1,7 @@
 import { MountedLab } from "bindings";
 import { Host } from "./host";
 import { afterPaint, loadEngine, loadEverything, loadOpening } from "./loader";
+import { Words } from "./words";
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(STYLES);
@@ -8,6 +9,7 @@ sheet.replaceSync(STYLES);
 export class RolloutLab extends HTMLElement {
   readonly #shadow = this.attachShadow({ mode: "open" });
   #lab?: MountedLab;
+  #words = new Words();
 
   async connectedCallback() {
     if (this.#lab) return;
@@ -15,15 +17,18 @@ export class RolloutLab extends HTMLElement {
     const host = new Host(this);
     host.restoreTheme();
     this.#shadow.adoptedStyleSheets = [sheet];
-    this.#fill("splash", "Starting a cluster…");
+    const splash = this.#fill("splash", host.words.say("Starting a cluster…"));
+    const isWorded = host.chooseLanguage().then(() => splash.replaceChildren(host.words.say("Starting a cluster…")));
+    this.#words = host.words;
     try {
-      await (host.storage.hasSession() ? loadEverything() : loadOpening());
+      await Promise.all([isWorded, host.storage.hasSession() ? loadEverything() : loadOpening()]);
       if (this.isConnected) this.#lab ??= new MountedLab(this.#fill("root", ""), host);
       await afterPaint();
       await loadEngine();
     } catch (error) {
+      await isWorded;
       const cause = error instanceof Error ? error.message : error;
-      this.#fill("splash", `Rollout Lab cannot start: ${cause}.`).setAttribute("role", "alert");
+      this.#fill("splash", host.words.say("Rollout Lab cannot start: {}.", cause)).setAttribute("role", "alert");
     }
   }
 
@@ -40,7 +45,9 @@ export class RolloutLab extends HTMLElement {
   /** A trap, such as running out of memory, ends the engine. The page stays, so that its text can be copied. */
   readonly #reportTrap = ({ error }: ErrorEvent) => {
     if (error?.name !== "RuntimeError" || !error.stack?.includes("rollout-lab")) return;
-    const textContent = "Rollout Lab has stopped because of an internal error. Reload the page to start it again.";
+    const textContent = this.#words.say(
+      "Rollout Lab has stopped because of an internal error. Reload the page to start it again.",
+    );
     this.#shadow.querySelector(".stopped")?.remove();
     this.#shadow.append(
       Object.assign(document.createElement("p"), { className: "callout bad stopped", role: "alert", textContent }),

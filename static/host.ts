@@ -3,9 +3,11 @@ import type { Assistant } from "bindings";
 import { LazyEditor } from "./editor/lazy";
 import { afterPaint, loadEngine, loadEverything } from "./loader";
 import { SavedSessions } from "./storage";
+import { loadLanguages, Words } from "./words";
 
 export class Host {
   readonly storage: SavedSessions;
+  readonly words = new Words();
   readonly #element: HTMLElement;
   /** Only a lab that is the whole page may use the page's URL and storage. */
   readonly #isStandalone: boolean;
@@ -13,12 +15,13 @@ export class Host {
   constructor(element: HTMLElement) {
     this.#element = element;
     this.#isStandalone = element.hasAttribute("standalone");
-    this.storage = new SavedSessions(this.#isStandalone);
+    this.storage = new SavedSessions(this.#isStandalone, this.words);
   }
 
   /** Calls back once nothing is left to download, or a download has failed. */
   whenLoaded(callback: () => void) {
-    afterPaint().then(loadEngine).then(loadEverything).then(callback, callback);
+    const loadRest = () => Promise.allSettled([loadEverything(), this.#isStandalone && loadLanguages()]);
+    afterPaint().then(loadEngine).then(loadRest).then(callback, callback);
   }
 
   option(name: string) {
@@ -64,12 +67,29 @@ export class Host {
     const label = button.firstChild as Text;
     try {
       await navigator.clipboard.writeText(text);
-      label.data = "Copied";
+      label.data = this.words.say("Copied");
     } catch {
-      label.data = "Select it to copy";
+      label.data = this.words.say("Select it to copy");
     }
     // Whatever is done next may change the link.
-    button.addEventListener("blur", () => label.replaceData(0, label.length, "Copy link"), { once: true });
+    const restore = () => label.replaceData(0, label.length, this.words.say("Copy link"));
+    button.addEventListener("blur", restore, { once: true });
+  }
+
+  /** The playground's own page has no say in its language, and follows the lab. */
+  async chooseLanguage(picked?: string) {
+    const around = this.#isStandalone ? null : this.#element.closest("[lang]")?.getAttribute("lang");
+    await this.words.choose(picked, this.option("lang"), around, this.load("lang"));
+    if (this.#isStandalone) document.documentElement.lang = this.words.code;
+  }
+
+  switchLanguage(code: string) {
+    this.save("lang", code);
+    // Left in the address, the old language would come back with a reload.
+    const address = new URL(location.href);
+    if (address.searchParams.has("lang")) address.searchParams.set("lang", code);
+    history.replaceState(history.state, "", address);
+    this.chooseLanguage(code);
   }
 
   restoreTheme() {
@@ -85,6 +105,6 @@ export class Host {
   }
 
   openEditor(parent: HTMLElement, assistant: Assistant) {
-    return new LazyEditor(parent, assistant);
+    return new LazyEditor(parent, assistant, this.words);
   }
 }

@@ -1,5 +1,6 @@
 // Keeps sessions in the browser. Each tab writes to a place of its own, so neither a link nor another tab
 // overwrites anyone's work. src/ui/host.rs is the other side.
+import type { Words } from "./words";
 
 const PREFIX = "rollout-lab.session.";
 const LINK_PREFIX = "#session";
@@ -30,6 +31,7 @@ function keys(origin: Origin | "" = "") {
 
 export class SavedSessions {
   /** Only a lab that is the whole page may use the page's URL and storage. */
+  readonly #words: Words;
   readonly #isEnabled: boolean;
   /** Names this tab's place. Options in the address ask for another start, so each set has its own. */
   readonly #pointer = `rollout-lab.tab${location.search}`;
@@ -44,7 +46,8 @@ export class SavedSessions {
   #save = () => {};
   #timer?: ReturnType<typeof setTimeout>;
 
-  constructor(isEnabled: boolean) {
+  constructor(isEnabled: boolean, words: Words) {
+    this.#words = words;
     this.#isEnabled = isEnabled;
   }
 
@@ -146,7 +149,7 @@ export class SavedSessions {
     const others = this.#isEnabled ? keys().filter((key) => key !== this.#place?.key) : [];
     return others.map((key) => {
       const time = new Date(savedAt(key)).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-      return { key, label: `${time}${key.startsWith(`${PREFIX}link`) ? ", begun from a link" : ""}` };
+      return { key, label: key.startsWith(`${PREFIX}link`) ? this.#words.say("{}, begun from a link", time) : time };
     });
   }
 

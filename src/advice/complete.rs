@@ -6,6 +6,7 @@ use super::descriptions;
 use super::layout::{content, is_blank, line_at};
 use crate::api::{Kind, kinds};
 use crate::manifest::schema::{Form, Shape};
+use crate::words::say;
 
 #[derive(Default)]
 pub struct Completions {
@@ -72,7 +73,7 @@ pub fn hover(text: &str, offset: usize) -> Option<Hover> {
 
 fn type_name(shape: Shape) -> String {
     match shape.form() {
-        Form::IntOrText => "int or string".to_owned(),
+        Form::IntOrText => say("int or string").to_owned(),
         _ => shape.go_name().replace("v1.", ""),
     }
 }

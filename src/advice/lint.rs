@@ -7,6 +7,7 @@ use super::object::Object;
 use super::{Fix, Review, Severity};
 use crate::api::{Kind, Selector, kinds, labels_of, means_latest};
 use crate::manifest::json::Json;
+use crate::words::{marked, say, say_with, term};
 
 /// Advice compares every object with every other, so a text with more than this gets none.
 const MAX_OBJECTS: usize = 300;
@@ -29,10 +30,10 @@ pub fn advise(review: &mut Review, objects: &[Object]) {
             everything.iter().copied().filter(|other| other.at("metadata.namespace") == namespace).collect();
         let mut lint = Lint { review, object, neighbours };
         if !object.kind.simulated {
-            lint.say(
+            lint.remark(
                 Severity::Advice,
                 "kind",
-                &format!("{} is stored and listed here, but not simulated.", object.kind.kind),
+                &say_with("{} is stored and listed here, but not simulated.", &[&object.kind.kind]),
             );
         }
         lint.containers();
@@ -50,7 +51,8 @@ fn is_same(left: &Value, right: &Value) -> bool {
 }
 
 fn title(object: &Value) -> String {
-    format!("{} `{}`", object["kind"].text(), object.at("metadata.name").text())
+    let kind = Kind::named(object["kind"].text()).map(|kind| term(kind.kind).said());
+    format!("{} `{}`", kind.unwrap_or_default(), object.at("metadata.name").text())
 }
 
 /// A pod, or the template of a workload's pods.
@@ -74,8 +76,8 @@ struct Lint<'a, 'b> {
 }
 
 impl Lint<'_, '_> {
-    fn say(&mut self, severity: Severity, path: &str, explanation: &str) -> &mut Option<Fix> {
-        &mut self.review.say(severity, &key_at(&self.object.marks, path), explanation).fix
+    fn remark(&mut self, severity: Severity, path: &str, explanation: &str) -> &mut Option<Fix> {
+        &mut self.review.remark(severity, &key_at(&self.object.marks, path), explanation).fix
     }
 
     fn containers(&mut self) {
@@ -85,12 +87,16 @@ impl Lint<'_, '_> {
         {
             let path = format!("{}spec.containers[{index}]", if is_pod { "" } else { "spec.template." });
             if means_latest(container["image"].text()) {
-                let why = "This means whatever `latest` is when a pod starts. A new push starts no rollout, and an undo cannot go back. Name a version.";
-                self.say(Severity::Advice, &format!("{path}.image"), why);
+                let why = say(
+                    "This means whatever `latest` is when a pod starts. A new push starts no rollout, and an undo cannot go back. Name a version.",
+                );
+                self.remark(Severity::Advice, &format!("{path}.image"), why);
             }
             if !is_pod && container["readinessProbe"].is_null() && !container["ports"].is_null() {
-                let why = "With no `readinessProbe`, a pod counts as Ready once it starts, and may get traffic before it can answer.";
-                self.say(Severity::Advice, &path, why);
+                let why = say(
+                    "With no `readinessProbe`, a pod counts as Ready once it starts, and may get traffic before it can answer.",
+                );
+                self.remark(Severity::Advice, &path, why);
             }
             for probe in ["startupProbe", "readinessProbe", "livenessProbe"] {
                 let Some((handler, action)) = container[probe].entries().find(|(_, action)| !action["port"].is_null())
@@ -99,13 +105,13 @@ impl Lint<'_, '_> {
                 };
                 let (port, path) = (&action["port"], format!("{path}.{probe}.{handler}.port"));
                 if port.is_string() && !declares(container, port) {
-                    self.say(
+                    self.remark(
                         Severity::Warning,
                         &path,
-                        &format!("This container has no port named {port}, so the probe cannot run."),
+                        &say_with("This container has no port named {}, so the probe cannot run.", &[&port]),
                     );
                 } else if !container["ports"].is_null() && !declares(container, port) {
-                    self.say(Severity::Advice, &path, &format!("Port {port} is not among this container's `ports`. The probe fails unless something listens there."));
+                    self.remark(Severity::Advice, &path, &say_with("Port {} is not among this container's `ports`. The probe fails unless something listens there.", &[&port]));
                 }
             }
         }
@@ -131,10 +137,11 @@ impl Lint<'_, '_> {
                 && (has_ports || target.is_string())
                 && !containers.iter().any(|container| declares(container, target))
             {
-                let why = format!(
-                    "Traffic goes to port {target} of the pods, which they do not declare. Check `targetPort`."
+                let why = say_with(
+                    "Traffic goes to port {} of the pods, which they do not declare. Check `targetPort`.",
+                    &[&target],
                 );
-                self.say(Severity::Advice, &format!("spec.ports[{index}].targetPort"), &why);
+                self.remark(Severity::Advice, &format!("spec.ports[{index}].targetPort"), &why);
             }
         }
     }
@@ -155,15 +162,18 @@ impl Lint<'_, '_> {
         let closest = near_misses
             .iter()
             .find(|(_, _, value, actual)| actual.is_some_and(|actual| super::nearest(value, &[actual]).is_some()));
-        let lead = "No pod has these labels, so this Service has no endpoints.";
+        let lead = say("No pod has these labels, so this Service has no endpoints.");
         let Some((owner, key, value, actual)) = closest.or(near_misses.first()) else {
-            self.say(Severity::Advice, "spec.selector", lead);
+            self.remark(Severity::Advice, "spec.selector", lead);
             return;
         };
         let path = format!("spec.selector[{key}]");
-        let has = actual.map_or(format!("no `{key}`"), |actual| format!("`{key}: {actual}`"));
+        let explanation = match actual {
+            Some(actual) => say_with("{} The pods of {} have `{}: {}`.", &[&lead, owner, key, actual]),
+            None => say_with("{} The pods of {} have no `{}`.", &[&lead, owner, key]),
+        };
         let range = value_at(self.review.text, &self.object.marks, &path, value).filter(|_| closest.is_some());
-        *self.say(Severity::Advice, &path, &format!("{lead} The pods of {owner} have {has}.")) =
+        *self.remark(Severity::Advice, &path, &explanation) =
             range.zip(*actual).and_then(|(range, actual)| Fix::change_to(&range, actual));
     }
 
@@ -176,8 +186,8 @@ impl Lint<'_, '_> {
             .find(|other| !is_same(own, other) && !selector.is_empty() && selects(&selector, other));
         if let Some(other) = other {
             let why =
-                format!("This also selects the pods of {}. Give each a label that the other lacks.", title(other));
-            self.say(Severity::Advice, "spec.selector", &why);
+                say_with("This also selects the pods of {}. Give each a label that the other lacks.", &[&title(other)]);
+            self.remark(Severity::Advice, "spec.selector", &why);
         }
     }
 
@@ -188,14 +198,12 @@ impl Lint<'_, '_> {
             self.neighbours.iter().find(|other| other["kind"] == "Service" && other.at("metadata.name") == name);
         let live = self.review.cluster.get(kinds::SERVICE, own.at("metadata.namespace").text(), name).ok();
         let problem = match written.copied().or(live.as_ref()) {
-            None => "does not exist",
-            Some(service) if !selects(&Selector::from_map(service.at("spec.selector")), own) => "selects other pods",
+            None => marked("The Service `{}` does not exist, so these pods get no DNS names."),
+            Some(service) if !selects(&Selector::from_map(service.at("spec.selector")), own) => {
+                marked("The Service `{}` selects other pods, so these pods get no DNS names.")
+            }
             Some(_) => return,
         };
-        self.say(
-            Severity::Advice,
-            "spec.serviceName",
-            &format!("The Service `{name}` {problem}, so these pods get no DNS names."),
-        );
+        self.remark(Severity::Advice, "spec.serviceName", &say_with(problem, &[&name]));
     }
 }

@@ -10,6 +10,7 @@ use crate::manifest::json::Json;
 use crate::manifest::schema::Form;
 use crate::manifest::text::quote;
 use crate::manifest::yaml::{self, Document, Mark};
+use crate::words::{say, say_with};
 
 pub fn explain(review: &mut Review, document: &Document, misfit: &Misfit) {
     let (explanation, fix) = match misfit.problem {
@@ -21,7 +22,7 @@ pub fn explain(review: &mut Review, document: &Document, misfit: &Misfit) {
 
 fn unknown_field(text: &str, document: &Document, misfit: &Misfit) -> (String, Option<Fix>) {
     let trail = document.marks.trail(&misfit.path);
-    let [.., parent, key] = trail[..] else { return ("There is no such field.".to_owned(), None) };
+    let [.., parent, key] = trail[..] else { return (say("There is no such field.").to_owned(), None) };
     let name = &key.name;
     if let Some((explanation, fix)) = misplaced(text, document, parent, key, &misfit.found) {
         return (explanation, fix);
@@ -31,14 +32,14 @@ fn unknown_field(text: &str, document: &Document, misfit: &Misfit) -> (String, O
         Some(meant) => {
             let is_free = parent.children.iter().all(|sibling| sibling.name != meant);
             (
-                format!("There is no field `{name}` here. Did you mean `{meant}`?"),
+                say_with("There is no field `{}` here. Did you mean `{}`?", &[&name, &meant]),
                 Fix::change_to(&key.range, meant).filter(|_| is_free),
             )
         }
         None if misfit.shape.name() == "LabelSelector" => {
-            ("This selector lists its labels under `matchLabels`.".to_owned(), None)
+            (say("This selector lists its labels under `matchLabels`.").to_owned(), None)
         }
-        None => (format!("{} has no field `{name}`.", misfit.shape.name()), None),
+        None => (say_with("{} has no field `{}`.", &[&misfit.shape.name(), &name]), None),
     }
 }
 
@@ -71,14 +72,14 @@ fn misplaced(
     let mut steps = home.pointer.rsplit('/');
     let whereabouts = match (steps.next(), steps.next()) {
         (Some(index), Some(list)) if index.starts_with(|first: char| first.is_ascii_digit()) => {
-            format!("in an item of `{list}`")
+            say_with("in an item of `{}`", &[&list])
         }
-        (_, None) => "at the top level".to_owned(),
-        _ => format!("under `{}`", home.pointer[1..].replace('/', ".")),
+        (_, None) => say("at the top level").to_owned(),
+        _ => say_with("under `{}`", &[&home.pointer[1..].replace('/', ".")]),
     };
     let fix = move_key(text, document, key, &from.pointer, home)
-        .and_then(|moved| Fix::between("Move it there", text, &moved));
-    Some((format!("`{}` is at the wrong level. It belongs {whereabouts}.", key.name), fix))
+        .and_then(|moved| Fix::between(say("Move it there"), text, &moved));
+    Some((say_with("`{}` is at the wrong level. It belongs {}.", &[&key.name, &whereabouts]), fix))
 }
 
 fn move_key(text: &str, document: &Document, key: &Mark, from: &str, home: &Place) -> Option<String> {
@@ -118,35 +119,35 @@ fn wrong_value(text: &str, marks: &Mark, misfit: &Misfit) -> (String, Option<Fix
     let bare = word.trim_matches(['"', '\'']);
     let explanation = match (misfit.shape.form(), found) {
         (Form::Text, Value::Number(_) | Value::Bool(_)) => {
-            let reading = if found.is_number() { format!("the number {found}") } else { found.to_string() };
-            let fix = Fix::new("Add quotes", &range, &quote(word)).filter(|_| !word.is_empty());
-            return (format!("This must be text, but without quotes YAML reads it as {reading}."), fix);
+            let reading = if found.is_number() { say_with("the number {}", &[&found]) } else { found.to_string() };
+            let fix = Fix::new(say("Add quotes"), &range, &quote(word)).filter(|_| !word.is_empty());
+            return (say_with("This must be text, but without quotes YAML reads it as {}.", &[&reading]), fix);
         }
         (Form::Int32 | Form::Int64, Value::String(_)) if bare.parse::<i32>().is_ok() => return unquote(&range, bare),
         (Form::Bool, Value::String(_)) if bare == "true" || bare == "false" => return unquote(&range, bare),
-        (Form::Int32 | Form::Int64, _) => "This must be a whole number, with no unit.",
-        (Form::IntOrText, _) => "This must be a whole number or text.",
-        (Form::Bool, _) => "This must be `true` or `false`.",
-        (Form::Quantity, _) => {
-            "This must be an amount such as `250m`, `0.5`, `128Mi` or `1Gi`. Units are case-sensitive, and have no `B`."
-        }
-        (Form::Base64, _) => "This must be in base64. A Secret takes plain text under `stringData`.",
-        (Form::Time, _) => "This must be a time such as `2026-01-01T09:00:00Z`.",
+        (Form::Int32 | Form::Int64, _) => say("This must be a whole number, with no unit."),
+        (Form::IntOrText, _) => say("This must be a whole number or text."),
+        (Form::Bool, _) => say("This must be `true` or `false`."),
+        (Form::Quantity, _) => say(
+            "This must be an amount such as `250m`, `0.5`, `128Mi` or `1Gi`. Units are case-sensitive, and have no `B`.",
+        ),
+        (Form::Base64, _) => say("This must be in base64. A Secret takes plain text under `stringData`."),
+        (Form::Time, _) => say("This must be a time such as `2026-01-01T09:00:00Z`."),
         (Form::Text, _) if misfit.path.ends_with("[matchLabels]") => {
-            "This selector lists its labels directly, with no `matchLabels`."
+            say("This selector lists its labels directly, with no `matchLabels`.")
         }
-        (Form::Text, _) => "This must be one line of text, or a block after `|`.",
-        (Form::List(_), _) => "This must be a list: start each item with `- `.",
-        (_, Value::Array(_)) => "This is not a list: write its keys without `- `.",
-        (_, Value::String(written)) if written.contains(':') => "A key needs a space after its colon.",
-        _ => "This must be keys with values, each written `key: value`.",
+        (Form::Text, _) => say("This must be one line of text, or a block after `|`."),
+        (Form::List(_), _) => say("This must be a list: start each item with `- `."),
+        (_, Value::Array(_)) => say("This is not a list: write its keys without `- `."),
+        (_, Value::String(written)) if written.contains(':') => say("A key needs a space after its colon."),
+        _ => say("This must be keys with values, each written `key: value`."),
     };
     (explanation.to_owned(), None)
 }
 
 fn unquote(range: &std::ops::Range<usize>, bare: &str) -> (String, Option<Fix>) {
     (
-        "The quotes make this text, which this field does not take.".to_owned(),
-        Fix::new("Remove the quotes", range, bare),
+        say("The quotes make this text, which this field does not take.").to_owned(),
+        Fix::new(say("Remove the quotes"), range, bare),
     )
 }

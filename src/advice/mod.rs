@@ -22,6 +22,7 @@ use crate::cluster::history::ROLLING_KINDS;
 use crate::manifest::json::Json;
 use crate::manifest::text::edit_distance;
 use crate::manifest::yaml;
+use crate::words::say_with;
 use object::Object;
 
 /// More than anyone reads. The bound keeps the work linear, since a fix may read the text again.
@@ -40,7 +41,7 @@ pub enum Severity {
 pub struct Diagnostic {
     pub range: Range<usize>,
     pub severity: Severity,
-    /// The cause in plain words, with code between backticks.
+    /// The cause in plain words of the lab's language, with code between backticks.
     pub explanation: String,
     /// What kubectl would print, if anything.
     pub message: String,
@@ -107,7 +108,7 @@ impl Review<'_> {
         self.diagnostics.len() >= MAX_DIAGNOSTICS
     }
 
-    fn say(&mut self, severity: Severity, range: &Range<usize>, explanation: &str) -> &mut Diagnostic {
+    fn remark(&mut self, severity: Severity, range: &Range<usize>, explanation: &str) -> &mut Diagnostic {
         let (range, explanation, index) = (range.clone(), explanation.to_owned(), self.diagnostics.len());
         self.diagnostics.push(Diagnostic {
             range,
@@ -121,7 +122,7 @@ impl Review<'_> {
     }
 
     fn error(&mut self, range: &Range<usize>, explanation: &str, message: &str) -> &mut Diagnostic {
-        let diagnostic = self.say(Severity::Error, range, explanation);
+        let diagnostic = self.remark(Severity::Error, range, explanation);
         diagnostic.message = message.to_owned();
         diagnostic
     }
@@ -133,7 +134,7 @@ impl Fix {
     }
 
     fn change_to(range: &Range<usize>, word: &str) -> Option<Fix> {
-        Fix::new(&format!("Change to {word}"), range, word)
+        Fix::new(&say_with("Change to {}", &[&word]), range, word)
     }
 
     /// The one edit that turns `old` into `new`.

@@ -11,6 +11,7 @@ use crate::api::{self, ApiError, Cause, Kind, apply, kinds};
 use crate::manifest::json::{Json, without_nulls};
 use crate::manifest::text::{Seen, quote};
 use crate::manifest::yaml::{Document, Mark};
+use crate::words::{marked, say, say_with};
 
 /// A valid object in the text.
 pub struct Object {
@@ -32,45 +33,60 @@ const SOURCE: &str = "STDIN";
 
 /// A part of the server's message, and what it means. The first that matches is used.
 const MEANINGS: [(&str, &str); 16] = [
-    ("does not match template", "The pods must carry every label that `spec.selector` asks for."),
-    ("immutable", "This cannot change once the object exists. Delete the object first, or give this one another name."),
+    ("does not match template", marked("The pods must carry every label that `spec.selector` asks for.")),
+    (
+        "immutable",
+        marked("This cannot change once the object exists. Delete the object first, or give this one another name."),
+    ),
     (
         "may not change",
-        "This cannot change once the object exists. Delete the object first, or give this one another name.",
+        marked("This cannot change once the object exists. Delete the object first, or give this one another name."),
     ),
-    ("RFC 1123", "This name may hold only lower-case letters, digits and `-`, and cannot start or end with `-`."),
-    ("DNS-1035", "A Service's name may hold only lower-case letters, digits and `-`, and starts with a letter."),
+    (
+        "RFC 1123",
+        marked("This name may hold only lower-case letters, digits and `-`, and cannot start or end with `-`."),
+    ),
+    (
+        "DNS-1035",
+        marked("A Service's name may hold only lower-case letters, digits and `-`, and starts with a letter."),
+    ),
     (
         "a valid label",
-        "A label's value may hold only letters, digits, `-`, `_` and `.`. Other text belongs in an annotation.",
+        marked("A label's value may hold only letters, digits, `-`, `_` and `.`. Other text belongs in an annotation."),
     ),
-    ("name part", "This key may hold only letters, digits, `-`, `_` and `.`, after an optional `example.com/`."),
-    ("at least one letter", "In quotes, a port is a name. Write a port's number without them."),
-    ("percent string", "Write a whole number without quotes, or a whole percentage such as `25%`."),
-    ("is 0", "With no extra pod allowed and none allowed to be missing, a rollout could never start."),
-    ("a handler type", "Say how to check: `httpGet`, `tcpSocket`, `exec` or `grpc`."),
-    ("(octal)", "A file mode needs its leading zero, as in `0644`."),
-    ("Not found", "No valid entry under `volumes` has this name."),
-    ("Duplicate value", "An earlier item has the same value."),
-    ("limit of", "A container cannot request more than its limit."),
-    ("fractional byte", "A small `m` means thousandths of a byte. For megabytes, write `Mi` or `M`."),
+    (
+        "name part",
+        marked("This key may hold only letters, digits, `-`, `_` and `.`, after an optional `example.com/`."),
+    ),
+    ("at least one letter", marked("In quotes, a port is a name. Write a port's number without them.")),
+    ("percent string", marked("Write a whole number without quotes, or a whole percentage such as `25%`.")),
+    ("is 0", marked("With no extra pod allowed and none allowed to be missing, a rollout could never start.")),
+    ("a handler type", marked("Say how to check: `httpGet`, `tcpSocket`, `exec` or `grpc`.")),
+    ("(octal)", marked("A file mode needs its leading zero, as in `0644`.")),
+    ("Not found", marked("No valid entry under `volumes` has this name.")),
+    ("Duplicate value", marked("An earlier item has the same value.")),
+    ("limit of", marked("A container cannot request more than its limit.")),
+    ("fractional byte", marked("A small `m` means thousandths of a byte. For megabytes, write `Mi` or `M`.")),
 ];
 
 pub fn examine(review: &mut Review, mut document: Document, objects: &mut Vec<Object>) {
     let repeated = repeats(&document.marks);
     if repeated.iter().any(|key| key.name == "kind") {
         let start = line_at(review.text, repeated[0].range.start).start;
-        let explanation = "A second object starts here with no `---` before it. kubectl would silently mix the two.";
-        review.say(Severity::Warning, &repeated[0].range, explanation).fix =
-            Fix::new("Insert ---", &(start..start), "---\n");
+        let explanation =
+            say("A second object starts here with no `---` before it. kubectl would silently mix the two.");
+        review.remark(Severity::Warning, &repeated[0].range, explanation).fix =
+            Fix::new(say("Insert ---"), &(start..start), "---\n");
         return;
     }
     warn_of_repeats(review, &document.marks);
     if let Some(message) = api::header_error(SOURCE, &document.value) {
         let is_fragment = fragment::is_fragment(&document.value);
         let explanation = match is_fragment {
-            true => "This is a piece of a manifest. It has to go into a whole one, which has `apiVersion` and `kind`.",
-            false => "Every object starts with `apiVersion` and `kind`, spelt just so and not indented.",
+            true => {
+                say("This is a piece of a manifest. It has to go into a whole one, which has `apiVersion` and `kind`.")
+            }
+            false => say("Every object starts with `apiVersion` and `kind`, spelt just so and not indented."),
         };
         review.error(&key_at(&document.marks, ""), explanation, &message).is_fragment = is_fragment;
     } else if document.value["items"].is_array() {
@@ -95,10 +111,10 @@ fn repeats(mark: &Mark) -> Vec<&Mark> {
 fn warn_of_repeats(review: &mut Review, mark: &Mark) {
     for key in repeats(mark) {
         if !review.is_full() {
-            review.say(
+            review.remark(
                 Severity::Warning,
                 &key.range,
-                &format!("`{}` is written twice, and only the last one counts.", key.name),
+                &say_with("`{}` is written twice, and only the last one counts.", &[&key.name]),
             );
         }
     }
@@ -140,7 +156,7 @@ fn examine_object(review: &mut Review, document: Document) -> Option<Object> {
     }
     for warning in report.warnings.iter().take(MAX_DIAGNOSTICS).filter(|_| report.causes.is_empty()) {
         let (path, detail) = warning.split_once(": ").unwrap_or(("kind", warning));
-        review.say(Severity::Warning, &key_at(&document.marks, path), &meaning(detail)).message =
+        review.remark(Severity::Warning, &key_at(&document.marks, path), &meaning(detail)).message =
             format!("Warning: {warning}");
     }
     (misfits.is_empty() && report.causes.is_empty()).then_some(Object { kind, marks: document.marks, stored, live })
@@ -157,16 +173,19 @@ fn unknown_kind(review: &mut Review, document: &Document) {
             "apiVersion",
             api_version,
             kind.api_version(),
-            format!("Kubernetes 1.34 serves {name} as `{}`.", kind.api_version()),
+            say_with("Kubernetes 1.34 serves {} as `{}`.", &[&name, &kind.api_version()]),
         ),
-        Some(kind) => {
-            ("kind", name, kind.kind.to_owned(), format!("There is no kind `{name}`. Did you mean `{}`?", kind.kind))
-        }
+        Some(kind) => (
+            "kind",
+            name,
+            kind.kind.to_owned(),
+            say_with("There is no kind `{}`. Did you mean `{}`?", &[&name, &kind.kind]),
+        ),
         None => (
             "kind",
             "",
             String::new(),
-            format!("{name} is not built into Kubernetes, and this cluster has no add-ons."),
+            say_with("{} is not built into Kubernetes, and this cluster has no add-ons.", &[&name]),
         ),
     };
     let fix = value_at(review.text, &document.marks, key, written).and_then(|range| Fix::change_to(&range, &meant));
@@ -184,17 +203,17 @@ fn explain_cause(review: &mut Review, marks: &Mark, cause: &Cause, message: &str
     let mut explanation = meaning(&cause.detail);
     let mut fix = None;
     if cause.detail == "Required value" {
-        explanation = format!("`{}` is missing here.", path.rsplit('.').next().unwrap_or_default());
+        explanation = say_with("`{}` is missing here.", &[&path.rsplit('.').next().unwrap_or_default()]);
     } else if let Some((shown, supported)) = cause.detail.split_once(": supported values: ") {
         let choices: Vec<&str> = supported.split(", ").map(|choice| choice.trim_matches('"')).collect();
         let written = shown.split('"').nth(1).unwrap_or_default();
-        explanation = format!("This must be `{}`.", choices.join("` or `"));
+        explanation = say_with("This must be `{}`.", &[&choices.join(say("` or `"))]);
         fix = nearest(written, &choices)
             .and_then(|meant| Fix::change_to(&value_at(review.text, marks, &path, written)?, meant));
     } else if cause.detail.contains("at least one letter") || cause.detail.contains("percent string") {
         let word = word_after(review.text, &key_at(marks, &path));
         let bare = review.text[word.clone()].trim_matches(['"', '\'']);
-        fix = Fix::new("Remove the quotes", &word, bare).filter(|_| bare.parse::<i32>().is_ok());
+        fix = Fix::new(say("Remove the quotes"), &word, bare).filter(|_| bare.parse::<i32>().is_ok());
     }
     review.error(&culprit(review.text, marks, &path, &cause.detail), &explanation, message).fix = fix;
 }
@@ -215,7 +234,7 @@ fn culprit(text: &str, marks: &Mark, path: &str, detail: &str) -> Range<usize> {
 /// Failing a better wording, the server's own reason as a sentence.
 fn meaning(detail: &str) -> String {
     if let Some((_, meaning)) = MEANINGS.iter().find(|(sign, _)| detail.contains(sign)) {
-        return (*meaning).to_owned();
+        return say(meaning).to_owned();
     }
     let reason = detail.lines().next().unwrap_or_default().split(" (e.g.").next().unwrap_or_default();
     let mut sentence = reason.rsplit(": ").next().unwrap_or_default().to_owned() + ".";

@@ -4,28 +4,36 @@ use super::layout::{content, is_blank, line_at};
 use super::{Diagnostic, Fix, Review, Severity};
 use crate::manifest::text::is_invisible;
 use crate::manifest::yaml::{self, SyntaxError};
+use crate::words::{marked, say, say_with};
 
-const MISALIGNED: &str = "This line does not line up with the keys or dashes above it. Check its indentation.";
-const TAB: &str = "This line is indented with a tab. YAML allows only spaces there.";
+const MISALIGNED: &str = marked("This line does not line up with the keys or dashes above it. Check its indentation.");
+const TAB: &str = marked("This line is indented with a tab. YAML allows only spaces there.");
 /// How often a text with syntax errors is read again to find more.
 const MAX_READS: usize = 12;
-const TEMPLATE: &str = "`{{ }}` belongs to a Helm template, which is not YAML yet. Paste what `helm template` prints, \
-    or write the value here.";
+const TEMPLATE: &str = marked(
+    "`{{ }}` belongs to a Helm template, which is not YAML yet. Paste what `helm template` prints, \
+    or write the value here.",
+);
 
 /// A part of the parser's message, and what it usually means.
 const CAUSES: [(&str, &str); 9] = [
     (
         "mapping values",
-        "A key cannot start here. Check this line's indentation, and the colon on the line above. A value that holds `: ` needs quotes.",
+        marked(
+            "A key cannot start here. Check this line's indentation, and the colon on the line above. A value that holds `: ` needs quotes.",
+        ),
     ),
     ("expected key", MISALIGNED),
     ("expected '-'", MISALIGNED),
-    ("sequence entries", "A list starts on the line after its key."),
-    ("expected ':'", "A key needs a colon, and then a space."),
-    ("expected ',' or", "A bracket is not closed, or a comma is missing."),
-    ("end of stream", "A quote is opened and never closed."),
-    ("any token", "A value that starts with this character needs quotes."),
-    ("unknown anchor", "`*` refers to a value marked with `&` further up. If it is meant as text, it needs quotes."),
+    ("sequence entries", marked("A list starts on the line after its key.")),
+    ("expected ':'", marked("A key needs a colon, and then a space.")),
+    ("expected ',' or", marked("A bracket is not closed, or a comma is missing.")),
+    ("end of stream", marked("A quote is opened and never closed.")),
+    ("any token", marked("A value that starts with this character needs quotes.")),
+    (
+        "unknown anchor",
+        marked("`*` refers to a value marked with `&` further up. If it is meant as text, it needs quotes."),
+    ),
 ];
 
 pub fn explain(review: &mut Review, error: &SyntaxError) {
@@ -42,17 +50,17 @@ pub fn explain(review: &mut Review, error: &SyntaxError) {
     let cause = CAUSES.iter().find(|(sign, _)| error.message.contains(sign));
     let explanation = match cause {
         _ if words.contains("{{") => TEMPLATE,
-        _ if content(words).starts_with("```") => "This line is Markdown from around the example. Remove it.",
-        _ if content(words).starts_with("...") => "`...` stands for lines that the example left out.",
-        _ => cause.map_or("This cannot be read as YAML.", |(_, explanation)| explanation),
+        _ if content(words).starts_with("```") => marked("This line is Markdown from around the example. Remove it."),
+        _ if content(words).starts_with("...") => marked("`...` stands for lines that the example left out."),
+        _ => cause.map_or(marked("This cannot be read as YAML."), |(_, explanation)| explanation),
     };
-    let diagnostic = review.error(&range, explanation, &error.message);
+    let diagnostic = review.error(&range, say(explanation), &error.message);
     if words[..range.start - line.start].contains('\t') {
         diagnostic.range.start = line.start;
-        diagnostic.explanation = TAB.to_owned();
+        diagnostic.explanation = say(TAB).to_owned();
         let spaced = untabbed(text);
         diagnostic.fix =
-            Fix::between("Indent with spaces", text, &spaced).filter(|_| yaml::read_text(&spaced).error.is_none());
+            Fix::between(say("Indent with spaces"), text, &spaced).filter(|_| yaml::read_text(&spaced).error.is_none());
     }
 }
 
@@ -90,18 +98,19 @@ pub fn blame_spaces(review: &mut Review) {
     let culprit = error.and_then(|error| odd_space(text, error.range.start).zip(Some(error.message.clone())));
     if let Some(((offset, odd), message)) = culprit {
         let name = if odd == '\u{a0}' {
-            "a no-break space".to_owned()
+            say("a no-break space").to_owned()
         } else {
-            format!("the invisible character U+{:04X}", u32::from(odd))
+            say_with("the invisible character U+{}", &[&format!("{:04X}", u32::from(odd))])
         };
-        let explanation = format!("This is {name}, often copied from a web page. YAML reads it as part of a word.");
+        let explanation =
+            say_with("This is {}, often copied from a web page. YAML reads it as part of a word.", &[&name]);
         let plain = |character: char| {
             if is_odd_space(character) { character.is_whitespace().then_some(' ') } else { Some(character) }
         };
         let cleaned: String = text.chars().filter_map(plain).collect();
         review.diagnostics.clear();
         review.error(&(offset..offset + odd.len_utf8()), &explanation, &message).fix =
-            Fix::between("Use plain spaces", text, &cleaned);
+            Fix::between(say("Use plain spaces"), text, &cleaned);
     }
 }
 
@@ -120,7 +129,7 @@ pub fn look_further(review: &mut Review) {
         // A fix would be for the blanked text.
         let found = Diagnostic { fix: None, ..trial.diagnostics.remove(0) };
         let (line, words) = (line_at(&rest, found.range.start), &rest[found.range.clone()]);
-        let is_own_fault = words.contains("{{") || words.starts_with(is_odd_space) || found.explanation == TAB;
+        let is_own_fault = words.contains("{{") || words.starts_with(is_odd_space) || found.explanation == say(TAB);
         let is_known = review.diagnostics.iter().any(|known| {
             let mends = |fix: &Fix| known.explanation == found.explanation && fix.range.end > line.start;
             known.range == found.range || known.fix.as_ref().is_some_and(mends)
@@ -147,8 +156,12 @@ pub fn curly_quotes(review: &mut Review) {
             let range = from..from + value.trim_ascii_end().len();
             let straight = review.text[range.clone()].replace(['“', '”'], "\"").replace(['‘', '’'], "'");
             review
-                .say(Severity::Warning, &range, "Curly quotes are not quotes to YAML. They become part of the value.")
-                .fix = Fix::new("Use straight quotes", &range, &straight);
+                .remark(
+                    Severity::Warning,
+                    &range,
+                    say("Curly quotes are not quotes to YAML. They become part of the value."),
+                )
+                .fix = Fix::new(say("Use straight quotes"), &range, &straight);
         }
         start += line.len();
     }

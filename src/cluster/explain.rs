@@ -1,4 +1,4 @@
-//! Reasons as English sentences.
+//! Reasons as sentences.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -7,6 +7,7 @@ use super::store::Name;
 use super::traffic::Loss;
 use crate::api::model::ProbeKind;
 use crate::manifest::time::SECOND;
+use crate::words::{Sentence, Value, Values, joined, plural, sentence, term};
 
 impl Decision {
     pub fn is_warning(&self) -> bool {
@@ -94,107 +95,129 @@ impl Decision {
     }
 }
 
-impl Display for Actor {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        out.write_str(match self {
-            Actor::DeploymentController => "Deployment controller",
-            Actor::ReplicaSetController => "ReplicaSet controller",
-            Actor::EndpointSliceController => "EndpointSlice controller",
-            Actor::Controller(kind) => return write!(out, "{} controller", kind.kind),
-            Actor::GarbageCollector => "Garbage collector",
-            Actor::Scheduler => "Scheduler",
-            Actor::GitOps => "GitOps agent",
-            Actor::NodeController => "Node controller",
-            Actor::TaintController => "Taint eviction controller",
-            Actor::Autoscaler => "Autoscaler",
-            Actor::EvictionApi => "Eviction API",
-            Actor::Proxy => "kube-proxy",
-            Actor::Kubelet(node) => return write!(out, "Kubelet on {}", node.name()),
-        })
+impl Actor {
+    pub fn sentence(&self) -> Sentence {
+        match self {
+            Actor::DeploymentController => controller("Deployment"),
+            Actor::ReplicaSetController => controller("ReplicaSet"),
+            Actor::EndpointSliceController => controller("EndpointSlice"),
+            Actor::Controller(kind) => controller(kind.kind),
+            Actor::GarbageCollector => sentence("Garbage collector", &[]),
+            Actor::Scheduler => sentence("Scheduler", &[]),
+            Actor::GitOps => sentence("GitOps agent", &[]),
+            Actor::NodeController => controller("Node"),
+            Actor::TaintController => sentence("Taint eviction controller", &[]),
+            Actor::Autoscaler => sentence("Autoscaler", &[]),
+            Actor::EvictionApi => sentence("Eviction API", &[]),
+            Actor::Proxy => "kube-proxy".to_sentence(),
+            Actor::Kubelet(node) => sentence("Kubelet on {}", &[&node.name()]),
+        }
+    }
+}
+
+fn controller(kind: &'static str) -> Sentence {
+    sentence("{} controller", &[&term(kind)])
+}
+
+/// A subject, and the rest of a sentence about it.
+pub fn about(name: &str, rest: &Sentence) -> Sentence {
+    sentence("{} {}", &[&name, rest])
+}
+
+impl Decision {
+    pub fn sentence(&self) -> Sentence {
+        let name = self.subject.name();
+        about(if self.pod() == Some(name) { short_name(name) } else { name }, &self.reason.sentence())
     }
 }
 
 impl Display for Decision {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let name = self.subject.name();
-        write!(out, "{} {}", if self.pod() == Some(name) { short_name(name) } else { name }, self.reason)
+        out.write_str(&self.sentence().english())
     }
 }
 
-/// The rest of a sentence that starts with the subject's name.
-impl Display for Reason {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+impl Reason {
+    /// The rest of a sentence that starts with the subject's name.
+    pub fn sentence(&self) -> Sentence {
         match self {
             Reason::Scaled { revision, from, to, cause } => {
-                let verb = if to > from { "grows" } else { "shrinks" };
-                write!(out, "revision {revision} {verb} {from} → {to}: {cause}.")
-            }
-            Reason::RolloutComplete { revision, replicas } => {
-                write!(out, "has rolled out: revision {revision} has {replicas} of {replicas} pods available.")
-            }
-            Reason::DeadlineExceeded { revision, deadline } => write!(
-                out,
-                "revision {revision} made no progress for {} s. Kubernetes reports this, but rolls nothing back.",
-                deadline / SECOND
-            ),
-            Reason::PodCreated { existing, desired } => {
-                write!(out, "is created: its ReplicaSet wants {desired} and has {existing}.")
-            }
-            Reason::PodSurplus { existing, desired, choice } => {
-                write!(out, "is deleted: its ReplicaSet wants {desired} and has {existing}.{}", why_this_pod(*choice))
-            }
-            Reason::Adopted { by } => write!(out, "has no owner and matches {}, which adopts it.", by.name()),
-            Reason::Released { by } => write!(out, "no longer matches {}, which lets it go.", by.name()),
-            Reason::Autoscaled(outcome) => outcome.fmt(out),
-            Reason::Node(reason) => reason.fmt(out),
-            Reason::Move { action, .. } => action.fmt(out),
-            Reason::OwnerGone => out.write_str("is deleted because its owner was."),
-            Reason::Scheduled { node } => write!(out, "goes to {}.", node.name()),
-            Reason::Unschedulable { message } => {
-                write!(out, "fits nowhere: {}.", super::scheduler::without_preemption(message))
-            }
-            Reason::Blocked { reason, message } => write!(out, "cannot start ({reason}): {message}"),
-            Reason::Ready { was_probed: true } => out.write_str("is Ready: its readiness probe passed."),
-            Reason::Ready { was_probed: false } => {
-                out.write_str("is Ready as soon as it runs, because it has no readiness probe.")
-            }
-            Reason::ProbeFailed { kind, times, message } => {
-                let result = if *kind == ProbeKind::Readiness { "is not Ready" } else { "has its container stopped" };
-                write!(out, "{result}: its {} probe failed {times}× in a row. {message}", kind.word())
-            }
-            Reason::Exited { code, will_restart } => {
-                write!(out, "exited with code {code}{}.", if *will_restart { " and will be restarted" } else { "" })
-            }
-            Reason::BackingOff { delay } => {
-                write!(out, "keeps exiting, so its next start waits {} s (CrashLoopBackOff).", delay / SECOND)
-            }
-            Reason::Stopping { grace, has_pre_stop } => {
-                let first = if *has_pre_stop { "runs its preStop hook before SIGTERM" } else { "gets SIGTERM at once" };
-                write!(out, "{first}, and has {} s to exit.", grace / SECOND)
-            }
-            Reason::RequestsLost { loss, pod, count, .. } => {
-                write!(out, "lost {count} request{}. ", if *count == 1 { "" } else { "s" })?;
-                out.write_str(
-                    &why_lost(*loss).replace("{}", pod.as_ref().map_or("The app", |pod| short_name(pod.name()))),
+                let values: Values = &[revision, from, to, &cause.sentence()];
+                sentence(
+                    if to > from { "revision {} grows {} → {}: {}." } else { "revision {} shrinks {} → {}: {}." },
+                    values,
                 )
             }
+            Reason::RolloutComplete { revision, replicas } => {
+                sentence("has rolled out: revision {} has {} of {} pods available.", &[&revision, &replicas, &replicas])
+            }
+            Reason::DeadlineExceeded { revision, deadline } => sentence(
+                "revision {} made no progress for {} s. Kubernetes reports this, but rolls nothing back.",
+                &[&revision, &(deadline / SECOND)],
+            ),
+            Reason::PodCreated { existing, desired } => {
+                sentence("is created: its ReplicaSet wants {} and has {}.", &[&desired, &existing])
+            }
+            Reason::PodSurplus { existing, desired, choice } => {
+                let deleted = sentence("is deleted: its ReplicaSet wants {} and has {}.", &[desired, existing]);
+                joined(" ", std::iter::once(deleted).chain(why_this_pod(*choice)).collect())
+            }
+            Reason::Adopted { by } => sentence("has no owner and matches {}, which adopts it.", &[&by.name()]),
+            Reason::Released { by } => sentence("no longer matches {}, which lets it go.", &[&by.name()]),
+            Reason::Autoscaled(outcome) => outcome.sentence(),
+            Reason::Node(reason) => reason.sentence(),
+            Reason::Move { action, .. } => action.sentence(),
+            Reason::OwnerGone => sentence("is deleted because its owner was.", &[]),
+            Reason::Scheduled { node } => sentence("goes to {}.", &[&node.name()]),
+            Reason::Unschedulable { message } => {
+                sentence("fits nowhere: {}.", &[&super::scheduler::without_preemption(message)])
+            }
+            Reason::Blocked { reason, message } => sentence("cannot start ({}): {}", &[&reason, &message]),
+            Reason::Ready { was_probed: true } => sentence("is Ready: its readiness probe passed.", &[]),
+            Reason::Ready { was_probed: false } => {
+                sentence("is Ready as soon as it runs, because it has no readiness probe.", &[])
+            }
+            Reason::ProbeFailed { kind, times, message } => sentence(
+                match kind {
+                    ProbeKind::Readiness => "is not Ready: its {} probe failed {}× in a row. {}",
+                    _ => "has its container stopped: its {} probe failed {}× in a row. {}",
+                },
+                &[&term(kind.word()), times, message],
+            ),
+            Reason::Exited { code, will_restart: true } => {
+                sentence("exited with code {} and will be restarted.", &[code])
+            }
+            Reason::Exited { code, .. } => sentence("exited with code {}.", &[code]),
+            Reason::BackingOff { delay } => {
+                sentence("keeps exiting, so its next start waits {} s (CrashLoopBackOff).", &[&(delay / SECOND)])
+            }
+            Reason::Stopping { grace, has_pre_stop: true } => {
+                sentence("runs its preStop hook before SIGTERM, and has {} s to exit.", &[&(grace / SECOND)])
+            }
+            Reason::Stopping { grace, .. } => {
+                sentence("gets SIGTERM at once, and has {} s to exit.", &[&(grace / SECOND)])
+            }
+            Reason::RequestsLost { loss, pod, count, .. } => {
+                let app = pod.as_ref().map_or(sentence("The app", &[]), |pod| short_name(pod.name()).to_sentence());
+                plural((*count).into(), "lost {} request. {}", "lost {} requests. {}", &[count, &why_lost(*loss, &app)])
+            }
             Reason::Migrated { from, to } => {
-                write!(out, "migrated the database from schema {from} to {to}. No undo reverses that.")
+                sentence("migrated the database from schema {} to {}. No undo reverses that.", &[&from, &to])
             }
             Reason::Synced { result, is_applied: true } => {
-                write!(out, "was applied again, which undid a change: {result}.")
+                sentence("was applied again, which undid a change: {}.", &[&result])
             }
-            Reason::Synced { result, .. } => write!(out, "could not be applied: {result}"),
-            Reason::Killed => out.write_str("outlasted its grace period and gets SIGKILL."),
-            Reason::Endpoint { service, state } => {
-                let change = match state {
-                    EndpointState::Ready => "now gets requests from",
-                    EndpointState::NotReady => "is not ready, so it gets no requests from",
-                    EndpointState::Terminating => "is terminating, so new requests stop coming from",
-                    EndpointState::Gone => "is no longer an endpoint of",
-                };
-                write!(out, "{change} Service {}.", service.name())
-            }
+            Reason::Synced { result, .. } => sentence("could not be applied: {}", &[&result]),
+            Reason::Killed => sentence("outlasted its grace period and gets SIGKILL.", &[]),
+            Reason::Endpoint { service, state } => sentence(
+                match state {
+                    EndpointState::Ready => "now gets requests from Service {}.",
+                    EndpointState::NotReady => "is not ready, so it gets no requests from Service {}.",
+                    EndpointState::Terminating => "is terminating, so new requests stop coming from Service {}.",
+                    EndpointState::Gone => "is no longer an endpoint of Service {}.",
+                },
+                &[&service.name()],
+            ),
         }
     }
 }
@@ -204,68 +227,80 @@ pub fn short_name(pod: &str) -> &str {
     pod.rsplit_once('-').map(|parts| parts.1).filter(|end| super::chance::is_name_suffix(end)).unwrap_or(pod)
 }
 
-fn why_lost(loss: Loss) -> &'static str {
-    match loss {
-        Loss::NoEndpoints => "It had no ready endpoint to send them to.",
-        Loss::NotListening => "Its pods count as Ready, but nothing listens on the port. A readiness probe would tell.",
-        Loss::Exited => "{} exited before the nodes stopped routing to it. A preStop sleep closes this gap.",
-        Loss::CutOff => "{} exited while it was answering.",
-        Loss::TimedOut => {
-            "{} never answered: it hangs, its node is cut off, or it was gone before the nodes stopped routing to it."
-        }
-        Loss::BadGateway => "{} refused the connection or broke it off, which the edge reports as 502.",
-        Loss::NoRule => "No rule matches their host and path, so the edge answered 404.",
-        Loss::ServerError => "The app answered 5xx. Kubernetes does not look at what requests get.",
-    }
+fn why_lost(loss: Loss, app: &Sentence) -> Sentence {
+    sentence(
+        match loss {
+            Loss::NoEndpoints => "It had no ready endpoint to send them to.",
+            Loss::NotListening => {
+                "Its pods count as Ready, but nothing listens on the port. A readiness probe would tell."
+            }
+            Loss::Exited => "{} exited before the nodes stopped routing to it. A preStop sleep closes this gap.",
+            Loss::CutOff => "{} exited while it was answering.",
+            Loss::TimedOut => {
+                "{} never answered: it hangs, its node is cut off, or it was gone before the nodes stopped routing to it."
+            }
+            Loss::BadGateway => "{} refused the connection or broke it off, which the edge reports as 502.",
+            Loss::NoRule => "No rule matches their host and path, so the edge answered 404.",
+            Loss::ServerError => "The app answered 5xx. Kubernetes does not look at what requests get.",
+        },
+        &[app],
+    )
 }
 
-fn why_this_pod(choice: Choice) -> &'static str {
-    match choice {
-        Choice::All => "",
-        Choice::NotRunning => " Pods that are not running go first.",
-        Choice::NotReady => " Pods that are not ready go first.",
-        Choice::Cheapest => " It has the lowest deletion cost.",
-        Choice::Crowded => " Pods on the most crowded node go first.",
-        Choice::Newest => " The newest pod goes first.",
-    }
+fn why_this_pod(choice: Choice) -> Option<Sentence> {
+    Some(sentence(
+        match choice {
+            Choice::All => return None,
+            Choice::NotRunning => "Pods that are not running go first.",
+            Choice::NotReady => "Pods that are not ready go first.",
+            Choice::Cheapest => "It has the lowest deletion cost.",
+            Choice::Crowded => "Pods on the most crowded node go first.",
+            Choice::Newest => "The newest pod goes first.",
+        },
+        &[],
+    ))
 }
 
-impl Display for ScaleCause {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+impl ScaleCause {
+    pub fn sentence(&self) -> Sentence {
         match self {
-            ScaleCause::Replicas => out.write_str("it follows replicas"),
+            ScaleCause::Replicas => sentence("it follows replicas", &[]),
             ScaleCause::Proportional { replicas } => {
-                write!(out, "replicas became {replicas} mid-rollout, and the revisions share the change by size")
+                sentence("replicas became {} mid-rollout, and the revisions share the change by size", &[&replicas])
             }
-            ScaleCause::Surge { total, ceiling } => write!(out, "pods number {total} and the ceiling is {ceiling}"),
-            ScaleCause::Unavailable => out.write_str("its unavailable pods can go at no cost"),
+            ScaleCause::Surge { total, ceiling } => {
+                sentence("pods number {} and the ceiling is {}", &[&total, &ceiling])
+            }
+            ScaleCause::Unavailable => sentence("its unavailable pods can go at no cost", &[]),
             ScaleCause::AboveFloor { available, floor } => {
-                write!(out, "{available} available and the floor is {floor}")
+                sentence("{} available and the floor is {}", &[&available, &floor])
             }
-            ScaleCause::Recreate => out.write_str("Recreate stops every old pod before it starts a new one"),
+            ScaleCause::Recreate => sentence("Recreate stops every old pod before it starts a new one", &[]),
         }
     }
 }
 
-impl Display for Waiting {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+impl Waiting {
+    pub fn sentence(&self) -> Sentence {
         match self {
-            Waiting::Paused => out.write_str("Paused. Changes to the template wait until the rollout is resumed."),
-            Waiting::NewPods { unavailable, available, floor, total, ceiling } => write!(
-                out,
-                "Waiting for {unavailable} new {} to become available. With {available} available and a floor of \
-                 {floor}, no old pod may go. {}",
-                if *unavailable == 1 { "pod" } else { "pods" },
-                match total >= ceiling {
-                    true => format!("With {total} in all and a ceiling of {ceiling}, no new pod may start."),
-                    false => "Every new pod has been made.".to_owned(),
-                }
-            ),
+            Waiting::Paused => sentence("Paused. Changes to the template wait until the rollout is resumed.", &[]),
+            Waiting::NewPods { unavailable, available, floor, total, ceiling } => {
+                let above = match total >= ceiling {
+                    true => sentence("With {} in all and a ceiling of {}, no new pod may start.", &[total, ceiling]),
+                    false => sentence("Every new pod has been made.", &[]),
+                };
+                plural(
+                    (*unavailable).into(),
+                    "Waiting for {} new pod to become available. With {} available and a floor of {}, no old pod may go. {}",
+                    "Waiting for {} new pods to become available. With {} available and a floor of {}, no old pod may go. {}",
+                    &[unavailable, available, floor, &above],
+                )
+            }
             Waiting::LastPods { available, replicas } => {
-                write!(out, "Waiting for pods to become available. {available} of {replicas} are.")
+                sentence("Waiting for pods to become available. {} of {} are.", &[&available, &replicas])
             }
             Waiting::OldPods => {
-                out.write_str("Waiting for every old pod to stop. Recreate starts no new pod until then.")
+                sentence("Waiting for every old pod to stop. Recreate starts no new pod until then.", &[])
             }
         }
     }

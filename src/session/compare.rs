@@ -3,6 +3,7 @@
 use super::{Position, Session};
 use crate::manifest::diff;
 use crate::manifest::time::{SECOND, Time};
+use crate::words::marked;
 
 pub const COMPARED_FILE: &str = "app.yaml";
 /// How long both variants get to come up before the commands start, and the steps that each may take for it.
@@ -16,7 +17,7 @@ const PRE_STOP: &str = "          lifecycle:\n            preStop:\n            
 
 #[derive(Clone, PartialEq)]
 pub struct Comparison {
-    pub titles: [String; 2],
+    pub titles: [&'static str; 2],
     pub manifests: [String; 2],
     pub commands: String,
 }
@@ -32,22 +33,22 @@ pub struct Preset {
 
 pub const PRESETS: [Preset; 3] = [
     Preset {
-        name: "Strategy",
+        name: marked("Strategy"),
         titles: ["Recreate", "RollingUpdate"],
         passage: STRATEGY,
         replacement: "    type: Recreate\n",
         release: "demo:v2",
     },
     Preset {
-        name: "Readiness probe",
-        titles: ["No probe", "With a probe"],
+        name: marked("Readiness probe"),
+        titles: [marked("No probe"), marked("With a probe")],
         passage: PROBE,
         replacement: "",
         release: "demo:slow",
     },
     Preset {
         name: "preStop",
-        titles: ["No preStop", "With preStop"],
+        titles: [marked("No preStop"), marked("With preStop")],
         passage: PRE_STOP,
         replacement: "",
         release: "demo:v2",
@@ -57,7 +58,7 @@ pub const PRESETS: [Preset; 3] = [
 impl Preset {
     pub fn comparison(&self) -> Comparison {
         Comparison {
-            titles: self.titles.map(str::to_owned),
+            titles: self.titles,
             manifests: [MANIFEST.replace(self.passage, self.replacement), MANIFEST.into()],
             commands: commands(Some("web"), &["kubectl set image deployment/web web=", self.release].concat()),
         }
@@ -78,7 +79,7 @@ impl Comparison {
         let first = |prefix: &str| objects.lines().find_map(|line| line.strip_prefix(prefix));
         let restart = ["kubectl rollout restart deployment/", first("deployment.apps/").unwrap_or("NAME")].concat();
         Comparison {
-            titles: ["Variant A".into(), "Variant B".into()],
+            titles: [marked("Variant A"), marked("Variant B")],
             manifests: [manifest.into(), manifest.into()],
             commands: commands(first("service/"), &restart),
         }

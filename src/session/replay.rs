@@ -8,6 +8,7 @@ use crate::cluster::Cluster;
 use crate::manifest::json::Json;
 use crate::manifest::text::Seen;
 use crate::manifest::time::Time;
+use crate::words::{Sentence, sentence};
 
 pub const MAX_NAMED_PODS: usize = 32;
 const MAX_NAMESPACES: usize = 8;
@@ -19,7 +20,7 @@ const MAX_OWNER_DEPTH: usize = 3;
 pub struct Divergence {
     pub time: Time,
     /// A sentence, with code between backticks.
-    pub text: String,
+    pub text: Sentence,
 }
 
 impl Session {
@@ -61,7 +62,7 @@ impl Session {
     fn replace_missing(&mut self, index: usize, missing: &NamedPod) {
         let NamedPod { namespace, name, owner } = missing;
         let Some(sibling) = self.sibling(index, missing) else {
-            return self.diverge(format!("Pod `{name}` is not there, and {owner} has no other to stand in."));
+            return self.diverge(sentence("Pod `{}` is not there, and {} has no other to stand in.", &[&name, &owner]));
         };
         for entry in &mut self.log[index..] {
             let Some(pod) = entry.pods.iter_mut().find(|pod| pod.name == *name && pod.namespace == *namespace) else {
@@ -73,7 +74,7 @@ impl Session {
             }
         }
         self.log_bytes = super::size(&self.log);
-        self.diverge(format!("Pod `{name}` is not there, so `{sibling}` of {owner} stands in."));
+        self.diverge(sentence("Pod `{}` is not there, so `{}` of {} stands in.", &[&name, &sibling, &owner]));
     }
 
     /// A pod of the same owner that the entry does not name. The nearest name is of the same revision, if any is.
@@ -104,11 +105,11 @@ impl Session {
             && let Action::Start { script, .. } = &entry.action
         {
             let line: String = script.lines().next().unwrap_or_default().chars().take(80).collect();
-            self.diverge(format!("`{line}` ended with status {status}, where it had ended with {saved}."));
+            self.diverge(sentence("`{}` ended with status {}, where it had ended with {}.", &[&line, &status, &saved]));
         }
     }
 
-    fn diverge(&mut self, text: String) {
+    fn diverge(&mut self, text: Sentence) {
         let time = self.now();
         let is_new = self.divergences.iter().all(|known| known.time != time || known.text != text);
         if is_new && self.divergences.len() < MAX_DIVERGENCES {

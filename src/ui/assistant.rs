@@ -3,18 +3,19 @@
 use js_sys::Array;
 use rollout_lab::advice::{self, Diagnostic, Severity};
 use rollout_lab::manifest::yaml::{MAX_INPUT_BYTES, decode_text};
+use rollout_lab::words::{say, say_with};
 use wasm_bindgen::prelude::*;
 
-use crate::host::Record;
+use crate::host::{Host, Record};
 use crate::state::tabs::Notice;
 use crate::state::{Action, Dispatch, FileAction};
 
 #[wasm_bindgen]
-pub struct Assistant(Dispatch);
+pub struct Assistant(Dispatch, Host);
 
 impl Assistant {
-    pub fn new(dispatch: Dispatch) -> Self {
-        Self(dispatch)
+    pub fn new(dispatch: Dispatch, host: Host) -> Self {
+        Self(dispatch, host)
     }
 
     fn act(&self, action: FileAction) {
@@ -34,8 +35,10 @@ impl Assistant {
 
     /// Offers to put a pasted fragment where it belongs in the text that was there before.
     pub fn pasted(&self, piece: &str, before: &str) {
+        self.1.language().speak();
         if let Some(merged) = advice::merge_fragment(piece, before) {
-            let notice = Notice::new("You pasted a piece of a manifest.", "Merge it in", FileAction::Edit(merged));
+            let notice =
+                Notice::new(say("You pasted a piece of a manifest."), say("Merge it in"), FileAction::Edit(merged));
             self.act(FileAction::Notify(Some(notice)));
         }
     }
@@ -46,14 +49,16 @@ impl Assistant {
 
     #[wasm_bindgen(js_name = importFile)]
     pub fn import_file(&self, name: String, bytes: &[u8]) {
+        self.1.language().speak();
         self.act(if bytes.len() > MAX_INPUT_BYTES {
-            FileAction::Notify(Some(Notice::plain(&[&name, " is over Rollout Lab's limit of 4 MiB."].concat())))
+            FileAction::Notify(Some(Notice::plain(&say_with("{} is over Rollout Lab's limit of 4 MiB.", &[&name]))))
         } else {
             FileAction::Import(name, decode_text(bytes))
         });
     }
 
     pub fn complete(&self, text: &str, position: u32) -> JsValue {
+        self.1.language().speak();
         let completions = advice::complete(text, byte_offset(text, position));
         let options = Array::new();
         for option in &completions.options {
@@ -64,6 +69,7 @@ impl Assistant {
     }
 
     pub fn hover(&self, text: &str, position: u32) -> JsValue {
+        self.1.language().speak();
         let Some(hover) = advice::hover(text, byte_offset(text, position)) else { return JsValue::NULL };
         span(text, &hover.range).text("title", &hover.title).text("description", &hover.description).into()
     }

@@ -1,6 +1,7 @@
 //! What the `<rollout-lab>` element lends to its lab. static/host.ts is the other side.
 
 use js_sys::{Array, Object, Reflect};
+use rollout_lab::words::Language;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event};
 
@@ -15,6 +16,10 @@ extern "C" {
     pub fn when_loaded(this: &Host, callback: JsValue);
     #[wasm_bindgen(method, getter)]
     pub fn storage(this: &Host) -> SavedSessions;
+    #[wasm_bindgen(method, getter)]
+    pub fn words(this: &Host) -> Words;
+    #[wasm_bindgen(method, js_name = switchLanguage)]
+    pub fn switch_language(this: &Host, code: &str);
     /// Where a link leads, without its fragment.
     #[wasm_bindgen(method)]
     pub fn address(this: &Host) -> String;
@@ -29,6 +34,25 @@ extern "C" {
     pub fn toggle_theme(this: &Host);
     #[wasm_bindgen(method, js_name = openEditor)]
     pub fn open_editor(this: &Host, parent: &Element, assistant: JsValue) -> CodeEditor;
+
+    pub type Words;
+
+    #[wasm_bindgen(method, getter)]
+    fn code(this: &Words) -> String;
+    #[wasm_bindgen(method, getter)]
+    fn catalogue(this: &Words) -> Option<Catalogue>;
+    /// A code and a name in turn, for each language.
+    #[wasm_bindgen(method)]
+    pub fn offered(this: &Words) -> Vec<String>;
+    #[wasm_bindgen(method, setter)]
+    pub fn set_onchange(this: &Words, callback: &JsValue);
+
+    type Catalogue;
+
+    #[wasm_bindgen(method, getter)]
+    fn forms(this: &Catalogue) -> Vec<u8>;
+    #[wasm_bindgen(method, getter)]
+    fn messages(this: &Catalogue) -> Vec<String>;
 
     pub type CodeEditor;
 
@@ -49,6 +73,14 @@ extern "C" {
     /// Milliseconds on the wall clock.
     #[wasm_bindgen(js_namespace = performance, js_name = now)]
     pub fn wall_time() -> f64;
+}
+
+impl Host {
+    pub fn language(&self) -> Language {
+        let (words, code) = (self.words(), self.words().code());
+        let install = |catalogue: Catalogue| Language::install(code.clone(), catalogue.forms(), catalogue.messages());
+        Language::named(&code).or_else(|| words.catalogue().map(install)).unwrap_or_default()
+    }
 }
 
 /// A plain JavaScript object.

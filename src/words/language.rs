@@ -22,14 +22,16 @@ thread_local! {
 
 impl Language {
     /// Keeps a catalogue for as long as the program runs. static/build/languages.js writes its parts.
-    pub fn install(code: String, forms: Vec<u8>, messages: Vec<String>) {
+    pub fn install(code: String, forms: Vec<u8>, messages: Vec<String>) -> Language {
         let catalogue = Catalogue { code, forms, messages, earlier: NEWEST.get() };
         NEWEST.set(Language(Some(Box::leak(Box::new(catalogue)))));
+        NEWEST.get()
     }
 
-    /// English, unless a catalogue with this code is installed.
-    pub fn named(code: &str) -> Language {
-        Language(std::iter::successors(NEWEST.get().0, |known| known.earlier.0).find(|known| known.code == code))
+    /// One that has been installed.
+    pub fn named(code: &str) -> Option<Language> {
+        let mut installed = std::iter::successors(Some(NEWEST.get()), |newer| Some(newer.0?.earlier));
+        installed.find(|language| language.code() == code)
     }
 
     pub fn current() -> Language {

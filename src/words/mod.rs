@@ -5,9 +5,11 @@
 
 mod language;
 mod sentence;
+mod terms;
 
 pub use language::Language;
 pub use sentence::{Sentence, Value, Values, joined, plural, sentence};
+pub use terms::term;
 
 /// A text with no values.
 pub fn say(text: &'static str) -> &'static str {

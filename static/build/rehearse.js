@@ -6,6 +6,7 @@ const VISITS = [
   { query: "", width: 1440 },
   { query: "?empty", width: 1024 },
   { query: "?paused", width: 1440 },
+  { query: "?lang=ko", width: 1440 },
   { query: "?seed=2&speed=60&theme=dark", width: 390 },
 ];
 /** The lab's own clock waits for the late files, so this runs only what the page does around its first frame. */

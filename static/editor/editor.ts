@@ -5,19 +5,14 @@ import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension } from "@codemirror/state";
-import {
-  EditorView,
-  highlightActiveLine,
-  highlightSpecialChars,
-  keymap,
-  lineNumbers,
-  placeholder,
-} from "@codemirror/view";
+import { EditorView, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import type { Assistant } from "bindings";
+import type { Words } from "../words";
 import { assistance } from "./assistance";
 import { changeFromLab, isFromLab, labChanges } from "./lab-changes";
 import { light, spotlight } from "./spotlight";
+import { speak, wording } from "./wording";
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(EDITOR_STYLES);
@@ -49,12 +44,14 @@ function replaceLines(event: InputEvent, view: EditorView) {
 export class Editor {
   readonly #view: EditorView;
   readonly #extensions: Extension;
+  readonly #words: Words;
   readonly #hidden = new Map<number, EditorState>();
   #tab = 0;
   /** The texts typed so far, from the last one that the lab has shown back. A busy lab is some keys behind. */
   #typed: string[] = [];
 
-  constructor(parent: HTMLElement, assistant: Assistant) {
+  constructor(parent: HTMLElement, assistant: Assistant, words: Words) {
+    this.#words = words;
     const apply = () => {
       assistant.apply();
       return true;
@@ -69,13 +66,13 @@ export class Editor {
       history(),
       highlightActiveLine(),
       highlightSpecialChars({ addSpecialChars: /[\t\u00a0]/ }),
-      placeholder("Paste a manifest, or drop a file here."),
+      wording,
       yaml(),
       syntaxHighlighting(colours),
       labChanges,
       spotlight,
       assistance(assistant),
-      EditorView.contentAttributes.of({ "aria-label": "Manifest", tabindex: "0" }),
+      EditorView.contentAttributes.of({ tabindex: "0" }),
       // A dropped file becomes a tab of its own, not text in this one.
       EditorView.domEventHandlers({
         beforeinput: replaceLines,
@@ -105,6 +102,7 @@ export class Editor {
       this.#view.setState(this.#hidden.get(tab) ?? EditorState.create({ doc: text, extensions: this.#extensions }));
       this.#tab = tab;
     }
+    speak(this.#view, this.#words);
     changeFromLab(this.#view, text);
     if (marks) this.#view.dispatch(setDiagnostics(this.#view.state, marks));
   }

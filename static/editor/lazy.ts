@@ -1,6 +1,7 @@
 // Stands in for the editor at once, and fetches CodeMirror and the rest of the engine after the first paint.
 import type { Assistant } from "bindings";
 import { afterPaint, loadEngine, loadEverything } from "../loader";
+import type { Words } from "../words";
 import type { Editor } from "./editor";
 
 /** One byte more than the lab accepts, so that it can refuse a larger file without reading it all. */
@@ -12,20 +13,20 @@ export class LazyEditor {
   #editor?: Editor;
   #shown: Parameters<Editor["show"]> = [0, ""];
 
-  constructor(parent: HTMLElement, assistant: Assistant) {
+  constructor(parent: HTMLElement, assistant: Assistant, words: Words) {
     this.#parent = parent;
     this.#assistant = assistant;
-    afterPaint().then(() => this.#load());
+    afterPaint().then(() => this.#load(words));
   }
 
-  async #load() {
+  async #load(words: Words) {
     // Until the engine is whole a click can block, so its download goes first and alone.
     const [module] = await loadEngine()
       .then(() => Promise.all([import("./editor"), loadEverything()]))
       .catch(() => []);
     if (!this.#assistant) return;
-    this.#parent.textContent = module ? "" : "The editor could not be loaded. Reload the page to try again.";
-    this.#editor = module && new module.Editor(this.#parent, this.#assistant);
+    this.#parent.textContent = module ? "" : words.say("The editor could not be loaded. Reload the page to try again.");
+    this.#editor = module && new module.Editor(this.#parent, this.#assistant, words);
     this.#editor?.show(...this.#shown);
     if (module) this.#assistant.opened();
   }

@@ -88,7 +88,7 @@ fn a_command_that_is_not_run_completes_its_job_and_says_so() {
     session.ok("kubectl create job pi --image=perl:5.34 -- perl -Mbignum=bpi -wle 'print bpi(2000)'");
     session.ok("kubectl wait --for=condition=Complete job/pi --timeout=10s");
     let scene = session.cluster().scene();
-    assert_has(&scene.workloads[0].groups[0].pods[0].assumptions[0], &["is not run", "assumed to exit 0"]);
+    assert_has(&scene.workloads[0].groups[0].pods[0].assumptions[0].english(), &["is not run", "assumed to exit 0"]);
 }
 
 #[test]

@@ -92,7 +92,7 @@ fn a_replay_takes_a_sibling_for_a_missing_pod_and_says_so() {
     ];
     opened.seek(Position::default());
     opened.advance(saved.end, u32::MAX);
-    assert_eq!(Vec::from_iter(opened.divergences().iter().map(|divergence| divergence.text.clone())), expected);
+    assert_eq!(Vec::from_iter(opened.divergences().iter().map(|divergence| divergence.text.english())), expected);
     assert_eq!(opened.divergences()[0].time, saved.log[2].time);
 }
 

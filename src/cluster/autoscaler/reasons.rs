@@ -1,11 +1,11 @@
 //! What an autoscaler made of one pass, with the numbers behind it.
 
-use std::fmt::{self, Display, Formatter};
 use std::mem::discriminant;
 use std::rc::Rc;
 
 use super::MetricFault;
 use crate::manifest::time::Time;
+use crate::words::{Sentence, plural, sentence};
 
 #[derive(Clone)]
 pub enum Outcome {
@@ -92,37 +92,42 @@ impl Outcome {
     }
 }
 
-/// The rest of a sentence that starts with the autoscaler's name.
-impl Display for Outcome {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+impl Outcome {
+    /// The rest of a sentence that starts with the autoscaler's name.
+    pub fn sentence(&self) -> Sentence {
         match self {
-            Outcome::NoTarget(why) => write!(out, "has nothing to scale: {why}."),
-            Outcome::Disabled => out.write_str("does nothing while its workload has 0 replicas."),
-            Outcome::OutOfBounds { from, to } => {
-                write!(out, "scales {from} → {to}, its {}.", if to > from { "minReplicas" } else { "maxReplicas" })
-            }
+            Outcome::NoTarget(why) => sentence("has nothing to scale: {}.", &[&why]),
+            Outcome::Disabled => sentence("does nothing while its workload has 0 replicas.", &[]),
+            Outcome::OutOfBounds { from, to } => sentence(
+                "scales {} → {}, its {}.",
+                &[&from, &to, &(if to > from { "minReplicas" } else { "maxReplicas" })],
+            ),
             Outcome::Blind(MetricFault::RequestUnset { resource, .. }) => {
-                write!(out, "cannot work out a percentage, because a container requests no {resource}.")
+                sentence("cannot work out a percentage, because a container requests no {}.", &[&resource])
             }
-            Outcome::Blind(MetricFault::NoData) => out.write_str("has no metrics from a ready pod to go by yet."),
+            Outcome::Blind(MetricFault::NoData) => sentence("has no metrics from a ready pod to go by yet.", &[]),
             Outcome::Blind(MetricFault::NoAdapter) => {
-                out.write_str("needs a custom or external metric, and those are not simulated.")
+                sentence("needs a custom or external metric, and those are not simulated.", &[])
             }
             Outcome::Measured { from, to, reading: Reading { resource, usage, target, pods, wanted }, limit } => {
-                let action = if from == to { format!("stays at {from}") } else { format!("scales {from} → {to}") };
-                let noun = if *pods == 1 { "pod" } else { "pods" };
-                write!(
-                    out,
-                    "{action}: {resource} is {usage} over {pods} {noun} against a target of {target}, which calls for {wanted}"
-                )?;
-                out.write_str(match limit {
-                    None => ".",
-                    Some(Limit::UpWindow { .. }) => ", but it grows only once the need has lasted.",
-                    Some(Limit::DownWindow { .. }) => ", but it shrinks only once the calm has lasted.",
-                    Some(Limit::UpRate | Limit::DownRate) => ", but it may go only so far in one step.",
-                    Some(Limit::Minimum) => ", but it keeps to minReplicas.",
-                    Some(Limit::Maximum) => ", but it keeps to maxReplicas.",
-                })
+                let action = sentence(if from == to { "stays at {}" } else { "scales {} → {}" }, &[from, to]);
+                let measured = plural(
+                    (*pods).into(),
+                    "{}: {} is {} over {} pod against a target of {}, which calls for {}",
+                    "{}: {} is {} over {} pods against a target of {}, which calls for {}",
+                    &[&action, resource, usage, pods, target, wanted],
+                );
+                sentence(
+                    match limit {
+                        None => "{}.",
+                        Some(Limit::UpWindow { .. }) => "{}, but it grows only once the need has lasted.",
+                        Some(Limit::DownWindow { .. }) => "{}, but it shrinks only once the calm has lasted.",
+                        Some(Limit::UpRate | Limit::DownRate) => "{}, but it may go only so far in one step.",
+                        Some(Limit::Minimum) => "{}, but it keeps to minReplicas.",
+                        Some(Limit::Maximum) => "{}, but it keeps to maxReplicas.",
+                    },
+                    &[&measured],
+                )
             }
         }
     }

@@ -1,10 +1,10 @@
 //! What the controllers of StatefulSets, DaemonSets, Jobs, CronJobs and volumes do and wait for, and its wording.
 
-use std::fmt::{self, Display, Formatter};
 use std::rc::Rc;
 
 use crate::cluster::store::Name;
 use crate::manifest::time::{SECOND, Time, timestamp};
+use crate::words::{Sentence, plural, sentence};
 
 #[derive(Clone)]
 pub enum Move {
@@ -130,87 +130,97 @@ impl Move {
     }
 }
 
-/// The rest of a sentence that starts with the subject's name.
-impl Display for Move {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+impl Move {
+    /// The rest of a sentence that starts with the subject's name.
+    pub fn sentence(&self) -> Sentence {
         match self {
-            Move::OrdinalFilled { revision, follows_another } => {
-                let why = if *follows_another { "every pod before it is available" } else { "its ordinal has no pod" };
-                write!(out, "is created from revision {revision}: {why}.")
+            Move::OrdinalFilled { revision, follows_another: true } => {
+                sentence("is created from revision {}: every pod before it is available.", &[revision])
+            }
+            Move::OrdinalFilled { revision, .. } => {
+                sentence("is created from revision {}: its ordinal has no pod.", &[revision])
             }
             Move::OrdinalDropped { replicas } => {
-                write!(out, "is deleted: replicas is {replicas}, and the highest ordinal goes first.")
+                sentence("is deleted: replicas is {}, and the highest ordinal goes first.", &[&replicas])
             }
-            Move::Outdated { revision } => write!(out, "is deleted, to be made again from revision {revision}."),
-            Move::Ended => out.write_str("has ended, so it is deleted and made again."),
-            Move::DaemonPlaced { node } => write!(out, "is created: {} has no pod of its DaemonSet.", node.name()),
-            Move::DaemonSurged { node } => write!(out, "is created beside the old pod on {} (maxSurge).", node.name()),
-            Move::DaemonUnwanted => out.write_str("is deleted: its DaemonSet no longer wants it on that node."),
-            Move::DaemonSuperseded => out.write_str("is deleted: another pod has taken over on its node."),
+            Move::Outdated { revision } => sentence("is deleted, to be made again from revision {}.", &[&revision]),
+            Move::Ended => sentence("has ended, so it is deleted and made again.", &[]),
+            Move::DaemonPlaced { node } => sentence("is created: {} has no pod of its DaemonSet.", &[&node.name()]),
+            Move::DaemonSurged { node } => sentence("is created beside the old pod on {} (maxSurge).", &[&node.name()]),
+            Move::DaemonUnwanted => sentence("is deleted: its DaemonSet no longer wants it on that node.", &[]),
+            Move::DaemonSuperseded => sentence("is deleted: another pod has taken over on its node.", &[]),
             Move::AttemptStarted { succeeded, completions, failed } => {
                 let wanted = completions.unwrap_or(1);
-                write!(out, "is created: its Job has {succeeded} of {wanted} completions, and {failed} failed.")
+                sentence(
+                    "is created: its Job has {} of {} completions, and {} failed.",
+                    &[&succeeded, &wanted, &failed],
+                )
             }
-            Move::AttemptSurplus { wanted } => write!(out, "is deleted: its Job wants only {wanted} running."),
-            Move::AttemptCancelled { is_suspended } => {
-                write!(out, "is deleted: its Job is {}.", if *is_suspended { "suspended" } else { "over" })
+            Move::AttemptSurplus { wanted } => sentence("is deleted: its Job wants only {} running.", &[&wanted]),
+            Move::AttemptCancelled { is_suspended: true } => sentence("is deleted: its Job is suspended.", &[]),
+            Move::AttemptCancelled { .. } => sentence("is deleted: its Job is over.", &[]),
+            Move::JobEnded { has_failed: true, message } => sentence("has failed: {}.", &[message]),
+            Move::JobEnded { message, .. } => sentence("is complete: {}.", &[message]),
+            Move::JobExpired { ttl } => sentence("is deleted {} s after it finished.", &[&(ttl / SECOND)]),
+            Move::JobScheduled { schedule } => sentence("is created: the schedule {} has come due.", &[&schedule]),
+            Move::JobSkipped => sentence("is due, but its last Job still runs and concurrencyPolicy is Forbid.", &[]),
+            Move::JobReplaced => sentence("is deleted: the next run is due and concurrencyPolicy is Replace.", &[]),
+            Move::JobForgotten { limit } => {
+                sentence("is deleted: its CronJob keeps the last {} of its sort.", &[&limit])
             }
-            Move::JobEnded { has_failed, message } => {
-                write!(out, "{}: {message}.", if *has_failed { "has failed" } else { "is complete" })
-            }
-            Move::JobExpired { ttl } => write!(out, "is deleted {} s after it finished.", ttl / SECOND),
-            Move::JobScheduled { schedule } => write!(out, "is created: the schedule {schedule} has come due."),
-            Move::JobSkipped => out.write_str("is due, but its last Job still runs and concurrencyPolicy is Forbid."),
-            Move::JobReplaced => out.write_str("is deleted: the next run is due and concurrencyPolicy is Replace."),
-            Move::JobForgotten { limit } => write!(out, "is deleted: its CronJob keeps the last {limit} of its sort."),
-            Move::Refused { message } => write!(out, "is refused: {message}."),
-            Move::Bound { volume, is_new } => {
-                write!(out, "is bound to {} volume, {}.", if *is_new { "a new" } else { "an existing" }, volume.name())
-            }
-            Move::Released { is_kept: true } => out.write_str("has lost its claim, but keeps its data (Retain)."),
-            Move::Released { is_kept: false } => out.write_str("has lost its claim, so its data is erased."),
+            Move::Refused { message } => sentence("is refused: {}.", &[&message]),
+            Move::Bound { volume, is_new: true } => sentence("is bound to a new volume, {}.", &[&volume.name()]),
+            Move::Bound { volume, .. } => sentence("is bound to an existing volume, {}.", &[&volume.name()]),
+            Move::Released { is_kept: true } => sentence("has lost its claim, but keeps its data (Retain).", &[]),
+            Move::Released { is_kept: false } => sentence("has lost its claim, so its data is erased.", &[]),
         }
     }
 }
 
-impl Display for Hold {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let goal = |is_leaving: &bool| if *is_leaving { "go" } else { "become available" };
-        let pods = |count: &u32| format!("{count} {}", if *count == 1 { "pod keeps" } else { "pods keep" });
+impl Hold {
+    pub fn sentence(&self) -> Sentence {
+        let waiting = |pod: &Name, is_leaving: &bool| {
+            sentence(
+                if *is_leaving { "Waiting for {} to go." } else { "Waiting for {} to become available." },
+                &[&pod.name()],
+            )
+        };
         match self {
-            Hold::Refused(message) => write!(out, "The API server refuses: {message}."),
-            Hold::InOrder { pod, is_leaving } => write!(
-                out,
-                "Waiting for {} to {}. With OrderedReady, no pod is created, updated or removed until then.",
-                pod.name(),
-                goal(is_leaving)
+            Hold::Refused(message) => sentence("The API server refuses: {}.", &[message]),
+            Hold::InOrder { pod, is_leaving } => sentence(
+                "{} With OrderedReady, no pod is created, updated or removed until then.",
+                &[&waiting(pod, is_leaving)],
             ),
-            Hold::Updating { pod, is_leaving } => write!(
-                out,
-                "Waiting for {} to {}. An update takes one pod at a time, from the highest ordinal down.",
-                pod.name(),
-                goal(is_leaving)
+            Hold::Updating { pod, is_leaving } => sentence(
+                "{} An update takes one pod at a time, from the highest ordinal down.",
+                &[&waiting(pod, is_leaving)],
             ),
-            Hold::Partition { partition, outdated } => {
-                write!(out, "The partition is {partition}, so {} an older revision.", pods(outdated))
-            }
-            Hold::OnDelete { outdated } => {
-                write!(out, "The strategy is OnDelete, so {} an older revision until deleted.", pods(outdated))
-            }
-            Hold::NodeLimit { busy, limit, is_surge } => write!(
-                out,
-                "Waiting for a pod to become available on {busy} {}. With {} at {limit}, no other node is updated.",
-                if *busy == 1 { "node" } else { "nodes" },
-                if *is_surge { "maxSurge" } else { "maxUnavailable" }
+            Hold::Partition { partition, outdated } => plural(
+                (*outdated).into(),
+                "The partition is {}, so {} pod keeps an older revision.",
+                "The partition is {}, so {} pods keep an older revision.",
+                &[partition, outdated],
             ),
-            Hold::Suspended => out.write_str("Suspended. Nothing starts until spec.suspend is false."),
+            Hold::OnDelete { outdated } => plural(
+                (*outdated).into(),
+                "The strategy is OnDelete, so {} pod keeps an older revision until deleted.",
+                "The strategy is OnDelete, so {} pods keep an older revision until deleted.",
+                &[outdated],
+            ),
+            Hold::NodeLimit { busy, limit, is_surge } => plural(
+                (*busy).into(),
+                "Waiting for a pod to become available on {} node. With {} at {}, no other node is updated.",
+                "Waiting for a pod to become available on {} nodes. With {} at {}, no other node is updated.",
+                &[busy, &if *is_surge { "maxSurge" } else { "maxUnavailable" }, limit],
+            ),
+            Hold::Suspended => sentence("Suspended. Nothing starts until spec.suspend is false.", &[]),
             Hold::BackOff { failures, delay } => {
-                write!(out, "Pods have failed {failures}× in a row, so the next one waits {} s.", delay / SECOND)
+                sentence("Pods have failed {}× in a row, so the next one waits {} s.", &[&failures, &(delay / SECOND)])
             }
             Hold::EarlierJob(job) => {
-                write!(out, "A run is due, but {} still runs and concurrencyPolicy is Forbid.", job.name())
+                sentence("A run is due, but {} still runs and concurrencyPolicy is Forbid.", &[&job.name()])
             }
-            Hold::NextRun(time) => write!(out, "The next run is at {}.", timestamp(*time)),
+            Hold::NextRun(time) => sentence("The next run is at {}.", &[&timestamp(*time)]),
         }
     }
 }

@@ -4,7 +4,7 @@ mod report;
 
 use std::rc::Rc;
 
-pub use report::Report;
+pub use report::{Report, Row};
 
 use super::Cluster;
 use super::store::{Id, Index, Table};

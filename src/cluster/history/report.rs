@@ -7,6 +7,7 @@ use crate::api::Quantity;
 use crate::cluster::traffic::{Loss, Tally};
 use crate::manifest::json::{Json, object};
 use crate::manifest::time::{SECOND, Time};
+use crate::words::{self, Sentence, sentence};
 
 #[derive(Clone, PartialEq, Default)]
 pub struct Report {
@@ -25,6 +26,13 @@ pub struct Report {
     pub mixed: Time,
     is_mixed: bool,
     observed: Time,
+}
+
+pub struct Row {
+    pub label: Sentence,
+    pub value: Sentence,
+    /// It belongs to the row above.
+    pub is_detail: bool,
 }
 
 impl Report {
@@ -65,31 +73,36 @@ impl Report {
         (self.revision, self.is_complete) = (standing.revision, standing.is_complete);
     }
 
-    /// Labels and values. A label that starts with spaces belongs to the row above.
-    pub fn rows(&self) -> Vec<(String, String)> {
+    pub fn rows(&self) -> Vec<Row> {
         let (requests, mut rows) = (&self.requests, Vec::new());
-        let mut row = |label: &str, value: String| rows.push((label.to_owned(), value));
-        row("Revision", self.revision.to_string());
-        row("Duration", format!("{}{}", seconds(self.duration), if self.is_complete { "" } else { " so far" }));
+        let row =
+            |label: Sentence, value: &dyn words::Value| Row { label, value: value.to_sentence(), is_detail: false };
+        let duration = seconds(self.duration);
+        let duration = if self.is_complete { duration } else { sentence("{} so far", &[&duration]) };
         let sent = requests.served + requests.failed();
-        let with_traffic = |value: String| if sent == 0 { "no traffic".to_owned() } else { value };
-        row("Failed requests", with_traffic(format!("{} of {sent}", requests.failed())));
+        let with_traffic = |value| if sent == 0 { sentence("no traffic", &[]) } else { value };
+        rows.push(row(sentence("Revision", &[]), &self.revision));
+        rows.push(row(sentence("Duration", &[]), &duration));
+        rows.push(row(
+            sentence("Failed requests", &[]),
+            &with_traffic(sentence("{} of {}", &[&requests.failed(), &sent])),
+        ));
         for loss in Loss::ALL.into_iter().filter(|&loss| requests.lost[loss as usize] > 0) {
-            row(&format!("  {}", loss.words()), requests.lost[loss as usize].to_string());
+            rows.push(Row { is_detail: true, ..row(sentence(loss.words(), &[]), &requests.lost[loss as usize]) });
         }
-        row("Longest outage", with_traffic(seconds(requests.longest_outage)));
+        rows.push(row(sentence("Longest outage", &[]), &with_traffic(seconds(requests.longest_outage))));
         for tally in &requests.versions {
-            row(
-                &format!("Sent to {}", tally.version.image),
-                format!("{}, {} failed", tally.served + tally.failed, tally.failed),
-            );
+            let counts = sentence("{}, {} failed", &[&(tally.served + tally.failed), &tally.failed]);
+            rows.push(row(sentence("Sent to {}", &[&tally.version.image]), &counts));
         }
-        row("Fewest available", self.fewest_available.unwrap_or_default().to_string());
-        row("Most pods", self.most_pods.to_string());
         let quantity = |text: String| Quantity::parse(&text).map_or(text, |quantity| quantity.to_string());
-        row("Peak CPU requested", quantity(format!("{}m", self.peak_cpu_milli)));
-        row("Peak memory requested", quantity(format!("{}Mi", self.peak_memory.div_ceil(1 << 20))));
-        row("Versions mixed", seconds(self.mixed));
+        rows.extend([
+            row(sentence("Fewest available", &[]), &self.fewest_available.unwrap_or_default()),
+            row(sentence("Most pods", &[]), &self.most_pods),
+            row(sentence("Peak CPU requested", &[]), &quantity(format!("{}m", self.peak_cpu_milli))),
+            row(sentence("Peak memory requested", &[]), &quantity(format!("{}Mi", self.peak_memory.div_ceil(1 << 20)))),
+            row(sentence("Versions mixed", &[]), &seconds(self.mixed)),
+        ]);
         rows
     }
 
@@ -112,7 +125,7 @@ impl Report {
     }
 }
 
-fn seconds(time: Time) -> String {
+fn seconds(time: Time) -> Sentence {
     let tenths = time.div_ceil(100);
-    format!("{}.{} s", tenths / 10, tenths % 10)
+    sentence("{}.{} s", &[&(tenths / 10), &(tenths % 10)])
 }

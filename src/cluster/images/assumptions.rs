@@ -9,6 +9,7 @@ use crate::cluster::network::CLIENTS;
 use crate::cluster::pods::TOKEN_VOLUME;
 use crate::manifest::json::{Json, omit_empty};
 use crate::shell::Shell;
+use crate::words::{Sentence, sentence};
 
 /// Fields that change what a real cluster does, and nothing here.
 const IGNORED_IN_POD: &str = "runtimeClassName hostAliases dnsConfig \
@@ -67,44 +68,49 @@ impl Profile {
 }
 
 impl Cluster {
-    pub(in crate::cluster) fn assumptions(&self, pod: &PodSpec, is_in_job: bool) -> Vec<String> {
+    pub(in crate::cluster) fn assumptions(&self, pod: &PodSpec, is_in_job: bool) -> Vec<Sentence> {
         let mut sentences = Vec::new();
         let mut ignored = ignored_fields(&pod.written, IGNORED_IN_POD);
         for container in &pod.containers {
             let Ok(profile) = self.profile_of(&container.image) else { continue };
             let name = &container.name;
-            let result = match container.is_task(is_in_job) {
-                true => "it is assumed to exit 0",
-                false => {
-                    "it is assumed healthy: it stays up, listens on 80, 8080 and the ports that its pod names, and passes its probes"
-                }
-            };
+            let is_task = container.is_task(is_in_job);
+            let result = sentence(
+                match is_task {
+                    true => "it is assumed to exit 0",
+                    false => {
+                        "it is assumed healthy: it stays up, listens on 80, 8080 and the ports that its pod names, and passes its probes"
+                    }
+                },
+                &[],
+            );
             sentences.extend(match profile.launch(container) {
                 Launch::Command | Launch::Profile => None,
-                Launch::UnknownImage => Some(format!("No profile describes {}, so {result}.", container.image)),
-                Launch::UnknownCommand => Some(format!("The command of {name} is not run, so {result}.")),
-                Launch::Reconfigured => Some(format!("The configuration of {name} is replaced, so {result}.")),
+                Launch::UnknownImage => Some(sentence("No profile describes {}, so {}.", &[&container.image, &result])),
+                Launch::UnknownCommand => Some(sentence("The command of {} is not run, so {}.", &[&name, &result])),
+                Launch::Reconfigured => {
+                    Some(sentence("The configuration of {} is replaced, so {}.", &[&name, &result]))
+                }
             });
             if profile.mysql == Some(Mysql::Server) && is_assumed_initialized(pod, container) {
-                sentences.push(format!(
-                    "{name} names no password, so its claim is assumed to hold a database already. On an empty volume, the real image would exit."
-                ));
+                sentences.push(sentence("{} names no password, so its claim is assumed to hold a database already. On an empty volume, the real image would exit.", &[&name]));
             }
             let is_not_run = |handler: &Handler| matches!(handler, Handler::Exec(argv) if !can_run(argv));
             if container.probes.iter().flatten().any(|probe| is_not_run(&probe.handler)) {
-                sentences.push(format!("A probe command of {name} is not run. It follows the app's health."));
+                sentences.push(sentence("A probe command of {} is not run. It follows the app's health.", &[&name]));
             }
             if container.post_start.iter().chain(&container.pre_stop).any(is_not_run) {
-                sentences.push(format!("A hook command of {name} is not run. It is assumed to succeed at once."));
+                sentences
+                    .push(sentence("A hook command of {} is not run. It is assumed to succeed at once.", &[&name]));
             }
             ignored.extend(ignored_fields(&container.written, IGNORED_IN_CONTAINER));
             ignored.extend(container.written["ports"].items().iter().flat_map(|port| ignored_fields(port, "hostPort")));
         }
         for volume in pod.volumes().iter().filter(|volume| !volume["name"].text().starts_with(TOKEN_VOLUME)) {
             if let Some((kind, _)) = volume.entries().find(|entry| !SIMULATED_VOLUMES.contains(&entry.0.as_str())) {
-                sentences.push(format!(
-                    "Volume {} ({kind}) is an empty folder that lasts as long as the pod.",
-                    volume["name"].text()
+                sentences.push(sentence(
+                    "Volume {} ({}) is an empty folder that lasts as long as the pod.",
+                    &[&volume["name"].text(), &kind],
                 ));
             }
         }
@@ -115,7 +121,7 @@ impl Cluster {
             }
         }
         if !distinct.is_empty() {
-            sentences.push(format!("Not simulated, so ignored: {}.", distinct.join(", ")));
+            sentences.push(sentence("Not simulated, so ignored: {}.", &[&distinct.join(", ")]));
         }
         sentences
     }

@@ -1,11 +1,11 @@
 //! Why a node's state changed, or a pod had to leave one.
 
-use std::fmt::{self, Display, Formatter};
 use std::rc::Rc;
 
 use crate::cluster::delays::NODE_GRACE;
 use crate::cluster::store::Name;
 use crate::manifest::time::{SECOND, Time};
+use crate::words::{Sentence, sentence};
 
 #[derive(Clone)]
 pub enum NodeReason {
@@ -65,39 +65,42 @@ impl NodeReason {
     }
 }
 
-impl Display for NodeReason {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+impl NodeReason {
+    pub fn sentence(&self) -> Sentence {
         match self {
-            NodeReason::Silent { pods } => write!(
-                out,
-                "has sent no heartbeat for {} s, so it is NotReady, and so are its pods ({pods}).",
-                NODE_GRACE / SECOND
+            NodeReason::Silent { pods } => sentence(
+                "has sent no heartbeat for {} s, so it is NotReady, and so are its pods ({}).",
+                &[&(NODE_GRACE / SECOND), &pods],
             ),
-            NodeReason::Back => out.write_str("reports again, and is Ready."),
+            NodeReason::Back => sentence("reports again, and is Ready.", &[]),
             NodeReason::Expelled { taint, tolerated: 0 } => {
-                write!(out, "is deleted: it does not tolerate its node's taint {taint}.")
+                sentence("is deleted: it does not tolerate its node's taint {}.", &[&taint])
             }
-            NodeReason::Expelled { taint, tolerated } => {
-                write!(out, "is deleted: it tolerates its node's taint {taint} for only {} s.", tolerated / SECOND)
-            }
-            NodeReason::Preempted { by, priority, own } => {
-                write!(out, "is deleted to make room for {}, whose priority of {priority} beats its {own}.", by.name())
-            }
-            NodeReason::Evicted { budget: None } => out.write_str("is evicted. No disruption budget protects it."),
+            NodeReason::Expelled { taint, tolerated } => sentence(
+                "is deleted: it tolerates its node's taint {} for only {} s.",
+                &[&taint, &(tolerated / SECOND)],
+            ),
+            NodeReason::Preempted { by, priority, own } => sentence(
+                "is deleted to make room for {}, whose priority of {} beats its {}.",
+                &[&by.name(), &priority, &own],
+            ),
+            NodeReason::Evicted { budget: None } => sentence("is evicted. No disruption budget protects it.", &[]),
             NodeReason::Evicted { budget: Some((budget, left)) } => {
-                write!(out, "is evicted. Budget {} allows {left} more.", budget.name())
+                sentence("is evicted. Budget {} allows {} more.", &[&budget.name(), &left])
             }
-            NodeReason::Protected { budget, healthy, needed } => {
-                write!(out, "may not be evicted: budget {} needs {needed} healthy and has {healthy}.", budget.name())
-            }
-            NodeReason::OutOfMemory { used, requested } => {
-                write!(out, "is evicted: its node is out of memory, and it uses {used}Mi but requested {requested}Mi.")
-            }
-            NodeReason::Rejected { why } => write!(out, "names this node, but is turned away. {why}."),
+            NodeReason::Protected { budget, healthy, needed } => sentence(
+                "may not be evicted: budget {} needs {} healthy and has {}.",
+                &[&budget.name(), &needed, &healthy],
+            ),
+            NodeReason::OutOfMemory { used, requested } => sentence(
+                "is evicted: its node is out of memory, and it uses {}Mi but requested {}Mi.",
+                &[&used, &requested],
+            ),
+            NodeReason::Rejected { why } => sentence("names this node, but is turned away. {}.", &[&why]),
             NodeReason::WrittenOff => {
-                out.write_str("is removed without its kubelet's word: its node is out of service.")
+                sentence("is removed without its kubelet's word: its node is out of service.", &[])
             }
-            NodeReason::NoSuchNode => out.write_str("is deleted because the node that it names does not exist."),
+            NodeReason::NoSuchNode => sentence("is deleted because the node that it names does not exist.", &[]),
         }
     }
 }

@@ -156,7 +156,7 @@ impl Cluster {
                 Some(Progress::Complete) if status.updated == status.replicas => RolloutState::Degraded,
                 _ => RolloutState::Rolling,
             },
-            waiting_for: deployment.waiting.map(|waiting| waiting.to_string()),
+            waiting_for: deployment.waiting.map(|waiting| waiting.sentence()),
         }
     }
 

@@ -1,6 +1,9 @@
 //! What the stage draws: a small, bounded picture of the cluster at one moment.
 
+use std::rc::Rc;
+
 use crate::manifest::time::Time;
+use crate::words::Sentence;
 
 /// A group or Service lists at most this many pods or endpoints; its counts cover them all.
 pub const MAX_LISTED: usize = 120;
@@ -63,11 +66,11 @@ pub struct WorkloadView {
 #[derive(Clone, PartialEq)]
 pub struct BatchView {
     /// The settings that matter most.
-    pub facts: String,
+    pub facts: Sentence,
     pub state: BatchState,
-    pub words: String,
+    pub words: Sentence,
     /// What the controller is waiting for, in a sentence.
-    pub waiting_for: Option<String>,
+    pub waiting_for: Option<Sentence>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,7 +104,7 @@ pub struct RolloutView {
     pub max_surge: String,
     pub state: RolloutState,
     /// What the controller is waiting for, in a sentence.
-    pub waiting_for: Option<String>,
+    pub waiting_for: Option<Sentence>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -161,7 +164,7 @@ pub struct PodView {
     /// What `lab fault` has done to it: unready, hang or crash.
     pub fault: Option<&'static str>,
     /// What the simulation assumes about the pod, in sentences.
-    pub assumptions: Vec<String>,
+    pub assumptions: Rc<[Sentence]>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -188,7 +191,7 @@ pub struct ProbeView {
 /// A wait of known length.
 #[derive(Clone, PartialEq)]
 pub struct Countdown {
-    /// preStop, grace, back-off or minReady.
+    /// A template with a place for the seconds that are left.
     pub label: &'static str,
     pub from: Time,
     pub until: Time,
@@ -202,13 +205,13 @@ pub struct RouteView {
     pub name: String,
     pub rules: Vec<RuleView>,
     /// What is wrong with it or ignored in it, in sentences.
-    pub notes: Vec<String>,
+    pub notes: Vec<Sentence>,
 }
 
 #[derive(Clone, PartialEq)]
 pub struct RuleView {
     /// Such as `shop.example/api X-Beta=yes`.
-    pub matcher: String,
+    pub matcher: Sentence,
     /// The options of `lab traffic` that reach this rule. None if it takes a pattern or another method than GET.
     pub options: Option<Vec<String>>,
     pub backends: Vec<BackendView>,

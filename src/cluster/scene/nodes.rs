@@ -8,6 +8,7 @@ use crate::cluster::nodes::{BUILT_IN_TAINTS, POD_CAPACITY};
 use crate::cluster::store::Id;
 use crate::cluster::{Cluster, delays};
 use crate::manifest::json::Json;
+use crate::words::{Sentence, Value, marked, sentence};
 
 const MAX_DRAWN: usize = 48;
 
@@ -30,7 +31,7 @@ pub struct NodeView {
     /// Until a silent node is marked NotReady.
     pub countdown: Option<Countdown>,
     /// Its zone, and the taints that someone has put on it.
-    pub marks: Vec<String>,
+    pub marks: Vec<Sentence>,
     pub requested: Resources,
     pub allocatable: Resources,
     /// Those that hold room on it.
@@ -46,7 +47,7 @@ pub struct PolicyView {
     pub name: String,
     /// The kind and name of the workload that it acts on.
     pub workload: (&'static str, String),
-    pub summary: String,
+    pub summary: Sentence,
     pub is_warning: bool,
 }
 
@@ -64,9 +65,10 @@ impl Cluster {
 
     fn node_view(&self, id: Id) -> NodeView {
         let node = &self.nodes[id];
-        let zone = node.content.labels.get("topology.kubernetes.io/zone").map(|zone| format!("zone {zone}"));
+        let zone = node.content.labels.get("topology.kubernetes.io/zone").map(|zone| sentence("zone {}", &[&zone]));
         let taints = node.taints.iter().filter(|taint| !taint.key.starts_with(BUILT_IN_TAINTS));
-        let countdown = |until: u64| Countdown { label: "NotReady in", from: until - delays::NODE_GRACE, until };
+        let countdown =
+            |until: u64| Countdown { label: marked("NotReady in {}s"), from: until - delays::NODE_GRACE, until };
         NodeView {
             name: node.name.name().to_owned(),
             is_ready: node.health.is_ready,
@@ -74,7 +76,7 @@ impl Cluster {
             is_cordoned: node.cordon.is_some(),
             is_short_of_memory: node.pressure.is_high,
             countdown: node.health.deadline().map(countdown),
-            marks: zone.into_iter().chain(taints.map(ToString::to_string)).collect(),
+            marks: zone.into_iter().chain(taints.map(Value::to_sentence)).collect(),
             requested: node.requested,
             allocatable: node.allocatable,
             pods: node.pods,
@@ -82,7 +84,7 @@ impl Cluster {
         }
     }
 
-    fn policy_view(&self, id: Id, workload: Id, summary: String, is_warning: bool) -> Option<PolicyView> {
+    fn policy_view(&self, id: Id, workload: Id, summary: Sentence, is_warning: bool) -> Option<PolicyView> {
         let (object, workload) = (&self.store[id], self.store.get(workload)?);
         Some(PolicyView {
             kind: object.kind.kind,
@@ -98,18 +100,18 @@ impl Cluster {
         let (spec, outcome) = (self.store[id].spec(), self.autoscalers.all[id].outcome.as_ref());
         let state = match outcome {
             Some(Outcome::Measured { reading, .. }) => {
-                format!("{} {}, target {}", reading.resource, reading.usage, reading.target)
+                sentence("{} {}, target {}", &[&reading.resource, &reading.usage, &reading.target])
             }
-            Some(Outcome::Disabled) => "off at 0 replicas".to_owned(),
-            _ => "no metrics".to_owned(),
+            Some(Outcome::Disabled) => sentence("off at 0 replicas", &[]),
+            _ => sentence("no metrics", &[]),
         };
-        let summary = format!("{} to {} pods · {state}", spec["minReplicas"].int(), spec["maxReplicas"].int());
+        let summary = sentence("{} to {} pods · {}", &[&spec["minReplicas"].int(), &spec["maxReplicas"].int(), &state]);
         self.policy_view(id, self.scale_target(id).ok()?, summary, outcome.is_some_and(Outcome::is_warning))
     }
 
     fn budget_view(&self, id: Id) -> Option<PolicyView> {
         let standing = self.budget_standing(id);
-        let summary = format!("needs {} · {} may be evicted", standing.needed, standing.allowed);
+        let summary = sentence("needs {} · {} may be evicted", &[&standing.needed, &standing.allowed]);
         self.policy_view(id, *self.workloads_behind(id).first()?, summary, standing.allowed == 0)
     }
 
@@ -119,6 +121,6 @@ impl Cluster {
             .eviction_due
             .zip(self.expelling_taint(pod))
             .filter(|_| self.store[pod].deletion.is_none())?;
-        Some(Countdown { label: "evict", from: until.saturating_sub(tolerated), until })
+        Some(Countdown { label: marked("evict {}s"), from: until.saturating_sub(tolerated), until })
     }
 }

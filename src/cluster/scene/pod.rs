@@ -9,14 +9,15 @@ use crate::cluster::kubelet::{Container, Fault, Hook, State};
 use crate::cluster::pods::{Condition, Phase, Pod};
 use crate::cluster::store::Id;
 use crate::manifest::time::Time;
+use crate::words::{Sentence, marked};
 
 impl Cluster {
     pub(super) fn pod_views(&self, ids: &mut dyn Iterator<Item = Id>, min_ready: Time) -> Vec<PodView> {
-        let mut assumed: (Rc<PodSpec>, Vec<String>) = Default::default();
+        let mut assumed: (Rc<PodSpec>, Rc<[Sentence]>) = Default::default();
         let pods = ids.filter_map(|id| Some((id, self.pods.get(id)?))).take(MAX_LISTED);
         let views = pods.map(|(id, pod)| {
             if !Rc::ptr_eq(&assumed.0, &pod.spec) {
-                assumed = (pod.spec.clone(), self.assumptions(&pod.spec, self.is_in_job(id)));
+                assumed = (pod.spec.clone(), self.assumptions(&pod.spec, self.is_in_job(id)).into());
             }
             let (first, object) = (pod.spec.first_app(), &self.store[id]);
             let (init, apps) = pod.spec.containers.split_at(first);
@@ -24,8 +25,11 @@ impl Cluster {
                 if object.deletion.is_some() { (PodStage::Terminating, "Terminating") } else { stage(pod) };
             let container = pod.containers.get(first);
             let is_hung = container.and_then(|container| container.live()?.app()).is_some_and(|app| app.is_hung);
-            let available_at =
-                pod.ready_since().map(|from| Countdown { label: "minReady", from, until: from + min_ready });
+            let available_at = pod.ready_since().map(|from| Countdown {
+                label: marked("minReady {}s"),
+                from,
+                until: from + min_ready,
+            });
             let countdown = self
                 .eviction_countdown(id)
                 .or(container.and_then(countdown))
@@ -90,14 +94,14 @@ fn countdown(container: &Container) -> Option<Countdown> {
     let run = container.run.as_ref()?;
     if let Some(exit) = run.exit {
         let until = exit.finished + container.restart_back_off.delay_after(exit.finished);
-        return Some(Countdown { label: "back-off", from: exit.finished, until })
+        return Some(Countdown { label: marked("back-off {}s"), from: exit.finished, until })
             .filter(|_| !container.reported.is_ready);
     }
     let stopping = run.stopping?;
     let (label, until) = match (run.hook, &run.spec.pre_stop) {
-        (Some(Hook::PreStop), Some(Handler::Sleep(delay))) => ("preStop", stopping.since + delay),
-        (Some(Hook::PreStop), _) => ("preStop", stopping.deadline),
-        _ => ("grace", stopping.deadline),
+        (Some(Hook::PreStop), Some(Handler::Sleep(delay))) => (marked("preStop {}s"), stopping.since + delay),
+        (Some(Hook::PreStop), _) => (marked("preStop {}s"), stopping.deadline),
+        _ => (marked("grace {}s"), stopping.deadline),
     };
     Some(Countdown { label, from: stopping.since, until })
 }

@@ -9,6 +9,7 @@ use crate::cluster::store::Id;
 use crate::manifest::json::Json;
 use crate::manifest::text::go_value;
 use crate::manifest::time::timestamp;
+use crate::words::{Value, joined, sentence, term};
 
 /// A CronJob's card shows this many of its latest Jobs.
 const MAX_RUNS: usize = 5;
@@ -82,7 +83,7 @@ impl Cluster {
                 _ if self.has_rolled_out(id) => RolloutState::Degraded,
                 _ => RolloutState::Rolling,
             },
-            waiting_for: roster.hold.as_ref().map(Hold::to_string),
+            waiting_for: roster.hold.as_ref().map(Hold::sentence),
         }
     }
 
@@ -112,10 +113,10 @@ impl Cluster {
             None => (BatchState::Running, "Running"),
         };
         BatchView {
-            facts: format!("{} at a time · {} failed", job.spec.parallelism, job.failed),
+            facts: sentence("{} at a time · {} failed", &[&job.spec.parallelism, &job.failed]),
             state,
-            words: words.to_owned(),
-            waiting_for: hold.map(Hold::to_string),
+            words: term(words),
+            waiting_for: hold.map(Hold::sentence),
         }
     }
 
@@ -127,21 +128,24 @@ impl Cluster {
     fn cron_job_view(&self, id: Id) -> BatchView {
         let (spec, hold) = (self.store[id].spec(), self.cron_jobs[id].hold.as_ref());
         let (state, words) = match hold {
-            Some(Hold::Suspended) => (BatchState::Suspended, "Suspended".to_owned()),
+            Some(Hold::Suspended) => (BatchState::Suspended, term("Suspended")),
             Some(Hold::NextRun(time)) => {
                 let (next, now) = (timestamp(*time).replace('T', " "), timestamp(self.now()));
                 let start = if next[..10] == now[..10] { 11 } else { 0 };
-                (BatchState::Running, format!("Next at {}", &next[start..16]))
+                (BatchState::Running, sentence("Next at {}", &[&&next[start..16]]))
             }
-            Some(_) => (BatchState::Running, "A run is overdue".to_owned()),
-            None => (BatchState::Suspended, "Never due".to_owned()),
+            Some(_) => (BatchState::Running, sentence("A run is overdue", &[])),
+            None => (BatchState::Suspended, sentence("Never due", &[])),
         };
-        let zone = if self.ignores_time_zone(id) { " (read in UTC: time zones are not simulated)" } else { "" };
+        let mut schedule = spec["schedule"].text().to_sentence();
+        if self.ignores_time_zone(id) {
+            schedule = sentence("{} (read in UTC: time zones are not simulated)", &[&schedule]);
+        }
         BatchView {
-            facts: format!("{}{zone} · {}", spec["schedule"].text(), spec["concurrencyPolicy"].text()),
+            facts: joined(" · ", vec![schedule, spec["concurrencyPolicy"].text().to_sentence()]),
             state,
             words,
-            waiting_for: hold.filter(|hold| !matches!(hold, Hold::NextRun(_))).map(Hold::to_string),
+            waiting_for: hold.filter(|hold| !matches!(hold, Hold::NextRun(_))).map(Hold::sentence),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crate::manifest::time::Time;
+use crate::words::marked;
 
 /// How a request was lost.
 #[derive(Clone, Copy, PartialEq)]
@@ -70,14 +71,14 @@ impl Loss {
 
     pub fn words(self) -> &'static str {
         [
-            "no endpoints",
-            "refused, not listening",
-            "refused, exited",
-            "cut off",
-            "timed out",
+            marked("no endpoints"),
+            marked("refused, not listening"),
+            marked("refused, exited"),
+            marked("cut off"),
+            marked("timed out"),
             "5xx",
-            "502 from the edge",
-            "no matching rule",
+            marked("502 from the edge"),
+            marked("no matching rule"),
         ][self as usize]
     }
 }

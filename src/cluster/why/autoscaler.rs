@@ -10,7 +10,7 @@ impl Inquiry<'_> {
         let Some(outcome) = &cluster.autoscalers.all[id].outcome else {
             return self.say(id, "has not had its first pass yet. One comes every 15 s.", &[]);
         };
-        self.say(id, "{}", &[outcome]);
+        self.chain.steps.push((self.title(id), outcome.sentence()));
         match (outcome, cluster.scale_target(id)) {
             (Outcome::NoTarget(_), _) => {
                 self.advise(id, "spec.scaleTargetRef", "name a Deployment or StatefulSet that exists.", &[])

@@ -1,12 +1,13 @@
 //! Why a container does not start, does not stay up, or is not ready.
 
-use super::{Inquiry, Values};
+use super::Inquiry;
 use crate::api::kinds;
 use crate::api::model::{Handler, ProbeKind, Role};
 use crate::cluster::images::{Ailment, PullError};
 use crate::cluster::kubelet::{Blocked, ContainerId, Exit, Fault, ProbeFailure, Trouble};
 use crate::cluster::store::Id;
 use crate::manifest::time::SECOND;
+use crate::words::{Value, Values, marked, sentence, term};
 
 /// Apps can depend on one another in a ring.
 const LONGEST_CHAIN: usize = 12;
@@ -48,7 +49,7 @@ impl Inquiry<'_> {
             self.say(
                 id.pod,
                 "is running, but the {} probe of {} fails: {}",
-                &[&failure.kind.word(), &spec.name, &failure.message.trim_end()],
+                &[&term(failure.kind.word()), &spec.name, &failure.message.trim_end()],
             );
             self.probe(id, failure);
         } else if container.live().is_none() {
@@ -89,13 +90,13 @@ impl Inquiry<'_> {
                     &[&spec.name, &reason, &blocked.message.as_deref().unwrap_or_default()],
                 );
                 let (field, advice) = match reason {
-                    "InvalidImageName" => ("image", "correct the name."),
-                    "ErrImageNeverPull" => ("imagePullPolicy", "allow a pull with IfNotPresent."),
-                    "PostStartHookError" => ("lifecycle.postStart", "its command must exit 0."),
+                    "InvalidImageName" => ("image", marked("correct the name.")),
+                    "ErrImageNeverPull" => ("imagePullPolicy", marked("allow a pull with IfNotPresent.")),
+                    "PostStartHookError" => ("lifecycle.postStart", marked("its command must exit 0.")),
                     _ if spec.written["envFrom"].is_array() => {
-                        ("envFrom", "create what it names, or name something that exists.")
+                        ("envFrom", marked("create what it names, or name something that exists."))
                     }
-                    _ => ("env", "create what it names, or name something that exists."),
+                    _ => ("env", marked("create what it names, or name something that exists.")),
                 };
                 self.advise_container(id, field, advice, &[]);
             }
@@ -105,11 +106,12 @@ impl Inquiry<'_> {
     fn exited(&mut self, id: ContainerId, exit: Exit) {
         let (container, spec) = (self.cluster.container(id), self.cluster.container_spec(id));
         let log = container.run_numbered(exit.run).map(|run| run.log.after(run.log.count().saturating_sub(1)));
-        let last_line = log.and_then(|mut lines| lines.pop()).map_or("(nothing)".to_owned(), |line| line.1);
+        let last_line =
+            log.and_then(|mut lines| lines.pop()).map_or(sentence("(nothing)", &[]), |line| line.1.to_sentence());
         let lasted = (exit.finished - exit.started) / SECOND;
         let template = match self.cluster.should_start(id) {
-            true => "is in a crash loop: {} exited with code {} after {} s. It last logged: {}",
-            false => "has failed: {} exited with code {} after {} s. It last logged: {}",
+            true => marked("is in a crash loop: {} exited with code {} after {} s. It last logged: {}"),
+            false => marked("has failed: {} exited with code {} after {} s. It last logged: {}"),
         };
         self.say(id.pod, template, &[&spec.name, &exit.code, &lasted, &last_line]);
         match exit.code {
@@ -144,8 +146,9 @@ impl Inquiry<'_> {
         match ailment {
             Ailment::WrongSchema(version) => {
                 self.say(pod, "does not work with schema {}, which the database is at.", &[&version]);
-                let advice =
-                    "use a build that works with that schema. Expand first and contract later, so that two always do.";
+                let advice = marked(
+                    "use a build that works with that schema. Expand first and contract later, so that two always do.",
+                );
                 self.advise_container(id, "image", advice, &[]);
             }
             Ailment::DependencyDown(target) => {
@@ -168,8 +171,8 @@ impl Inquiry<'_> {
     fn killed(&mut self, id: ContainerId, exit: Exit, failure: &ProbeFailure) {
         let (container, spec) = (self.cluster.container(id), self.cluster.container_spec(id));
         let lasted = (exit.finished - exit.started) / SECOND;
-        let template = "had {} stopped after {} s, because its {} probe failed: {}";
-        self.say(id.pod, template, &[&spec.name, &lasted, &failure.kind.word(), &failure.message.trim_end()]);
+        let template = marked("had {} stopped after {} s, because its {} probe failed: {}");
+        self.say(id.pod, template, &[&spec.name, &lasted, &term(failure.kind.word()), &failure.message.trim_end()]);
         let Some(app) = container
             .run_numbered(exit.run)
             .and_then(|run| run.app())
@@ -194,7 +197,7 @@ impl Inquiry<'_> {
         let (Some(probe), Some(run)) = (spec.probe(failure.kind), run) else { return };
         if matches!(failure.trouble, Trouble::Status(500..)) && self.ailment(id.pod) {
             if failure.kind == ProbeKind::Liveness {
-                let advice = "check only the app itself. A restart mends no dependency.";
+                let advice = marked("check only the app itself. A restart mends no dependency.");
                 self.advise_container(id, "livenessProbe.httpGet.path", advice, &[]);
             }
             return;
@@ -205,7 +208,7 @@ impl Inquiry<'_> {
             Handler::Grpc(_) => "grpc",
             _ => "exec",
         };
-        let mut advise = |field: &str, advice: &'static str, values: Values| {
+        let mut change = |field: &str, advice: &'static str, values: Values| {
             let field = format!("{}Probe.{}", failure.kind.word(), field.replace("{}", handler));
             self.advise_container(id, &field, advice, values);
         };
@@ -215,26 +218,28 @@ impl Inquiry<'_> {
         let ports: Vec<String> = ports.iter().map(u16::to_string).collect();
         match (failure.trouble, run.app()) {
             _ if cluster.pods[id.pod].fault.is_some() => self.advise_healing(id),
-            (Trouble::UnknownPort, _) => advise("{}.port", "the container declares no port of that name.", &[]),
+            (Trouble::UnknownPort, _) => change("{}.port", marked("the container declares no port of that name."), &[]),
             (Trouble::Refused | Trouble::TimedOut, _) if !is_right_port && ports.is_empty() => {
-                advise("{}.port", "nothing in the container listens.", &[])
+                change("{}.port", marked("nothing in the container listens."), &[])
             }
             (Trouble::Refused | Trouble::TimedOut, _) if !is_right_port => {
-                advise("{}.port", "the app listens on {}.", &[&ports.join(", ")])
+                change("{}.port", marked("the app listens on {}."), &[&ports.join(", ")])
             }
             (Trouble::Refused | Trouble::Other, Some(app)) if !app.is_listening => {
                 let left = (run.started + app.profile.startup).saturating_sub(cluster.now()).div_ceil(SECOND);
                 self.say(id.pod, "is still starting, and will listen in {} s.", &[&left]);
             }
             (Trouble::TimedOut, _) => {
-                let advice = "no answer came within {} s. Allow longer for a slow app; one that hangs needs a fix, or a liveness probe.";
-                advise("timeoutSeconds", advice, &[&(probe.timeout / SECOND)]);
+                let advice = marked(
+                    "no answer came within {} s. Allow longer for a slow app; one that hangs needs a fix, or a liveness probe.",
+                );
+                change("timeoutSeconds", advice, &[&(probe.timeout / SECOND)]);
             }
-            (Trouble::Status(404), _) => advise("{}.path", "the app serves no such path.", &[]),
+            (Trouble::Status(404), _) => change("{}.path", marked("the app serves no such path."), &[]),
             (Trouble::Status(_), _) => {
                 self.advise_container(id, "image", "the app itself says that it is not well.", &[])
             }
-            _ => advise("{}", "make it succeed, or check something that does.", &[]),
+            _ => change("{}", marked("make it succeed, or check something that does."), &[]),
         }
     }
 }

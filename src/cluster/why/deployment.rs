@@ -6,6 +6,7 @@ use crate::cluster::reasons::Waiting;
 use crate::cluster::store::Id;
 use crate::cluster::traffic::Loss;
 use crate::manifest::time::{SECOND, Time};
+use crate::words::{marked, sentence};
 
 impl Inquiry<'_> {
     pub(super) fn deployment(&mut self, id: Id) {
@@ -70,7 +71,7 @@ impl Inquiry<'_> {
             self.say(
                 id,
                 "has rolled out, but {} requests have failed since it began, most as \"{}\".",
-                &[&lost.iter().sum::<u64>(), &loss.words()],
+                &[&lost.iter().sum::<u64>(), &sentence(loss.words(), &[])],
             );
             self.remedy_loss(id, pod, loss);
         }
@@ -85,17 +86,19 @@ impl Inquiry<'_> {
                 self.advise(id, "spec.strategy.rollingUpdate.maxUnavailable", "keep at least one pod ready.", &[]);
             }
             Loss::NotListening => {
-                let advice = "a probe holds requests back until the app listens.";
+                let advice = marked("a probe holds requests back until the app listens.");
                 self.advise_template(pod, "containers[0].readinessProbe", advice, &[]);
             }
             Loss::NoRule => {}
             Loss::Exited | Loss::CutOff | Loss::TimedOut | Loss::BadGateway => {
-                let advice = "a sleep of a few seconds keeps the app up until every node has stopped routing to it.";
+                let advice =
+                    marked("a sleep of a few seconds keeps the app up until every node has stopped routing to it.");
                 self.advise_template(pod, "containers[0].lifecycle.preStop", advice, &[]);
             }
             Loss::ServerError if self.ailment(pod) => {}
             Loss::ServerError => {
-                let advice = "the app passes its probes and still answers 5xx. `kubectl rollout undo {}` goes back.";
+                let advice =
+                    marked("the app passes its probes and still answers 5xx. `kubectl rollout undo {}` goes back.");
                 self.advise_template(pod, "containers[0].image", advice, &[&self.title(id)]);
             }
         }

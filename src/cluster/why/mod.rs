@@ -15,12 +15,7 @@ use std::fmt::{self, Display};
 use super::Cluster;
 use super::store::Id;
 use crate::api::{ApiError, Kind};
-
-/// A sentence with `{}` for each of its values, kept apart so that it can be translated.
-pub struct Sentence {
-    pub template: &'static str,
-    pub values: Vec<String>,
-}
+use crate::words::{Sentence, Values, sentence};
 
 #[derive(Default)]
 pub struct Chain {
@@ -42,8 +37,6 @@ struct Inquiry<'a> {
     cluster: &'a Cluster,
     chain: Chain,
 }
-
-type Values<'a> = &'a [&'a dyn ToString];
 
 impl Cluster {
     pub fn why(&self, kind: &Kind, namespace: &str, name: &str) -> Result<Chain, ApiError> {
@@ -75,11 +68,11 @@ impl Inquiry<'_> {
     }
 
     fn say(&mut self, subject: Id, template: &'static str, values: Values) {
-        self.chain.steps.push((self.title(subject), Sentence::new(template, values)));
+        self.chain.steps.push((self.title(subject), sentence(template, values)));
     }
 
     fn advise(&mut self, object: Id, field: &str, template: &'static str, values: Values) {
-        let (object, advice) = (self.title(object), Sentence::new(template, values));
+        let (object, advice) = (self.title(object), sentence(template, values));
         self.chain.remedy = Some(Remedy { object, field: field.to_owned(), advice });
     }
 
@@ -104,34 +97,21 @@ impl Remedy {
     pub fn command(&self) -> Option<String> {
         let is_command = |part: &&str| ["kubectl ", "lab ", "echo "].iter().any(|program| part.starts_with(program));
         // The template decides, since the values are the user's text.
-        let (place, _) = self.advice.template.split('`').enumerate().find(|part| is_command(&part.1))?;
-        self.advice.to_string().split('`').nth(place).map(str::to_owned)
-    }
-}
-
-impl Sentence {
-    fn new(template: &'static str, values: Values) -> Sentence {
-        Sentence { template, values: values.iter().map(|value| value.to_string()).collect() }
-    }
-}
-
-impl Display for Sentence {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let values = self.values.iter().map(String::as_str).chain(std::iter::repeat(""));
-        self.template.split("{}").zip(values).try_for_each(|(words, value)| write!(out, "{words}{value}"))
+        let (place, _) = self.advice.template().split('`').enumerate().find(|part| is_command(&part.1))?;
+        self.advice.english().split('`').nth(place).map(str::to_owned)
     }
 }
 
 impl Display for Chain {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         for (place, (subject, sentence)) in self.steps.iter().enumerate() {
-            writeln!(out, "{}{subject} {sentence}", if place == 0 { "" } else { "  because " })?;
+            writeln!(out, "{}{subject} {}", if place == 0 { "" } else { "  because " }, sentence.english())?;
         }
         match &self.remedy {
             Some(Remedy { object, field, advice }) if !field.is_empty() => {
-                writeln!(out, "Change {field} in {object}: {advice}")
+                writeln!(out, "Change {field} in {object}: {}", advice.english())
             }
-            Some(remedy) => writeln!(out, "Next: {}", remedy.advice),
+            Some(remedy) => writeln!(out, "Next: {}", remedy.advice.english()),
             None => Ok(()),
         }
     }

@@ -9,6 +9,7 @@ use crate::cluster::scheduler::{Objections, without_preemption};
 use crate::cluster::store::Id;
 use crate::manifest::json::Json;
 use crate::manifest::time::{SECOND, Time};
+use crate::words::marked;
 
 impl Inquiry<'_> {
     pub(super) fn seconds_until(&self, time: Time) -> Time {
@@ -27,7 +28,7 @@ impl Inquiry<'_> {
             _ if is_leaving => {}
             (Some(node), Some(("Evicted", message))) => {
                 self.say(id, "was evicted from {}. {}", &[&cluster.store[node].name.name(), &message.trim_end()]);
-                let advice = "request what the app really uses, so that it goes only where that is free.";
+                let advice = marked("request what the app really uses, so that it goes only where that is free.");
                 self.advise_template(id, "containers[0].resources.requests.memory", advice, &[]);
             }
             (Some(_), Some((reason, message))) if *reason != "DeadlineExceeded" => {
@@ -99,7 +100,7 @@ impl Inquiry<'_> {
             if let Some(taint) =
                 cluster.repelling_taint(spec, node).filter(|taint| !taint.key.starts_with(BUILT_IN_TAINTS))
             {
-                let advice = "tolerate it, or take it off with `kubectl taint node {} {}-`.";
+                let advice = marked("tolerate it, or take it off with `kubectl taint node {} {}-`.");
                 self.advise_template(id, "tolerations", advice, &[&cluster.store[node].name.name(), taint]);
             }
             return;
@@ -117,31 +118,33 @@ impl Inquiry<'_> {
                 return self.advise(id, "metadata.labels", "another pod's anti-affinity selects them.", &[]);
             }
             _ if has(&[AntiAffinity]) => {
-                ("affinity.podAntiAffinity", "make it preferred, or give it a node with `lab node add 1`.")
+                ("affinity.podAntiAffinity", marked("make it preferred, or give it a node with `lab node add 1`."))
             }
-            _ if has(&[PodAffinity]) => ("affinity.podAffinity", "start a pod that it selects, or make it preferred."),
+            _ if has(&[PodAffinity]) => {
+                ("affinity.podAffinity", marked("start a pod that it selects, or make it preferred."))
+            }
             _ if has(&[Skew]) => {
-                ("topologySpreadConstraints", "raise maxSkew, or use whenUnsatisfiable: ScheduleAnyway.")
+                ("topologySpreadConstraints", marked("raise maxSkew, or use whenUnsatisfiable: ScheduleAnyway."))
             }
             _ if has(&[NoTopologyLabel]) => {
-                ("topologySpreadConstraints", "use a topologyKey that nodes have, or label them.")
+                ("topologySpreadConstraints", marked("use a topologyKey that nodes have, or label them."))
             }
             _ if has(&[ExclusiveClaim, Volume, NoVolume]) => {
-                ("volumes", "use a claim that one of these nodes can mount.")
+                ("volumes", marked("use a claim that one of these nodes can mount."))
             }
-            _ if has(&[Device]) => ("containers[0].resources.limits", "no node here has such a device."),
-            _ if has(&[TooLarge]) => ("containers[0].resources.requests", "ask for no more than one node has."),
+            _ if has(&[Device]) => ("containers[0].resources.limits", marked("no node here has such a device.")),
+            _ if has(&[TooLarge]) => ("containers[0].resources.requests", marked("ask for no more than one node has.")),
             _ if has(&[Cpu, Memory]) => {
-                ("containers[0].resources.requests", "ask for less, or make room with `lab node add 1`.")
+                ("containers[0].resources.requests", marked("ask for less, or make room with `lab node add 1`."))
             }
             _ if has(&[HostPort]) => {
-                ("containers[0].ports", "a hostPort allows one pod on each node. Use a Service instead.")
+                ("containers[0].ports", marked("a hostPort allows one pod on each node. Use a Service instead."))
             }
             _ if has(&[PodCount]) => return self.advise(id, "", "lab node add 1", &[]),
             _ if spec.placement.node_selector.is_empty() => {
-                ("affinity.nodeAffinity", "name labels that a node has, or label a node.")
+                ("affinity.nodeAffinity", marked("name labels that a node has, or label a node."))
             }
-            _ => ("nodeSelector", "name labels that a node has, or label a node."),
+            _ => ("nodeSelector", marked("name labels that a node has, or label a node.")),
         };
         self.advise_template(id, field, advice, &[]);
     }
@@ -161,13 +164,13 @@ impl Inquiry<'_> {
         if allows_none && has_old_pods {
             let avoids = cluster.pods[id].spec.placement.pod_terms.iter().any(|term| term.rule == PodRule::Avoid);
             let template = match avoids {
-                true => {
-                    "has an old pod on every node, which the new one may not join, and may remove none of them first."
-                }
-                false => "has old pods in the room that the new one needs, and may remove none of them first.",
+                true => marked(
+                    "has an old pod on every node, which the new one may not join, and may remove none of them first.",
+                ),
+                false => marked("has old pods in the room that the new one needs, and may remove none of them first."),
             };
             self.say(top, template, &[]);
-            let advice = "1 lets an old pod go first. Or make room with `lab node add 1`.";
+            let advice = marked("1 lets an old pod go first. Or make room with `lab node add 1`.");
             self.advise(top, "spec.strategy.rollingUpdate.maxUnavailable", advice, &[]);
         }
         allows_none && has_old_pods

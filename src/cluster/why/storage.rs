@@ -5,6 +5,7 @@ use crate::api::names;
 use crate::cluster::storage::{PROVISIONER, Unbound, claim_names, class_name};
 use crate::cluster::store::Id;
 use crate::manifest::json::{Json, compact, object};
+use crate::words::marked;
 
 impl Inquiry<'_> {
     /// Tells whether the pod's claims are what holds it back.
@@ -41,7 +42,7 @@ impl Inquiry<'_> {
         let cluster = self.cluster;
         let node = |pod: Id| cluster.pods[pod].node.map_or("", |node| cluster.store[node].name.name());
         self.say(id, "is on {}, and cannot attach its volume there.", &[&node(id)]);
-        let template = "is ReadWriteOnce, so one node has it at a time, and {} holds it on {}.";
+        let template = marked("is ReadWriteOnce, so one node has it at a time, and {} holds it on {}.");
         self.say(volume, template, &[&self.title(holder), &node(holder)]);
         let owner_of = |id: Id| cluster.store.get(id)?.content.controller;
         let deployment = owner_of(id).and_then(owner_of).filter(|&owner| cluster.deployments.has(owner));
@@ -104,8 +105,9 @@ impl Inquiry<'_> {
                 self.advise(id, "spec.volumeName", "name a volume that is Available and fits.", &[]);
             }
             Some(Unbound::NoConsumer) => {
-                let template =
-                    "is of the class {}, which binds only once a pod that uses it has a node with a volume to offer.";
+                let template = marked(
+                    "is of the class {}, which binds only once a pod that uses it has a node with a volume to offer.",
+                );
                 self.say(id, template, &[&class]);
             }
             Some(Unbound::Provisioning(_)) => self.say(id, "is getting a new volume.", &[]),
@@ -124,7 +126,7 @@ impl Inquiry<'_> {
             "provisioner": PROVISIONER,
         };
         if names::subdomain(name).is_empty() {
-            let advice = "give the class this cluster's provisioner: `echo '{}' | kubectl {} -f -`";
+            let advice = marked("give the class this cluster's provisioner: `echo '{}' | kubectl {} -f -`");
             self.advise(claim, "", advice, &[&compact(&class), &verb]);
         }
     }

@@ -7,17 +7,18 @@ use crate::cluster::pods::Phase;
 use crate::cluster::store::Id;
 use crate::manifest::json::Json;
 use crate::manifest::time::{SECOND, timestamp};
+use crate::words::{marked, sentence};
 
 impl Inquiry<'_> {
     /// A StatefulSet or a DaemonSet.
     pub(super) fn pod_set(&mut self, id: Id) {
         let cluster = self.cluster;
         let (roster, wanted) = (&cluster.rosters[id], cluster.pods_wanted(id));
-        let goal = |is_leaving: &bool| if *is_leaving { "is gone" } else { "is available" };
+        let goal = |is_leaving: &bool| sentence(if *is_leaving { "is gone" } else { "is available" }, &[]);
         match &roster.hold {
             Some(Hold::Refused(message)) => return self.refused_pods(id, message),
             Some(Hold::InOrder { pod, is_leaving }) => {
-                let template = "does nothing more until {} {}, as OrderedReady takes one pod at a time.";
+                let template = marked("does nothing more until {} {}, as OrderedReady takes one pod at a time.");
                 self.say(id, template, &[&pod.name(), &goal(is_leaving)]);
                 return self.awaited_pod(id, pod.name());
             }
@@ -42,7 +43,8 @@ impl Inquiry<'_> {
                 return self.advise(id, "spec.updateStrategy.type", "use RollingUpdate, or delete the pods.", &[]);
             }
             Some(Hold::NodeLimit { busy, limit, .. }) => {
-                let template = "updates no other node until a pod is available: it waits on {} against a limit of {}.";
+                let template =
+                    marked("updates no other node until a pod is available: it waits on {} against a limit of {}.");
                 self.say(id, template, &[busy, limit]);
             }
             _ if wanted == 0 && cluster.daemon_sets.has(id) => return self.no_node_suits(id),
@@ -147,9 +149,9 @@ impl Inquiry<'_> {
             Some(Hold::NextRun(time)) => {
                 let has_failed = |job: &&Id| cluster.jobs[**job].verdict.as_ref().is_some_and(|end| end.has_failed);
                 let template = match runs.last().filter(has_failed) {
-                    Some(_) => "runs next at {}, and its last run went wrong.",
-                    None if cluster.ignores_time_zone(id) => "runs next at {}. Time zones are not simulated.",
-                    None => "runs next at {}.",
+                    Some(_) => marked("runs next at {}, and its last run went wrong."),
+                    None if cluster.ignores_time_zone(id) => marked("runs next at {}. Time zones are not simulated."),
+                    None => marked("runs next at {}."),
                 };
                 self.say(id, template, &[&timestamp(*time)]);
                 runs.last().filter(has_failed).into_iter().for_each(|&job| self.job(job));
@@ -176,7 +178,7 @@ impl Inquiry<'_> {
             self.say(quota, "has no room for more.", &[]);
             self.advise(quota, "spec.hard", "raise it. A rollout that surges needs room for its extra pods.", &[]);
         } else if message.contains("failed quota: ") {
-            let advice = "state what the quota counts, or add a LimitRange with defaults.";
+            let advice = marked("state what the quota counts, or add a LimitRange with defaults.");
             self.advise_template(controller, "containers[0].resources", advice, &[]);
         } else if message.contains(" per Container ") || message.contains(" per Pod ") {
             self.advise_template(controller, "containers[0].resources", "keep within the namespace's LimitRange.", &[]);

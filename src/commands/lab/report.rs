@@ -44,7 +44,9 @@ fn report(call: &mut Call) -> Outcome<String> {
         reports.max_by_key(|found| found.0.began).ok_or("no rollout has begun yet".to_owned())?;
     match call.option("-o").or(call.option("--output")) {
         None => {
-            let rows = report.rows().into_iter().map(|(label, value)| format!("{label}:\t{value}\n"));
+            let rows = report.rows().into_iter().map(|row| {
+                format!("{}{}:\t{}\n", if row.is_detail { "  " } else { "" }, row.label.english(), row.value.english())
+            });
             Ok(columns(&format!("{kind}:\t{name}\n{}", rows.collect::<String>())))
         }
         Some("json") => {

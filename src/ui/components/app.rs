@@ -1,4 +1,5 @@
 use rollout_lab::manifest::time::SECOND;
+use rollout_lab::words::{Language, say};
 use yew::prelude::*;
 
 use super::comparison::comparison;
@@ -10,11 +11,11 @@ use super::side::Side;
 use super::stage::{Stage, has_countdown, live, try_bar};
 use super::terminal::TerminalPane;
 use super::timeline::timeline;
-use crate::hooks::{use_storage, use_ticker};
+use crate::hooks::{use_language_choice, use_storage, use_ticker};
 use crate::host::Host;
-use crate::markup::{div, tag};
+use crate::markup::{Tag, div, tag};
 use crate::state::panels::{Panels, Part};
-use crate::state::{Panel, State};
+use crate::state::{Dispatch, Panel, State};
 
 #[derive(Properties, PartialEq)]
 pub struct AppProps {
@@ -27,9 +28,17 @@ pub fn App(props: &AppProps) -> Html {
     use_ticker(&state);
     let dispatch = &state.dispatcher();
     use_storage(&props.host, dispatch);
+    use_language_choice(&props.host, dispatch);
+    let language = props.host.language();
+    language.speak();
+    let lab = Html::from(lab(&state, dispatch).attr("lang", language.code()));
+    html! { <ContextProvider<Language> context={language}>{lab}</ContextProvider<Language>> }
+}
+
+fn lab(state: &State, dispatch: &Dispatch) -> Tag {
     let session = state.engine.borrow();
     if let Some(saved) = &state.keeping.opening {
-        return progress(saved, &session, dispatch).into();
+        return progress(saved, &session, dispatch);
     }
     let (now, cluster) = (session.now(), session.cluster());
 
@@ -66,8 +75,8 @@ pub fn App(props: &AppProps) -> Html {
         .html(if shows(Part::Editor) { editor } else { Html::default() })
         .maybe(shows(Part::Stage).then_some(theatre))
         .html(if shows(Part::Why) || state.panel == Panel::Inspect { side } else { Html::default() })
-        .maybe(shows(Part::Terminal).then(|| panes.attr("aria-label", "Terminal")));
-    let top = div("top").maybe(shows(Part::Header).then(|| header(&state, dispatch))).maybe(banner(
+        .maybe(shows(Part::Terminal).then(|| panes.attr("aria-label", say("Terminal"))));
+    let top = div("top").maybe(shows(Part::Header).then(|| header(state, dispatch))).maybe(banner(
         &state.keeping,
         &session,
         dispatch,
@@ -80,7 +89,6 @@ pub fn App(props: &AppProps) -> Html {
         .child(top)
         .child(div("bench").child(panels))
         .maybe(state.comparing.as_ref().map(|comparing| comparison(comparing, &state.clock, dispatch)))
-        .maybe((shows(Part::Controls) || shows(Part::Timeline)).then(|| timeline(&state, dispatch)))
+        .maybe((shows(Part::Controls) || shows(Part::Timeline)).then(|| timeline(state, dispatch)))
         .html(dialog.unwrap_or_default())
-        .into()
 }

@@ -1,7 +1,9 @@
 //! Two variants side by side, each with its own lines, stage and report.
 
+use rollout_lab::cluster::history::Row;
 use rollout_lab::cluster::scene::WorkloadView;
 use rollout_lab::session::compare::PRESETS;
+use rollout_lab::words::{say, say_with};
 use yew::prelude::*;
 
 use super::stage::{Stage, has_countdown, live};
@@ -17,18 +19,18 @@ pub fn comparison(comparing: &Comparing, clock: &Clock, dispatch: &Dispatch) -> 
     let act = |class, label, action| button(class, label, dispatch, Action::Compare(action));
     let choose =
         |label, preset| act("", label, Compare::Choose(preset)).state("aria-pressed", comparing.preset == preset);
-    let mut presets = PRESETS.iter().enumerate().map(|(index, preset)| choose(preset.name, Some(index)));
-    let choices = div("segments").children(&mut presets).child(choose("My file", None));
+    let mut presets = PRESETS.iter().enumerate().map(|(index, preset)| choose(say(preset.name), Some(index)));
+    let choices = div("segments").children(&mut presets).child(choose(say("My file"), None));
     let commands = comparing.running.commands.trim().replace('\n', "; ");
-    let edit = act("", "Edit", Compare::ToggleEditing).state("aria-expanded", comparing.is_editing);
+    let edit = act("", say("Edit"), Compare::ToggleEditing).state("aria-expanded", comparing.is_editing);
     let bar = div("row wraps bar")
         .child(choices)
         .child(tag("code", "facts").attr("title", &commands).text(&commands))
-        .child(div("row end").child(edit).child(act("primary", "Run both", Compare::Run)));
+        .child(div("row end").child(edit).child(act("primary", say("Run both"), Compare::Run)));
 
     let differences = comparing.running.differences();
     let mut variants = comparing.sides.iter().enumerate().map(|(index, side)| {
-        let title = &comparing.running.titles[index];
+        let title = say(comparing.running.titles[index]);
         let lines = lines(&differences[index], differences[1 - index].len());
         let errors = (!side.errors.is_empty()).then(|| tag("pre", "callout bad").text(&side.errors));
         let head = div("head").child(tag("h2", "").text(title)).child(lines).maybe(errors);
@@ -48,9 +50,9 @@ fn lines(own: &[(usize, &str)], others: usize) -> Tag {
         .take(MAX_LINES)
         .map(|(number, text)| tag("ins", "").child(span("muted", &format!("{number:>3} "))).text(&text[indent..]));
     let remark = match (own.len(), others) {
-        (0, 0) => "The manifests are the same. Choose Edit to change one.".into(),
-        (0, _) => "Lacks the other's lines.".into(),
-        (count, _) if count > MAX_LINES => format!("and {} more lines", count - MAX_LINES),
+        (0, 0) => say("The manifests are the same. Choose Edit to change one.").into(),
+        (0, _) => say("Lacks the other's lines.").into(),
+        (count, _) if count > MAX_LINES => say_with("and {} more lines", &[&(count - MAX_LINES)]),
         _ => String::new(),
     };
     tag("pre", "lines").children(&mut shown).child(span("muted", &remark))
@@ -72,22 +74,23 @@ fn reports(comparing: &Comparing) -> Tag {
         charted(&side.scene, "").and_then(report).map(|report| report.rows()).unwrap_or_default()
     });
     // A row that only the second has goes after the one that it follows there.
-    let (mut labels, mut place): (Vec<&str>, _) = (reports[0].iter().map(|row| row.0.as_str()).collect(), 0);
-    for (label, _) in &reports[1] {
-        place = 1 + labels.iter().position(|known| known == label).unwrap_or_else(|| {
-            labels.insert(place, label);
+    let (mut heads, mut place): (Vec<&Row>, _) = (reports[0].iter().collect(), 0);
+    for row in &reports[1] {
+        place = 1 + heads.iter().position(|known| known.label == row.label).unwrap_or_else(|| {
+            heads.insert(place, row);
             place
         });
     }
-    let mut rows = labels.iter().map(|label| {
-        let values = reports.each_ref().map(|rows| rows.iter().find(|row| row.0 == *label).map_or("–", |row| &row.1));
-        let name =
-            tag("th", if label.starts_with(' ') { "detail" } else { "" }).attr("scope", "row").text(label.trim());
+    let mut rows = heads.iter().map(|Row { label, is_detail, .. }| {
+        let value =
+            |rows: &Vec<Row>| rows.iter().find(|row| row.label == *label).map_or("–".into(), |row| row.value.said());
+        let values = reports.each_ref().map(value);
+        let name = tag("th", if *is_detail { "detail" } else { "" }).attr("scope", "row").text(&label.said());
         let row = tag("tr", if values[0] == values[1] { "" } else { "differs" }).child(name);
         row.children(&mut values.iter().map(|value| tag("td", "").text(value)))
     });
-    let mut titles = comparing.running.titles.iter().map(|title| tag("th", "").attr("scope", "col").text(title));
-    let head = tag("tr", "").child(tag("th", "label").text("Report")).children(&mut titles);
+    let mut titles = comparing.running.titles.iter().map(|title| tag("th", "").attr("scope", "col").text(say(title)));
+    let head = tag("tr", "").child(tag("th", "label").text(say("Report"))).children(&mut titles);
     let table = tag("table", "").child(tag("thead", "").child(head)).child(tag("tbody", "").children(&mut rows));
     div("reports").child(table)
 }
@@ -100,8 +103,12 @@ fn editors(comparing: &Comparing, dispatch: &Dispatch) -> Tag {
     };
     let mut manifests = (0..2).map(|side| {
         let edit = move |text| Action::Compare(Compare::EditManifest(side, text));
-        editor(&draft.titles[side], &draft.manifests[side], Box::new(edit))
+        editor(say(draft.titles[side]), &draft.manifests[side], Box::new(edit))
     });
     let edit = |text| Action::Compare(Compare::EditCommands(text));
-    div("drafts").children(&mut manifests).child(editor("Commands, once both are up", &draft.commands, Box::new(edit)))
+    div("drafts").children(&mut manifests).child(editor(
+        say("Commands, once both are up"),
+        &draft.commands,
+        Box::new(edit),
+    ))
 }

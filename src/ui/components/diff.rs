@@ -1,11 +1,13 @@
 //! What `kubectl diff` printed, made quick to read. The terminal has it whole.
 
+use rollout_lab::words::say;
+
 use crate::markup::{Tag, div, span, tag};
 
 pub fn diff_view(diff: &str) -> Tag {
     let mut view = div("diff scrolls").attr("tabindex", "0");
     if diff.is_empty() {
-        return view.child(span("", "The cluster already matches this file."));
+        return view.child(span("", say("The cluster already matches this file.")));
     }
     let lines: Vec<&str> = diff.lines().filter(|line| !line.starts_with("+++ ") && !line.starts_with("--- ")).collect();
     let is_change = |line: &&str| line.starts_with(['+', '-']) && !line[1..].starts_with("  generation:");

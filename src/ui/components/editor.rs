@@ -1,10 +1,13 @@
+use rollout_lab::words::{say, say_with};
 use web_sys::{Element, Event, HtmlInputElement};
 use yew::prelude::*;
 use yew::virtual_dom::ListenerKind;
 
 use super::diff::diff_view;
 use super::findings::{findings, verdict};
-use crate::hooks::{EditorHandle, element, find, reveal, use_after_render, use_code_editor, use_review};
+use crate::hooks::{
+    EditorHandle, element, find, is_composing, reveal, use_after_render, use_code_editor, use_language, use_review,
+};
 use crate::host::Host;
 use crate::markup::{Tag, button, div, icon_button, span, tag};
 use crate::shared::Shared;
@@ -25,6 +28,7 @@ pub struct EditorProps {
 
 #[component]
 pub fn Editor(props: &EditorProps) -> Html {
+    use_language();
     let EditorProps { tabs, dispatch, .. } = props;
     let (code, name_field) = (use_node_ref(), use_node_ref());
     let review = use_review(props);
@@ -39,14 +43,14 @@ pub fn Editor(props: &EditorProps) -> Html {
 
     let mut all = tabs.all.iter().map(|tab| file_tab(tabs, tab, &name_field, dispatch));
     let strip = div("row files").children(&mut all);
-    let new = icon_button("plus", "New file").on_click(dispatch, Action::File(FileAction::New));
-    let apply = button("primary", "Apply", dispatch, Action::Apply).attr("title", "Ctrl+Enter or Cmd+Enter");
+    let new = icon_button("plus", say("New file")).on_click(dispatch, Action::File(FileAction::New));
+    let apply = button("primary", say("Apply"), dispatch, Action::Apply).attr("title", say("Ctrl+Enter or Cmd+Enter"));
     let apply = if review.rollouts.is_empty() { apply } else { apply.on(ListenerKind::onclick, reveal_stage) };
     let diff = if props.diff.is_some() { Action::CloseDiff } else { Action::Diff };
-    let diff = button("", "Diff", dispatch, diff).state("aria-pressed", props.diff.is_some());
+    let diff = button("", say("Diff"), dispatch, diff).state("aria-pressed", props.diff.is_some());
     let drops = editor.clone();
     tag("section", "editor")
-        .attr("aria-label", "Editor")
+        .attr("aria-label", say("Editor"))
         .on(ListenerKind::ondragover, |event: &Event| event.prevent_default())
         .on(ListenerKind::ondrop, move |event: &Event| drops.with(&|editor| editor.drop_files(event)))
         .child(div("row bar").child(strip).child(new).child(div("row end").child(diff).child(apply)))
@@ -71,16 +75,16 @@ fn file_tab(tabs: &Tabs, tab: &Tab, name_field: &NodeRef, dispatch: &Dispatch) -
     let action = if is_open { FileAction::StartRenaming } else { FileAction::Open(tab.id) };
     let name = button("tab", &tab.name, dispatch, Action::File(action)).state("aria-pressed", is_open);
     let close = || {
-        icon_button("close", &["Close ", &tab.name].concat())
+        icon_button("close", &say_with("Close {}", &[&tab.name]))
             .on_click(dispatch, Action::File(FileAction::Close(tab.name.clone())))
     };
-    holder.child(name.attr("title", if is_open { "Rename" } else { "" })).maybe(is_open.then(close))
+    holder.child(name.attr("title", if is_open { say("Rename") } else { "" })).maybe(is_open.then(close))
 }
 
 fn rename_field(name: &str, dispatch: &Dispatch) -> Tag {
     let (dispatch, old_name) = (dispatch.clone(), name.to_owned());
     tag("input", "")
-        .attr("aria-label", "File name")
+        .attr("aria-label", say("File name"))
         .attr("value", name)
         .on(ListenerKind::onfocusout, move |event: &Event| {
             dispatch
@@ -89,8 +93,9 @@ fn rename_field(name: &str, dispatch: &Dispatch) -> Tag {
         .on(ListenerKind::onkeydown, move |event: &KeyboardEvent| {
             let field: HtmlInputElement = event.target_unchecked_into();
             match event.key().as_str() {
+                _ if is_composing(event) => return,
                 "Escape" => field.set_value(&old_name),
-                "Enter" if !event.is_composing() => {}
+                "Enter" => {}
                 _ => return,
             }
             field.blur().ok();
@@ -104,11 +109,11 @@ fn notice(notice: &Notice, dispatch: &Dispatch) -> Tag {
 
 fn foot(props: &EditorProps, verdict: Option<String>, editor: EditorHandle) -> Tag {
     let (host, tab) = (props.host.clone(), props.tabs.open().clone());
-    let open = icon_button("open", "Open files")
+    let open = icon_button("open", say("Open files"))
         .on(ListenerKind::onclick, move |_: &Event| editor.with(&|editor| editor.pick_files()));
-    let save = icon_button("download", "Download this file")
+    let save = icon_button("download", say("Download this file"))
         .on(ListenerKind::onclick, move |_: &Event| host.download(&tab.name, &tab.text));
-    let no_rollout = if props.diff.is_some() { "Apply starts no rollout." } else { "" };
+    let no_rollout = if props.diff.is_some() { say("Apply starts no rollout.") } else { "" };
     let verdict = span("verdict", verdict.as_deref().unwrap_or(no_rollout)).attr("role", "status");
     div("row foot").child(verdict).child(div("row end").child(open).child(save))
 }

@@ -1,6 +1,7 @@
 //! The list under the editor: each error or piece of advice in plain words, with its fix.
 
 use rollout_lab::advice::{Diagnostic, Severity};
+use rollout_lab::words::{say, say_with};
 use web_sys::Event;
 use yew::virtual_dom::ListenerKind;
 
@@ -11,7 +12,7 @@ use crate::markup::{Tag, button, div, icon, span, tag};
 use crate::state::{Action, Dispatch, FileAction};
 
 pub fn findings(review: &Review, editor: &EditorHandle, dispatch: &Dispatch) -> Tag {
-    let mut list = tag("ol", "findings").attr("aria-label", "Errors and advice");
+    let mut list = tag("ol", "findings").attr("aria-label", say("Errors and advice"));
     for severity in [Severity::Error, Severity::Warning, Severity::Advice] {
         for diagnostic in review.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity) {
             // The same advice for every container is said once. The editor marks each place.
@@ -31,22 +32,22 @@ fn is_repeat(one: &Diagnostic, other: &Diagnostic) -> bool {
 fn finding(review: &Review, diagnostic: &Diagnostic, repeats: usize, editor: EditorHandle, dispatch: &Dispatch) -> Tag {
     let Diagnostic { range, severity, explanation, message, fix, is_fragment } = diagnostic;
     let (shape, word) = match severity {
-        Severity::Error => ("crashing", "Error"),
-        Severity::Warning => ("creating", "Warning"),
-        Severity::Advice => ("not-ready", "Advice"),
+        Severity::Error => ("crashing", say("Error")),
+        Severity::Warning => ("creating", say("Warning")),
+        Severity::Advice => ("not-ready", say("Advice")),
     };
     let line = 1 + review.shown.bytes().take(range.start).filter(|byte| *byte == b'\n').count();
     let position = position_of(&review.shown, range.start);
     let place = tag("button", "title")
         .child(icon(shape))
         .text(&if repeats == 0 {
-            format!("{word}, line {line}")
+            say_with("{}, line {}", &[&word, &line])
         } else {
-            format!("{word}, line {line} and {repeats} more")
+            say_with("{}, line {} and {} more", &[&word, &line, &repeats])
         })
         .on(ListenerKind::onclick, move |_: &Event| editor.with(&|editor| editor.go_to(position)));
     let merge = review.merge.clone().filter(|_| *is_fragment);
-    let merge = merge.map(|(name, text)| (["Merge into ", &name].concat(), FileAction::MergeInto(name, text)));
+    let merge = merge.map(|(name, text)| (say_with("Merge into {}", &[&name]), FileAction::MergeInto(name, text)));
     let fix = fix.as_ref().map(|fix| (fix.label.clone(), FileAction::Fix(review.shown.clone(), fix.clone())));
     let answer = merge.or(fix).map(|(label, action)| button("", &label, dispatch, Action::File(action)));
     tag("li", severity_name(*severity))
@@ -57,5 +58,5 @@ fn finding(review: &Review, diagnostic: &Diagnostic, repeats: usize, editor: Edi
 
 /// Whether Apply would start a rollout, in a sentence.
 pub fn verdict(review: &Review) -> Option<String> {
-    (!review.rollouts.is_empty()).then(|| ["Apply starts a rollout of ", &review.rollouts.join(", "), "."].concat())
+    (!review.rollouts.is_empty()).then(|| say_with("Apply starts a rollout of {}.", &[&review.rollouts.join(", ")]))
 }

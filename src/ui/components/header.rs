@@ -1,4 +1,6 @@
-use web_sys::Event;
+use rollout_lab::words::{Language, say};
+use web_sys::{Event, HtmlInputElement};
+use yew::TargetCast;
 use yew::virtual_dom::ListenerKind;
 
 use crate::markup::{Tag, button, div, icon, icon_button, tag};
@@ -8,18 +10,34 @@ use crate::state::{Action, Dispatch, State};
 
 pub fn header(state: &State, dispatch: &Dispatch) -> Tag {
     let host = state.host.clone();
-    let other_start = if state.is_empty { "Example" } else { "Empty cluster" };
+    let other_start = if state.is_empty { say("Example") } else { say("Empty cluster") };
     // The first button is the same element either way, so it keeps the focus.
     let starts = match state.comparing {
-        Some(_) => div("row starts").child(button("", "Back to the lab", dispatch, Action::Compare(Compare::Close))),
+        Some(_) => {
+            div("row starts").child(button("", say("Back to the lab"), dispatch, Action::Compare(Compare::Close)))
+        }
         None => div("row starts")
-            .child(button("", "Compare", dispatch, Action::Compare(Compare::Choose(Some(0)))))
-            .child(button("", "Share", dispatch, Action::Share(Share::Open)))
-            .child(button("", "Reset", dispatch, Action::Restart { is_empty: state.is_empty }))
+            .child(button("", say("Compare"), dispatch, Action::Compare(Compare::Choose(Some(0)))))
+            .child(button("", say("Share"), dispatch, Action::Share(Share::Open)))
+            .child(button("", say("Reset"), dispatch, Action::Restart { is_empty: state.is_empty }))
             .child(button("", other_start, dispatch, Action::Restart { is_empty: !state.is_empty })),
     };
-    let theme =
-        icon_button("theme", "Switch light and dark").on(ListenerKind::onclick, move |_: &Event| host.toggle_theme());
+    let theme = icon_button("theme", say("Switch light and dark"))
+        .on(ListenerKind::onclick, move |_: &Event| host.toggle_theme());
     let brand = tag("h1", "").child(icon("logo")).text("Rollout Lab");
-    tag("header", "row").child(brand).child(starts).child(theme)
+    tag("header", "row").child(brand).child(starts).maybe(language_switcher(state)).child(theme)
+}
+
+/// An icon, under a menu that cannot be seen until it opens.
+fn language_switcher(state: &State) -> Option<Tag> {
+    let (host, languages) = (state.host.clone(), state.host.words().offered());
+    let mut options = languages.chunks_exact(2).map(|language| {
+        let option = tag("option", "").attr("value", &language[0]).attr("lang", &language[0]);
+        option.flag("selected", language[0] == Language::current().code()).text(&language[1])
+    });
+    let menu = tag("select", "").attr("aria-label", say("Language")).attr("title", say("Language"));
+    let menu = menu.children(&mut options).on(ListenerKind::oninput, move |event: &Event| {
+        host.switch_language(&event.target_unchecked_into::<HtmlInputElement>().value());
+    });
+    state.host.option("standalone").map(|_| div("language").child(icon("globe")).child(menu))
 }

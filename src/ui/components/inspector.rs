@@ -1,19 +1,23 @@
 use rollout_lab::api::Kind;
 use rollout_lab::cluster::scene::{PodView, Scene};
+use rollout_lab::words::{marked, say, say_count, term};
 use web_sys::Event;
 use yew::prelude::*;
 use yew::virtual_dom::ListenerKind;
 
-use super::counted;
-use crate::hooks::{element, reveal, use_after_render};
+use crate::hooks::{element, reveal, use_after_render, use_language};
 use crate::markup::{Tag, command_button, div, span, tag};
 use crate::shared::Shared;
 use crate::state::{Dispatch, Engine, Selection};
 
 /// Each view's name, and the command before and after the object's name.
-const VIEWS: [(&str, &str, &str); 3] =
-    [("Describe", "describe", ""), ("YAML", "get", " -o yaml"), ("Logs", "logs", " --all-containers --tail=200")];
-const FAULTS: [(&str, &str); 3] = [("Make unready", "unready"), ("Hang", "hang"), ("Crash", "crash")];
+const VIEWS: [(&str, &str, &str); 3] = [
+    (marked("Describe"), "describe", ""),
+    ("YAML", "get", " -o yaml"),
+    (marked("Logs"), "logs", " --all-containers --tail=200"),
+];
+const FAULTS: [(&str, &str); 3] =
+    [(marked("Make unready"), "unready"), (marked("Hang"), "hang"), (marked("Crash"), "crash")];
 
 #[derive(Properties, PartialEq)]
 pub struct InspectorProps {
@@ -26,6 +30,7 @@ pub struct InspectorProps {
 
 #[component]
 pub fn Inspector(props: &InspectorProps) -> Html {
+    use_language();
     let InspectorProps { engine, scene, selection, dispatch, .. } = props;
     let Selection { kind, namespace, name } = &**selection;
     let chosen = use_state(|| 0);
@@ -44,25 +49,27 @@ pub fn Inspector(props: &InspectorProps) -> Html {
 
     let mut switches = views.iter().enumerate().map(|(index, view)| {
         let chosen = chosen.setter();
-        let switch = tag("button", "").state("aria-pressed", index == shown).text(view.0);
+        let switch = tag("button", "").state("aria-pressed", index == shown).text(say(view.0));
         switch.on(ListenerKind::onclick, move |_: &Event| chosen.set(index))
     });
     let pod = find_pod(scene, selection);
-    let delete = command_button("Delete", dispatch, namespace, ["kubectl delete ", &object, " --wait=false"].concat());
+    let delete =
+        command_button(say("Delete"), dispatch, namespace, ["kubectl delete ", &object, " --wait=false"].concat());
     let actions = div("row wraps")
         .children(&mut fault_buttons(pod, namespace, dispatch).into_iter())
         .child(delete.attr("class", "danger"));
-    let head = div("head").node(&node).child(div("label").text(kind)).child(tag("h2", "").text(name));
+    let sort = Kind::named(kind).map(|kind| term(kind.kind).said()).unwrap_or_default();
+    let head = div("head").node(&node).child(div("label").text(&sort)).child(tag("h2", "").text(name));
     if is_gone {
-        return div("inspector").child(head.child(tag("p", "muted").text("It has been deleted."))).into();
+        return div("inspector").child(head.child(tag("p", "muted").text(say("It has been deleted.")))).into();
     }
     let head = head.maybe(pod.map(summary)).child(actions).child(
         div("row spread")
             .child(div("segments").children(&mut switches))
-            .child(command_button("In terminal", dispatch, namespace, command).attr("class", "quiet")),
+            .child(command_button(say("In terminal"), dispatch, namespace, command).attr("class", "quiet")),
     );
     let text =
-        tag("pre", "scrolls").attr("tabindex", "0").text(if output.is_empty() { "Nothing yet." } else { &output });
+        tag("pre", "scrolls").attr("tabindex", "0").text(if output.is_empty() { say("Nothing yet.") } else { &output });
     div("inspector").child(head).child(text).into()
 }
 
@@ -75,9 +82,9 @@ fn find_pod<'a>(scene: &'a Scene, selection: &Selection) -> Option<&'a PodView> 
 }
 
 fn summary(pod: &PodView) -> Tag {
-    let readiness = if pod.is_ready { "ready" } else { "not ready" };
-    let facts = [&pod.status, " · ", readiness, " · ", &counted(pod.restarts, "restart")].concat();
-    let mut assumptions = pod.assumptions.iter().map(|sentence| tag("p", "assumption").text(sentence));
+    let readiness = if pod.is_ready { say("ready") } else { say("not ready") };
+    let facts = [&pod.status, " · ", readiness, " · ", &say_count(pod.restarts, "{} restart", "{} restarts")].concat();
+    let mut assumptions = pod.assumptions.iter().map(|sentence| tag("p", "assumption").text(&sentence.said()));
     div("")
         .child(span("muted", &facts))
         .child(div("muted").child(tag("code", "").text(&pod.image)))
@@ -87,10 +94,11 @@ fn summary(pod: &PodView) -> Tag {
 fn fault_buttons(pod: Option<&PodView>, namespace: &str, dispatch: &Dispatch) -> Vec<Tag> {
     let Some(pod) = pod else { return Vec::new() };
     // The fault in force turns into its cure, so the keyboard's focus stays where it is.
-    let button = |&(label, fault): &(&str, &str)| {
+    let button = |&(label, fault): &(&'static str, &str)| {
         let is_in_force = pod.fault == Some(fault);
-        let (label, fault) = if is_in_force { ("Heal", "heal") } else { (label, fault) };
-        let button = command_button(label, dispatch, namespace, ["lab fault pod/", &pod.name, " ", fault].concat());
+        let (label, fault) = if is_in_force { (marked("Heal"), "heal") } else { (label, fault) };
+        let button =
+            command_button(say(label), dispatch, namespace, ["lab fault pod/", &pod.name, " ", fault].concat());
         if is_in_force { button.attr("class", "primary") } else { button }
     };
     FAULTS.iter().map(button).collect()

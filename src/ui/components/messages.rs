@@ -20,7 +20,7 @@ pub fn banner(keeping: &Keeping, session: &Session, dispatch: &Dispatch) -> Opti
     let mut lines = divergences.iter().take(MAX_DIVERGENCES).map(|divergence| {
         worded(
             tag("p", "").text(&say_with("The replay diverged at {}.", &[&readout(divergence.time)])).text(" "),
-            &divergence.text,
+            &divergence.text.said(),
         )
     });
     let more = divergences

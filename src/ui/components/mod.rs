@@ -32,8 +32,3 @@ fn worded(parent: Tag, sentence: &str) -> Tag {
         },
     )
 }
-
-/// `1 pod`, `2 pods`.
-fn counted(count: u32, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

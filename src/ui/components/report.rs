@@ -1,11 +1,11 @@
 //! What the latest rollout of each workload has cost.
 
 use rollout_lab::cluster::Cluster;
-use rollout_lab::cluster::history::Report;
+use rollout_lab::cluster::history::{Report, Row};
 use rollout_lab::cluster::scene::{Scene, WorkloadView};
 use rollout_lab::manifest::order::sort;
+use rollout_lab::words::{say, say_count, term};
 
-use super::counted;
 use super::side::{hint, stamp};
 use crate::markup::{Tag, div, icon, tag};
 
@@ -18,23 +18,23 @@ pub fn reports(cluster: &Cluster, scene: &Scene) -> Tag {
         .collect();
     sort(&mut all, &|left, right| right.1.began.cmp(&left.1.began));
     match all.is_empty() {
-        true => hint("Roll something out, and what it cost will be added up here."),
+        true => hint(say("Roll something out, and what it cost will be added up here.")),
         false => div("").children(&mut all.iter().take(MAX_REPORTS).map(|(workload, report)| table(workload, report))),
     }
 }
 
 fn table(workload: &WorkloadView, report: &Report) -> Tag {
     let (class, shape, verdict) = match (report.requests.failed(), report.requests.served) {
-        (0, 0) => ("state muted", "not-ready", "No traffic, so no losses to count".to_owned()),
-        (0, _) => ("state good", "pass", "No request failed".to_owned()),
-        (failed, _) => ("state bad", "fail", counted(failed.try_into().unwrap_or(u32::MAX), "request") + " failed"),
+        (0, 0) => ("state muted", "not-ready", say("No traffic, so no losses to count").to_owned()),
+        (0, _) => ("state good", "pass", say("No request failed").to_owned()),
+        (failed, _) => ("state bad", "fail", say_count(failed, "{} request failed", "{} requests failed")),
     };
-    let mut rows = report.rows().into_iter().map(|(label, value)| {
-        let name = tag("th", "").attr("scope", "row").text(label.trim());
-        tag("tr", if label.starts_with(' ') { "detail" } else { "" }).child(name).child(tag("td", "").text(&value))
+    let mut rows = report.rows().into_iter().map(|Row { label, value, is_detail }| {
+        let name = tag("th", "").attr("scope", "row").text(&label.said());
+        tag("tr", if is_detail { "detail" } else { "" }).child(name).child(tag("td", "").text(&value.said()))
     });
     tag("section", "report")
-        .child(stamp(report.began, &[workload.kind, " ", &workload.name].concat()))
+        .child(stamp(report.began, &[&term(workload.kind).said(), " ", &workload.name].concat()))
         .child(tag("h2", class).child(icon(shape)).text(&verdict))
         .child(tag("table", "").child(tag("tbody", "").children(&mut rows)))
 }

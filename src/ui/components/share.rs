@@ -1,10 +1,11 @@
 //! The Share dialog: a link, a script, pictures, and the sessions that this browser has saved.
 
+use rollout_lab::words::{say, say_with};
 use web_sys::{Event, HtmlDialogElement, HtmlInputElement};
 use yew::prelude::*;
 use yew::virtual_dom::ListenerKind;
 
-use crate::hooks::use_after_render;
+use crate::hooks::{use_after_render, use_language};
 use crate::host::Host;
 use crate::markup::{Tag, button, div, icon_button, span, tag};
 use crate::shared::Shared;
@@ -22,20 +23,21 @@ pub struct ShareDialogProps {
 
 #[component]
 pub fn ShareDialog(ShareDialogProps { host, sharing, dispatch }: &ShareDialogProps) -> Html {
+    use_language();
     let node = use_node_ref();
     let (opened, closed, closes) = (node.clone(), node.clone(), dispatch.clone());
     use_after_render(Box::new(move || {
         opened.cast::<HtmlDialogElement>().map(|dialog| dialog.show_modal());
     }));
     // Closing it the browser's way gives the focus back to the Share button.
-    let close = icon_button("close", "Close").on(ListenerKind::onclick, move |_: &Event| {
+    let close = icon_button("close", say("Close")).on(ListenerKind::onclick, move |_: &Event| {
         closed.cast::<HtmlDialogElement>().inspect(|dialog| dialog.close());
     });
     tag("dialog", "share")
         .node(&node)
-        .attr("aria-label", "Share")
+        .attr("aria-label", say("Share"))
         .on(ListenerKind::onclose, move |_: &Event| closes.dispatch(Action::Share(Share::Close)))
-        .child(div("row spread").child(tag("h2", "").text("Share this session")).child(close))
+        .child(div("row spread").child(tag("h2", "").text(say("Share this session"))).child(close))
         .child(link(host, sharing))
         .maybe(sharing.has_secrets.then(|| secrets(sharing, dispatch)))
         .child(downloads(host, sharing))
@@ -50,29 +52,30 @@ fn part(heading: &str) -> Tag {
 fn link(host: &Host, sharing: &Sharing) -> Tag {
     let Some(link) = &sharing.link else {
         let cause = match sharing.script {
-            Some(_) => "This session is too long for a link. Download it as a script instead.",
-            None => "This session is so long that its start is forgotten, so it cannot be replayed.",
+            Some(_) => say("This session is too long for a link. Download it as a script instead."),
+            None => say("This session is so long that its start is forgotten, so it cannot be replayed."),
         };
         return tag("p", "callout").attr("role", "alert").text(cause);
     };
-    let field = tag("input", "").attr("aria-label", "Link").flag("readonly", true).value(link);
+    let field = tag("input", "").attr("aria-label", say("Link")).flag("readonly", true).value(link);
     let field =
         field.on(ListenerKind::onfocus, |event: &Event| event.target_unchecked_into::<HtmlInputElement>().select());
     let (host, text) = (host.clone(), link.clone());
-    let copy = tag("button", "primary").flag("autofocus", true).text("Copy link");
+    let copy = tag("button", "primary").flag("autofocus", true).text(say("Copy link"));
     let copy = copy.on(ListenerKind::onclick, move |event: &Event| host.copy(&text, event));
-    let about = ["It opens at ", &readout(sharing.at), " with the same pod names. No server sees what it holds."];
-    part("Link").child(div("row").child(field).child(copy)).child(tag("p", "muted").text(&about.concat()))
+    let about =
+        say_with("It opens at {} with the same pod names. No server sees what it holds.", &[&readout(sharing.at)]);
+    part(say("Link")).child(div("row").child(field).child(copy)).child(tag("p", "muted").text(&about))
 }
 
 fn secrets(sharing: &Sharing, dispatch: &Dispatch) -> Tag {
     let checkbox = tag("input", "").attr("type", "checkbox").on_click(dispatch, Action::Share(Share::ToggleSecrets));
     let effect = match sharing.shows_secrets {
-        true => "Anyone who has the link or the script can read them.",
-        false => "For now, the link and the script have the word “redacted” in their place.",
+        true => say("Anyone who has the link or the script can read them."),
+        false => say("For now, the link and the script have the word “redacted” in their place."),
     };
     div("callout")
-        .child(tag("label", "row").child(checkbox).child(tag("b", "").text("Include the values of Secrets")))
+        .child(tag("label", "row").child(checkbox).child(tag("b", "").text(say("Include the values of Secrets"))))
         .child(tag("p", "").text(effect))
 }
 
@@ -84,21 +87,21 @@ fn downloads(host: &Host, sharing: &Sharing) -> Tag {
     let script = sharing
         .script
         .clone()
-        .map(|script| download("Session as a script", Box::new(move |host| host.download("session.sh", &script))));
+        .map(|script| download(say("Session as a script"), Box::new(move |host| host.download("session.sh", &script))));
     let buttons = div("row wraps")
         .maybe(script)
-        .child(download("Stage as SVG", Box::new(|host| host.download_picture(".stage", "stage.svg"))))
-        .child(download("Timeline as SVG", Box::new(|host| host.download_picture(".charts", "timeline.svg"))));
-    part("Download")
+        .child(download(say("Stage as SVG"), Box::new(|host| host.download_picture(".stage", "stage.svg"))))
+        .child(download(say("Timeline as SVG"), Box::new(|host| host.download_picture(".charts", "timeline.svg"))));
+    part(say("Download"))
         .child(buttons)
-        .child(super::worded(tag("p", "muted"), "`rollout-lab run session.sh` replays the script."))
+        .child(super::worded(tag("p", "muted"), say("`rollout-lab run session.sh` replays the script.")))
 }
 
 fn stored(host: &Host, dispatch: &Dispatch) -> Option<Tag> {
     let others = host.storage().others();
     let mut rows = others.iter().map(|other| {
-        let open = button("", "Open", dispatch, Action::Keep(Keep::OpenStored(other.key())));
+        let open = button("", say("Open"), dispatch, Action::Keep(Keep::OpenStored(other.key())));
         div("row spread").child(span("", &other.label())).child(open)
     });
-    (!others.is_empty()).then(|| part("Other sessions saved in this browser").children(&mut rows))
+    (!others.is_empty()).then(|| part(say("Other sessions saved in this browser")).children(&mut rows))
 }

@@ -3,17 +3,23 @@
 use rollout_lab::cluster::Cluster;
 use rollout_lab::cluster::scene::Scene;
 use rollout_lab::manifest::json::Json;
+use rollout_lab::words::{marked, say};
 use yew::prelude::*;
 
 use super::inspector::Inspector;
 use super::{report, why};
+use crate::hooks::use_language;
 use crate::markup::{Tag, button, div, icon_button, span, tag};
 use crate::shared::Shared;
 use crate::state::clock::readout;
 use crate::state::{Action, Dispatch, Engine, Panel, Selection};
 
-const PANELS: [(Panel, &str); 4] =
-    [(Panel::Why, "Why"), (Panel::Events, "Events"), (Panel::Inspect, "Inspect"), (Panel::Report, "Report")];
+const PANELS: [(Panel, &str); 4] = [
+    (Panel::Why, marked("Why")),
+    (Panel::Events, marked("Events")),
+    (Panel::Inspect, marked("Inspect")),
+    (Panel::Report, marked("Report")),
+];
 const MAX_ENTRIES: usize = 50;
 
 #[derive(Properties, PartialEq)]
@@ -32,9 +38,10 @@ pub struct SideProps {
 
 #[component]
 pub fn Side(props: &SideProps) -> Html {
+    use_language();
     let SideProps { engine, scene, dispatch, .. } = props;
     let mut switches = PANELS.into_iter().map(|(panel, label)| {
-        button("tab", label, dispatch, Action::ShowPanel(panel)).state("aria-pressed", panel == props.panel)
+        button("tab", say(label), dispatch, Action::ShowPanel(panel)).state("aria-pressed", panel == props.panel)
     });
     // The key gives each panel its own element, which starts at the top.
     let body = div("scrolls").key(&(props.panel as u8).to_string()).attr("tabindex", "0");
@@ -43,7 +50,7 @@ pub fn Side(props: &SideProps) -> Html {
         (Panel::Report, _) => body.child(report::reports(engine.borrow().cluster(), scene)).into(),
         (Panel::Events, _) => body.child(events(engine.borrow().cluster())).into(),
         (Panel::Inspect, None) => {
-            body.child(hint("Click a pod, ReplicaSet, Deployment or Service on the stage.")).into()
+            body.child(hint(say("Click a pod, ReplicaSet, Deployment or Service on the stage."))).into()
         }
         (Panel::Inspect, Some(selection)) => html! {
             <Inspector engine={engine.clone()} scene={scene.clone()} selection={selection.clone()} version={props.version}
@@ -51,7 +58,7 @@ pub fn Side(props: &SideProps) -> Html {
         },
     };
     if props.is_drawer {
-        let close = icon_button("close", "Close").class("end").on_click(dispatch, Action::ShowPanel(Panel::Why));
+        let close = icon_button("close", say("Close")).class("end").on_click(dispatch, Action::ShowPanel(Panel::Why));
         return tag("aside", "side drawer").child(div("row bar").child(close)).html(body).into();
     }
     tag("aside", "side").child(div("row bar").children(&mut switches)).html(body).into()
@@ -80,5 +87,5 @@ fn events(cluster: &Cluster) -> Tag {
             .text(text("message"))
             .maybe(repeats)
     });
-    if events.is_empty() { hint("No events yet.") } else { tag("ol", "feed events").children(&mut entries) }
+    if events.is_empty() { hint(say("No events yet.")) } else { tag("ol", "feed events").children(&mut entries) }
 }

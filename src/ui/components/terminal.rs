@@ -1,8 +1,9 @@
+use rollout_lab::words::say;
 use web_sys::{Event, HtmlTextAreaElement};
 use yew::prelude::*;
 use yew::virtual_dom::ListenerKind;
 
-use crate::hooks::{element, use_after_render};
+use crate::hooks::{element, is_composing, use_after_render, use_language};
 use crate::markup::{Tag, button, div, icon_button, span, tag};
 use crate::shared::Shared;
 use crate::state::terminal::{Block, Terminal, Voice};
@@ -20,17 +21,23 @@ pub struct TerminalProps {
 
 #[component]
 pub fn TerminalPane(props: &TerminalProps) -> Html {
+    use_language();
     let TerminalProps { terminal, dispatch, .. } = props;
     let is_tall = use_state(|| false);
     let (input, screen) = (terminal.field.clone(), use_node_ref());
     // Someone who has just split the terminal wants to type in the new pane.
-    let is_new_split = terminal.id > 1 && element(&input).is_none();
+    let is_new = element(&input).is_none();
+    let (is_new_split, shown) = (terminal.id > 1 && is_new, terminal.clone());
     let is_typing = !terminal.draft.is_empty();
     let (field, scroller) = (input.clone(), screen.clone());
     use_after_render(Box::new(move || {
         // The screen scrolls from its end, so it follows the output by itself until the reader scrolls away.
         if let Some(screen) = element(&scroller).filter(|_| is_typing) {
             screen.set_scroll_top(0);
+        }
+        // Otherwise only the reducer writes to the field. A late redraw would break off what an IME is composing.
+        if is_new {
+            shown.show_draft_now();
         }
         if is_new_split {
             focus(&field);
@@ -40,17 +47,22 @@ pub fn TerminalPane(props: &TerminalProps) -> Html {
     let act = |action| Action::Terminal(terminal.id, action);
     let is_busy = terminal.job.is_some() || !terminal.button_jobs.is_empty();
     let (tall, height) = (*is_tall, is_tall.setter());
-    let taller =
-        tag("button", "quiet height").state("aria-pressed", tall).text(if tall { "Shorter" } else { "Taller" });
+    let taller = tag("button", "quiet height").state("aria-pressed", tall).text(if tall {
+        say("Shorter")
+    } else {
+        say("Taller")
+    });
     let tools = div("row tools")
         .maybe(
-            is_busy.then(|| button("quiet", "Stop", dispatch, act(TerminalAction::Interrupt)).attr("title", "Ctrl+C")),
+            is_busy.then(|| {
+                button("quiet", say("Stop"), dispatch, act(TerminalAction::Interrupt)).attr("title", "Ctrl+C")
+            }),
         )
         .child(taller.on(ListenerKind::onclick, move |_: &Event| height.set(!tall)))
-        .maybe((props.panes < MAX_PANES).then(|| button("quiet", "Split", dispatch, Action::Split)))
+        .maybe((props.panes < MAX_PANES).then(|| button("quiet", say("Split"), dispatch, Action::Split)))
         .maybe(
             (props.panes > 1)
-                .then(|| icon_button("close", "Close this pane").on_click(dispatch, act(TerminalAction::Close))),
+                .then(|| icon_button("close", say("Close this pane")).on_click(dispatch, act(TerminalAction::Close))),
         );
     let mut offers = terminal
         .offers
@@ -97,7 +109,8 @@ fn log_and_prompt(terminal: &Terminal) -> (Tag, Tag) {
             Voice::Output if text.contains("   ") => "columns",
             Voice::Output => "",
         };
-        log = log.child(div(class).key(&id.to_string()).text(text));
+        let block = div(class).key(&id.to_string()).text(text);
+        log = log.child(if *voice == Voice::Note { block } else { block.attr("lang", "en") });
     }
     (log, span("prompt", prompt))
 }
@@ -109,18 +122,18 @@ fn command_line(props: &TerminalProps, input: &NodeRef) -> Tag {
     let suggestion = recent.filter(|line| line.len() > draft.len()).cloned();
     let placeholder = match job {
         _ if *wants_input => "",
-        Some(_) if !queue.is_empty() => "Your line runs when this command ends.",
-        Some(_) => "Running. Ctrl+C stops it.",
-        None if props.history.is_empty() => "Try kubectl get pods",
+        Some(_) if !queue.is_empty() => say("Your line runs when this command ends."),
+        Some(_) => say("Running. Ctrl+C stops it."),
+        None if props.history.is_empty() => say("Try kubectl get pods"),
         None => "",
     };
     // The mirror gives the field its height, and shows the rest of a line from the history.
     let rest = suggestion.as_ref().map_or(" ", |line| &line[draft.len()..]);
     let mirror = div("mirror").attr("aria-hidden", "true").child(span("", draft)).text(rest);
     let (id, types, presses) = (*id, props.dispatch.clone(), props.dispatch.clone());
-    let field = tag("textarea", "").node(input).value(draft).attr("rows", "1").attr("placeholder", placeholder);
+    let field = tag("textarea", "").node(input).attr("rows", "1").attr("placeholder", placeholder);
     let field = field
-        .attr("aria-label", "Command")
+        .attr("aria-label", say("Command"))
         .attr("spellcheck", "false")
         .attr("autocapitalize", "off")
         .attr("autocorrect", "off")
@@ -143,7 +156,7 @@ fn meaning_of(event: &KeyboardEvent, suggestion: &Option<String>) -> Option<Term
     let (draft, start, end) = (field.value(), field.selection_start().ok()??, field.selection_end().ok()??);
     let is_at_end = start == field.text_length();
     let is_at_edge = is_at_end || start == 0 || !draft.contains('\n');
-    if event.is_composing() || event.shift_key() || event.alt_key() || event.meta_key() {
+    if is_composing(event) || event.shift_key() || event.alt_key() || event.meta_key() {
         return None;
     }
     Some(match (event.ctrl_key(), event.key().as_str()) {

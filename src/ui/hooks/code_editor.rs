@@ -34,7 +34,7 @@ pub fn use_code_editor(parent: &NodeRef, props: &EditorProps, review: &Review) -
     let slot = use_mut_ref(|| None);
     let handle = EditorHandle(Rc::downgrade(&slot));
     let (parent, host, tab) = (parent.clone(), props.host.clone(), props.tabs.open().clone());
-    let assistant = Assistant::new(props.dispatch.clone());
+    let assistant = Assistant::new(props.dispatch.clone(), host.clone());
     // Until a new review comes, CodeMirror moves the old marks along with the text.
     let marks = (review.source == tab.text).then(|| marks(&review.shown, &review.diagnostics));
     let lit = props.concern.as_ref().and_then(|concern| {

@@ -2,6 +2,7 @@
 
 mod code_editor;
 mod dots;
+mod language;
 mod motion;
 mod review;
 mod storage;
@@ -14,6 +15,7 @@ use yew::prelude::*;
 
 pub use code_editor::{EditorHandle, use_code_editor};
 pub use dots::use_dots;
+pub use language::{use_language, use_language_choice};
 pub use motion::use_motion;
 pub use review::{Review, use_review};
 pub use storage::use_storage;
@@ -27,6 +29,12 @@ pub fn use_after_render(effect: Box<dyn FnOnce()>) {
 
 pub fn element(node: &NodeRef) -> Option<HtmlElement> {
     node.get().map(JsCast::unchecked_into)
+}
+
+/// Whether the key belongs to an input method. Safari ends the composition before it sends the key, and keeps only its code.
+pub fn is_composing(event: &KeyboardEvent) -> bool {
+    const INPUT_METHOD_KEY: u32 = 229;
+    event.is_composing() || event.key_code() == INPUT_METHOD_KEY
 }
 
 /// Scrolls to a panel, which matters where the panels are stacked.

@@ -1,5 +1,6 @@
 //! Checks the open tab against the cluster, once typing pauses.
 
+use rollout_lab::words::Language;
 use std::rc::Rc;
 
 use gloo_timers::callback::Timeout;
@@ -17,7 +18,7 @@ pub struct Review {
     /// The open tab as it was checked. Positions are in `shown`, which has CodeMirror's line ends.
     pub source: Rc<str>,
     pub shown: Rc<str>,
-    checks: Option<u32>,
+    checks: (Option<u32>, Language),
     pub diagnostics: Vec<Diagnostic>,
     /// The Deployments that Apply would roll.
     pub rollouts: Vec<String>,
@@ -29,14 +30,16 @@ pub struct Review {
 #[hook]
 pub fn use_review(props: &EditorProps) -> UseStateHandle<Review> {
     let review = use_state(Review::default);
-    let is_stale = props.checks.is_some() && (review.source != props.tabs.open().text || review.checks != props.checks);
-    let (setter, engine, tabs, checks) = (review.setter(), props.engine.clone(), props.tabs.clone(), props.checks);
+    let checks = (props.checks, Language::current());
+    let is_stale = props.checks.is_some() && (review.source != props.tabs.open().text || review.checks != checks);
+    let (setter, engine, tabs) = (review.setter(), props.engine.clone(), props.tabs.clone());
     *use_mut_ref(|| None).borrow_mut() =
         is_stale.then(|| Timeout::new(PAUSE_MILLISECONDS, move || setter.set(check(&engine, &tabs, checks))));
     review
 }
 
-fn check(engine: &Engine, tabs: &Tabs, checks: Option<u32>) -> Review {
+fn check(engine: &Engine, tabs: &Tabs, checks: (Option<u32>, Language)) -> Review {
+    checks.1.speak();
     let (session, open) = (engine.borrow(), tabs.open());
     let text = open.text.replace("\r\n", "\n");
     let diagnostics = advice::check(&text, session.cluster(), session.namespace());

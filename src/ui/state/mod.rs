@@ -155,6 +155,7 @@ impl Reducible for State {
     type Action = Action;
 
     fn reduce(self: Rc<Self>, action: Action) -> Rc<Self> {
+        self.host.language().speak();
         let mut next = (*self).clone();
         let session = &mut self.engine.borrow_mut();
         match &self.comparing {
@@ -174,6 +175,7 @@ impl Reducible for State {
 
 impl State {
     pub fn new(host: &Host) -> Self {
+        host.language().speak();
         let mut state = Self {
             host: host.clone(),
             engine: Shared::new(RefCell::new(new_session(host))),

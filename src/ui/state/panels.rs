@@ -1,5 +1,7 @@
 //! Which parts of the page are on show. static/styles/layout.css arranges any choice of them.
 
+use rollout_lab::words::say_with;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
     Header,
@@ -26,7 +28,7 @@ impl Panels {
     pub fn named(names: &str) -> Result<Self, String> {
         let mut chosen = 0;
         for name in names.split([' ', ',', '\n', '\t']).filter(|name| !name.is_empty()) {
-            let unknown = || ["There is no panel named ", name, ". Choose from: ", &NAMES.join(", "), "."].concat();
+            let unknown = || say_with("There is no panel named {}. Choose from: {}.", &[&name, &NAMES.join(", ")]);
             chosen |= 1 << NAMES.iter().position(|known| *known == name).ok_or_else(unknown)?;
         }
         Ok(if chosen == 0 { Self::ALL } else { Self(chosen) })

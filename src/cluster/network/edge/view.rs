@@ -5,6 +5,7 @@ use crate::cluster::Cluster;
 use crate::cluster::scene::{BackendView, RouteView, RuleView, ServiceView};
 use crate::cluster::store::Id;
 use crate::manifest::json::Json;
+use crate::words::{Sentence, Value, joined, sentence};
 
 /// The rest go unmarked, so that both arms of an A/B test get requests.
 const MARKED_PERCENT: &str = "30";
@@ -25,17 +26,23 @@ impl Cluster {
     }
 
     fn rule_view(&self, route: Id, rule: &Rule, services: &[ServiceView]) -> RuleView {
-        let mut terms =
-            vec![rule.path.as_ref().map_or("anything else".to_owned(), |path| rule.hosts.join(",") + path.text())];
-        terms.extend(rule.method.clone());
+        let mut terms = vec![
+            rule.path
+                .as_ref()
+                .map_or(sentence("anything else", &[]), |path| (rule.hosts.join(",") + path.text()).to_sentence()),
+        ];
+        terms.extend(rule.method.as_ref().map(Value::to_sentence));
         for (lead, (name, pattern)) in
             rule.headers.iter().map(|term| ("", term)).chain(rule.query.iter().map(|term| ("?", term)))
         {
-            terms.push(format!(
-                "{lead}{name}{}{}",
-                if matches!(pattern, Pattern::Regex(..)) { "~" } else { "=" },
-                pattern.text()
-            ));
+            terms.push(
+                format!(
+                    "{lead}{name}{}{}",
+                    if matches!(pattern, Pattern::Regex(..)) { "~" } else { "=" },
+                    pattern.text()
+                )
+                .to_sentence(),
+            );
         }
         let namespace = self.store[route].name.namespace();
         // The Services are in the order of their keys.
@@ -49,10 +56,10 @@ impl Cluster {
                 .binary_search_by(|view| key(&view.namespace, &view.name).cmp(&key(namespace, &backend.service)))
                 .ok(),
         });
-        RuleView { matcher: terms.join(" "), options: traffic_options(rule), backends: backends.collect() }
+        RuleView { matcher: joined(" ", terms), options: traffic_options(rule), backends: backends.collect() }
     }
 
-    fn route_notes(&self, id: Id) -> Vec<String> {
+    fn route_notes(&self, id: Id) -> Vec<Sentence> {
         let object = &self.store[id];
         let rules = object.spec()["rules"].items();
         let in_rules = |field: &str| {
@@ -67,10 +74,10 @@ impl Cluster {
             .chain(annotations.filter(|key| key.contains("ingress.kubernetes.io/")))
             .collect();
         let detached =
-            (!self.is_attached(id)).then(|| "No Gateway that it names exists, so it gets no requests.".to_owned());
+            (!self.is_attached(id)).then(|| sentence("No Gateway that it names exists, so it gets no requests.", &[]));
         detached
             .into_iter()
-            .chain((!ignored.is_empty()).then(|| format!("Not simulated, so ignored: {}.", ignored.join(", "))))
+            .chain((!ignored.is_empty()).then(|| sentence("Not simulated, so ignored: {}.", &[&ignored.join(", ")])))
             .collect()
     }
 }

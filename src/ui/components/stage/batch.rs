@@ -1,6 +1,7 @@
 //! The foot of a Job's or a CronJob's card.
 
 use rollout_lab::cluster::scene::{BatchState, BatchView, WorkloadView};
+use rollout_lab::words::say;
 
 use super::StageProps;
 use crate::markup::{Tag, command_button, div, icon, span, tag};
@@ -12,19 +13,19 @@ pub fn summary(props: &StageProps, workload: &WorkloadView, batch: &BatchView) -
         BatchState::Complete => ("state good", "pass"),
         BatchState::Failed => ("state bad", "crashing"),
     };
-    let state = tag("span", class).attr("title", batch.waiting_for.as_deref().unwrap_or(&batch.words));
+    let state = tag("span", class).attr("title", &batch.waiting_for.as_ref().unwrap_or(&batch.words).said());
     let head = div("row heading")
         .child(props.title(workload.kind, &workload.namespace, &workload.name))
-        .child(state.child(icon(shape)).child(span("words", &batch.words)));
+        .child(state.child(icon(shape)).child(span("words", &batch.words.said())));
     let (name, kind) = (&workload.name, workload.kind.to_ascii_lowercase());
     let run = |label: &str, command: String| command_button(label, &props.dispatch, &workload.namespace, command);
     let suspends = batch.state != BatchState::Suspended;
     let switch = matches!(batch.state, BatchState::Running | BatchState::Suspended).then(|| {
         let command = format!(r#"kubectl patch {kind}/{name} -p '{{"spec":{{"suspend":{suspends}}}}}'"#);
-        run(if suspends { "Suspend" } else { "Resume" }, command)
+        run(if suspends { say("Suspend") } else { say("Resume") }, command)
     });
     let by_hand = (kind == "cronjob")
-        .then(|| run("Run now", format!("kubectl create job {name}-manual-$(date +%M%S) --from=cronjob/{name}")));
-    let foot = div("row wraps").child(span("muted", &batch.facts)).maybe(switch).maybe(by_hand);
+        .then(|| run(say("Run now"), format!("kubectl create job {name}-manual-$(date +%M%S) --from=cronjob/{name}")));
+    let foot = div("row wraps").child(span("muted", &batch.facts.said())).maybe(switch).maybe(by_hand);
     div("rollout batch").child(head).child(foot)
 }

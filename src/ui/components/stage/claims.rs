@@ -1,12 +1,13 @@
 //! Claims: on the pods that use them, and in a row of their own when no pod does.
 
 use rollout_lab::cluster::scene::ClaimView;
+use rollout_lab::words::{say, say_with};
 
 use super::StageProps;
 use crate::markup::{Tag, div, icon, span, tag};
 
 fn description(claim: &ClaimView) -> String {
-    ["Claim ", &claim.name, ": ", claim.status].concat()
+    say_with("Claim {}: {}", &[&claim.name, &claim.status])
 }
 
 /// Its size, or what is wrong.
@@ -28,5 +29,5 @@ pub fn unused(props: &StageProps) -> Option<Tag> {
             .child(span("muted", brief(claim)))
     });
     (!claims.is_empty())
-        .then(|| div("row wraps stored").child(span("label", "Claims with no pod")).children(&mut buttons))
+        .then(|| div("row wraps stored").child(span("label", say("Claims with no pod"))).children(&mut buttons))
 }

@@ -1,5 +1,6 @@
 //! The traffic of a Service or a route: its switch, its counters, its latest requests and a preview.
 
+use rollout_lab::words::{say, say_with};
 use std::fmt::Write;
 
 use rollout_lab::api::Kind;
@@ -10,7 +11,7 @@ use yew::prelude::*;
 use super::live::Live;
 use super::preview::browser;
 use super::{StageProps, hue, passing, workload::short_images};
-use crate::hooks::use_dots;
+use crate::hooks::{use_dots, use_language};
 use crate::markup::{Tag, command_button, div, icon, span, tag};
 use crate::state::Dispatch;
 
@@ -41,6 +42,7 @@ pub fn traffic_command(target: &str, is_on: bool) -> String {
 
 #[component]
 fn Meter(props: &MeterProps) -> Html {
+    use_language();
     let (live, reloads) = (use_context::<Live>(), use_state(|| 0));
     let layer = use_node_ref();
     let session = live.as_ref().map(|live| live.engine.borrow());
@@ -52,10 +54,10 @@ fn Meter(props: &MeterProps) -> Html {
     let preview = found.and_then(|(cluster, kind)| cluster.preview(kind, &props.namespace, &props.name, *reloads));
     let rate = traffic.map_or(0, |traffic| traffic.rate);
     let switch = command_button("", &props.dispatch, &props.namespace, traffic_command(&target, rate == 0))
-        .attr("aria-label", &["Traffic to ", &target].concat())
+        .attr("aria-label", &say_with("Traffic to {}", &[&target]))
         .state("aria-pressed", rate > 0)
         .child(icon(if rate > 0 { "stop" } else { "play" }))
-        .child(if rate > 0 { span("", &format!("{rate} req/s")) } else { span("offer", "Send traffic") });
+        .child(if rate > 0 { span("", &say_with("{} req/s", &[&rate])) } else { span("offer", say("Send traffic")) });
     let details = div("row wraps details")
         .maybe(traffic.map(breakdown))
         .maybe(traffic.map(strip))
@@ -71,11 +73,11 @@ fn totals(Traffic { tally, .. }: &Traffic) -> Tag {
     let count = |class, shape, count: u64, word| {
         tag("span", class).child(icon(shape)).child(tag("b", "").text(&count.to_string())).child(span("wide", word))
     };
-    div("row totals").child(count("served", "pass", tally.served, "served")).child(count(
+    div("row totals").child(count("served", "pass", tally.served, say("served"))).child(count(
         if tally.failed() > 0 { "failed bad" } else { "failed" },
         "fail",
         tally.failed(),
-        "failed",
+        say("failed"),
     ))
 }
 
@@ -86,7 +88,10 @@ fn breakdown(Traffic { tally, recent, .. }: &Traffic) -> Tag {
         let is_shared = latest > 0 && latest < recent.iter().filter(|request| request.version.is_some()).count();
         let share = is_shared.then(|| span("portion", &format!("{}%", latest * 100 / recent.len())));
         let (image, served, failed) = (&counts.version.image, counts.served, counts.failed);
-        let title = format!("{image}: {served} served, {failed} failed, and {latest} of the last {}", recent.len());
+        let title = say_with(
+            "{}: {} served, {} failed, and {} of the last {}",
+            &[&image, &served, &failed, &latest, &recent.len()],
+        );
         (latest > 0 || place + VERSIONS_ALWAYS_LISTED >= tally.versions.len()).then(|| {
             tag("span", &["version ", &hue(counts.version.colour)].concat())
                 .attr("title", &title)
@@ -99,7 +104,7 @@ fn breakdown(Traffic { tally, recent, .. }: &Traffic) -> Tag {
     let mut losses = Loss::ALL
         .into_iter()
         .filter(|loss| tally.lost[*loss as usize] > 0)
-        .map(|loss| span("loss sort", &format!("{} × {}", tally.lost[loss as usize], loss.words())));
+        .map(|loss| span("loss sort", &format!("{} × {}", tally.lost[loss as usize], say(loss.words()))));
     div("breakdown").children(&mut versions).children(&mut losses)
 }
 
@@ -118,6 +123,6 @@ fn strip(Traffic { recent, .. }: &Traffic) -> Tag {
     });
     let picture = tag("svg", "").attr("viewBox", &format!("0 0 {RECENT_KEPT} 10")).attr("preserveAspectRatio", "none");
     div("strip")
-        .attr("title", &format!("The last {RECENT_KEPT} requests"))
+        .attr("title", &say_with("The last {} requests", &[&RECENT_KEPT]))
         .child(picture.children(&mut served).child(marks("lost", "0V10", &|request| request.loss.is_some())))
 }

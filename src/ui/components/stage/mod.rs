@@ -17,11 +17,12 @@ mod workload;
 use rollout_lab::api::Kind;
 use rollout_lab::cluster::scene::{HUES, Scene};
 use rollout_lab::manifest::time::Time;
+use rollout_lab::words::{say, say_with, term};
 use web_sys::{Element, Event};
 use yew::prelude::*;
 use yew::virtual_dom::ListenerKind;
 
-use crate::hooks::use_motion;
+use crate::hooks::{use_language, use_motion};
 use crate::markup::{Tag, button, div, icon, span, tag};
 use crate::shared::Shared;
 use crate::state::concern::Concern;
@@ -44,6 +45,7 @@ pub struct StageProps {
 
 #[component]
 pub fn Stage(props: &StageProps) -> Html {
+    use_language();
     let node = use_node_ref();
     use_motion(&node);
     let by_node = use_state(|| false);
@@ -56,7 +58,8 @@ pub fn Stage(props: &StageProps) -> Html {
     let mut shown = all.iter().take(MAX_SECTIONS).map(|section| section_card(props, section, is_compact(section)));
     let layout = if *by_node { nodes::fleet(props) } else { div("sections").children(&mut shown) };
     let more = (all.len() > MAX_SECTIONS && !*by_node).then(|| {
-        tag("p", "hint").text(&format!("{} more are not drawn. kubectl get lists them all.", all.len() - MAX_SECTIONS))
+        tag("p", "hint")
+            .text(&say_with("{} more are not drawn. kubectl get lists them all.", &[&(all.len() - MAX_SECTIONS)]))
     });
     let is_spotlit = props.concern.as_ref().is_some_and(|concern| concern.lights_any(&props.scene));
     let content = div(if is_spotlit { "stage spotlit" } else { "stage" })
@@ -79,19 +82,19 @@ pub fn try_bar(scene: &Scene, dispatch: &Dispatch) -> Option<Tag> {
     let version = format!("v{}", example::next_version(scene)?);
     let ship = |label: &str, image_tag: &str| {
         tag("button", "")
-            .attr("title", &["Apply with image demo:", image_tag].concat())
+            .attr("title", &say_with("Apply with image demo:{}", &[&image_tag]))
             .text(label)
             .on_click(dispatch, Action::Ship(image_tag.into()))
     };
     let is_first = scene.workloads.iter().all(|workload| workload.groups.len() == 1);
-    let lead = if is_first { "Start here: roll out a new version" } else { "Roll out another version" };
+    let lead = if is_first { say("Start here: roll out a new version") } else { say("Roll out another version") };
     Some(
         div("row bar tries")
             .child(span("lead", lead))
-            .child(ship(&["Ship ", &version].concat(), &version).attr("class", "accent"))
-            .child(span("muted or", "or break it with"))
-            .child(ship("Bad image", "not-found"))
-            .child(ship("Crash loop", "crash")),
+            .child(ship(&say_with("Ship {}", &[&version]), &version).attr("class", "accent"))
+            .child(span("muted or", say("or break it with")))
+            .child(ship(say("Bad image"), "not-found"))
+            .child(ship(say("Crash loop"), "crash")),
     )
 }
 
@@ -124,27 +127,28 @@ fn passing(class: &str) -> Tag {
 }
 
 fn legend(has_pods: bool) -> Tag {
-    let probes = tag("span", "").child(icon("pass")).child(icon("fail")).text("recent probe results");
-    let hints = [span("", "Click a pod to inspect, break or delete it."), probes];
+    let probes = tag("span", "").child(icon("pass")).child(icon("fail")).text(say("recent probe results"));
+    let hints = [span("", say("Click a pod to inspect, break or delete it.")), probes];
     div("row wraps legend").children(&mut hints.into_iter().filter(|_| has_pods))
 }
 
 fn empty_cluster(dispatch: &Dispatch) -> Tag {
     div("empty")
         .child(icon("logo"))
-        .child(tag("h2", "").text("Three nodes, and nothing running"))
+        .child(tag("h2", "").text(say("Three nodes, and nothing running")))
         .child(
-            tag("p", "muted")
-                .text("Paste a manifest into the editor and apply it, or type a tutorial's commands in the terminal."),
+            tag("p", "muted").text(say(
+                "Paste a manifest into the editor and apply it, or type a tutorial's commands in the terminal.",
+            )),
         )
-        .child(button("", "Start from the example", dispatch, Action::Restart { is_empty: false }))
+        .child(button("", say("Start from the example"), dispatch, Action::Restart { is_empty: false }))
 }
 
 fn not_simulated(props: &StageProps) -> Option<Tag> {
     let objects = &props.scene.not_simulated;
     let mut names = objects.iter().map(|object| tag("code", "").text(object));
     (!objects.is_empty())
-        .then(|| div("row wraps stored").child(span("label", "Stored, not simulated")).children(&mut names))
+        .then(|| div("row wraps stored").child(span("label", say("Stored, not simulated"))).children(&mut names))
 }
 
 impl StageProps {
@@ -156,11 +160,11 @@ impl StageProps {
     }
 
     /// `SERVICE web`, with the namespace unless it is the default one.
-    fn title(&self, kind: &str, namespace: &str, name: &str) -> Tag {
+    fn title(&self, kind: &'static str, namespace: &str, name: &str) -> Tag {
         let place = (namespace != "default").then(|| span("muted", &[namespace, "/"].concat()));
         let name_tag = tag("b", "").maybe(place).text(name);
         let short = Kind::named(kind).and_then(|kind| kind.short_names.first().copied()).unwrap_or(kind);
-        let label = tag("span", "label").child(span("roomy", kind)).child(span("tight", short));
+        let label = tag("span", "label").child(span("roomy", &term(kind).said())).child(span("tight", short));
         self.opener("title", &kind.to_ascii_lowercase(), namespace, name)
             .attr("title", name)
             .child(label)
@@ -173,5 +177,5 @@ pub fn hue(colour: u32) -> String {
 }
 
 fn unlisted(total: u32, listed: usize) -> Option<Tag> {
-    (total as usize > listed).then(|| span("unlisted", &format!("and {} more", total as usize - listed)))
+    (total as usize > listed).then(|| span("unlisted", &say_with("and {} more", &[&(total as usize - listed)])))
 }

@@ -2,6 +2,7 @@
 
 use rollout_lab::api::Quantity;
 use rollout_lab::cluster::scene::{GroupView, NodeView, PodView, WorkloadView};
+use rollout_lab::words::{say, say_with};
 use web_sys::Event;
 use yew::UseStateHandle;
 use yew::virtual_dom::ListenerKind;
@@ -22,8 +23,8 @@ pub fn switch(by_node: &UseStateHandle<bool>) -> Tag {
         let button = tag("button", "").state("aria-pressed", **by_node == is_node).text(label);
         button.on(ListenerKind::onclick, move |_: &Event| setter.set(is_node))
     };
-    let choices = div("segments").child(choice("ReplicaSet", false)).child(choice("Node", true));
-    div("row grouping").attr("role", "group").attr("aria-label", "Group by").text("Group by").child(choices)
+    let choices = div("segments").child(choice(say("ReplicaSet"), false)).child(choice(say("Node"), true));
+    div("row grouping").attr("role", "group").attr("aria-label", say("Group by")).text(say("Group by")).child(choices)
 }
 
 pub fn fleet(props: &StageProps) -> Tag {
@@ -35,11 +36,11 @@ pub fn fleet(props: &StageProps) -> Tag {
         fleet.nodes.iter().map(|node| node.pods).chain([fleet.total, unplaced]).any(|count| count > MAX_CARDS);
     let mut cards = fleet.nodes.iter().map(|node| card(props, node, &groups, is_dense));
     let queue = (unplaced > 0).then(|| {
-        div("card queue").child(span("label", "Waiting for a node")).child(pods_on(props, "", &groups, is_dense).0)
+        div("card queue").child(span("label", say("Waiting for a node"))).child(pods_on(props, "", &groups, is_dense).0)
     });
-    let add = command_button("Add node", &props.dispatch, "default", "lab node add 1".into());
+    let add = command_button(say("Add node"), &props.dispatch, "default", "lab node add 1".into());
     let foot = div("row wraps keys").child(add).children(&mut groups.iter().take(MAX_KEYS).map(key));
-    let foot = foot.child(span("muted", "Bars show requests, not use."));
+    let foot = foot.child(span("muted", say("Bars show requests, not use.")));
     div(if is_dense { "fleet dense" } else { "fleet" })
         .child(div("nodes").children(&mut cards))
         .maybe(unlisted(fleet.total, fleet.nodes.len()))
@@ -49,7 +50,7 @@ pub fn fleet(props: &StageProps) -> Tag {
 
 /// What a colour stands for.
 fn key((workload, group): &Group) -> Tag {
-    let name = if workload.name.is_empty() { "no owner" } else { &workload.name };
+    let name = if workload.name.is_empty() { say("no owner") } else { &workload.name };
     tag("span", &["key ", &colour_of(workload, group)].concat())
         .child(icon("ready"))
         .child(tag("b", "").text(name))
@@ -64,16 +65,16 @@ fn colour_of(workload: &WorkloadView, group: &GroupView) -> String {
 fn card(props: &StageProps, node: &NodeView, groups: &[Group], is_dense: bool) -> Tag {
     let (class, shape, word) = match node {
         NodeView { is_ready: false, .. } => ("state bad", "crashing", "NotReady"),
-        NodeView { is_connected: false, .. } => ("state busy", "terminating", "Silent"),
-        NodeView { is_short_of_memory: true, .. } => ("state bad", "crashing", "Low memory"),
-        NodeView { is_cordoned: true, .. } => ("state busy", "blocked", "Cordoned"),
-        _ => ("state good", "pass", "Ready"),
+        NodeView { is_connected: false, .. } => ("state busy", "terminating", say("Silent")),
+        NodeView { is_short_of_memory: true, .. } => ("state bad", "crashing", say("Low memory")),
+        NodeView { is_cordoned: true, .. } => ("state busy", "blocked", say("Cordoned")),
+        _ => ("state good", "pass", say("Ready")),
     };
     let title = props.opener("title", "node", "default", &node.name).attr("title", &node.name);
     let head = div("row heading")
         .child(title.child(tag("b", "").text(&node.name)))
         .child(tag("span", class).child(icon(shape)).text(word));
-    let mut marks = node.marks.iter().map(|mark| tag("code", "").text(mark));
+    let mut marks = node.marks.iter().map(|mark| tag("code", "").text(&mark.said()));
     let (pods, listed) = pods_on(props, &node.name, groups, is_dense);
     div(if node.is_connected { "card node" } else { "card node cut" })
         .key(&node.name)
@@ -113,16 +114,16 @@ fn capacity(node: &NodeView) -> Tag {
         let words = [&used, " / ", &whole].concat();
         let meter = tag("span", if percent >= 90 { "fill full" } else { "fill" })
             .style(&format!("--share:{}%", percent.min(100)));
-        let row = div("").attr("title", &[label, " requested: ", &words].concat());
+        let row = div("").attr("title", &say_with("{} requested: {}", &[&label, &words]));
         row.child(span("muted", label)).child(meter).child(span("amount", &words))
     };
     let mebibytes = |bytes: u64| Quantity::of_bytes(bytes.next_multiple_of(1 << 20)).to_string();
     let cores = |milli: u64| Quantity::of_milli(milli).to_string();
     div("capacity")
         .child(bar("CPU", cpu, cores(requested.cpu_milli), cores(all.cpu_milli)))
-        .child(bar("Memory", memory, mebibytes(requested.memory), mebibytes(all.memory)))
+        .child(bar(say("Memory"), memory, mebibytes(requested.memory), mebibytes(all.memory)))
         .child(bar(
-            "Pods",
+            say("Pods"),
             (node.pods * 100 / node.pod_capacity).into(),
             node.pods.to_string(),
             node.pod_capacity.to_string(),
@@ -133,11 +134,14 @@ fn commands(props: &StageProps, node: &NodeView) -> Tag {
     let run = |(label, command): (&str, &str), flags: &str| {
         command_button(label, &props.dispatch, "default", [command, " ", &node.name, flags].concat())
     };
-    let gate = if node.is_cordoned { ("Uncordon", "kubectl uncordon") } else { ("Cordon", "kubectl cordon") };
-    let cable =
-        if node.is_connected { ("Disconnect", "lab node disconnect") } else { ("Reconnect", "lab node reconnect") };
+    let gate = if node.is_cordoned { (say("Uncordon"), "kubectl uncordon") } else { (say("Cordon"), "kubectl cordon") };
+    let cable = if node.is_connected {
+        (say("Disconnect"), "lab node disconnect")
+    } else {
+        (say("Reconnect"), "lab node reconnect")
+    };
     div("row wraps commands")
         .child(run(gate, ""))
-        .child(run(("Drain", "kubectl drain"), " --ignore-daemonsets --timeout=60s"))
+        .child(run((say("Drain"), "kubectl drain"), " --ignore-daemonsets --timeout=60s"))
         .child(run(cable, ""))
 }

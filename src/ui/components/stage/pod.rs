@@ -2,25 +2,25 @@
 
 use rollout_lab::cluster::scene::{Countdown, GroupView, PodStage, PodView, ProbeView};
 use rollout_lab::manifest::time::{SECOND, Time};
+use rollout_lab::words::{joined, say, say_count, say_with, term};
 
 use super::StageProps;
-use crate::components::counted;
 use crate::markup::{Tag, icon, span, tag};
 
 pub fn card(props: &StageProps, namespace: &str, group: &GroupView, pod: &PodView, is_dense: bool) -> Tag {
     let (shape, word) = match pod.stage {
-        PodStage::Pending => ("pending", "Pending"),
+        PodStage::Pending => ("pending", say("Pending")),
         PodStage::Creating if pod.status.starts_with("Init") => ("creating", pod.status.as_str()),
-        PodStage::Creating => ("creating", "Creating"),
+        PodStage::Creating => ("creating", say("Creating")),
         PodStage::Blocked => ("blocked", pod.status.as_str()),
-        PodStage::NotReady => ("not-ready", "Running, not ready"),
-        PodStage::Ready => ("ready", "Ready"),
+        PodStage::NotReady => ("not-ready", say("Running, not ready")),
+        PodStage::Ready => ("ready", say("Ready")),
         PodStage::Crashing => ("crashing", pod.status.as_str()),
-        PodStage::Completed => ("completed", "Completed"),
-        PodStage::Terminating => ("terminating", "Terminating"),
+        PodStage::Completed => ("completed", say("Completed")),
+        PodStage::Terminating => ("terminating", say("Terminating")),
     };
     let is_rebuilt = group.pods.iter().any(|sibling| sibling.build > 1) && pod.stage != PodStage::Creating;
-    let build = is_rebuilt.then(|| format!("build {}", pod.build));
+    let build = is_rebuilt.then(|| say_with("build {}", &[&pod.build]));
     let description =
         [pod.name.as_str(), ": ", word, if is_rebuilt { ", " } else { "" }, build.as_deref().unwrap_or_default()]
             .concat();
@@ -40,12 +40,12 @@ pub fn card(props: &StageProps, namespace: &str, group: &GroupView, pod: &PodVie
             .child(icon(shape));
     }
     let detail = match pod.fault {
-        Some(fault) => span("detail fault", &["fault: ", fault].concat()),
-        None if pod.restarts > 0 => span("detail", &counted(pod.restarts, "restart")),
+        Some(fault) => span("detail fault", &say_with("fault: {}", &[&term(fault)])),
+        None if pod.restarts > 0 => span("detail", &say_count(pod.restarts, "{} restart", "{} restarts")),
         None => span("detail", &pod.node),
     };
-    let assumed =
-        (!pod.assumptions.is_empty()).then(|| span("assumed", "assumed").attr("title", &pod.assumptions.join("\n")));
+    let assumed = (!pod.assumptions.is_empty())
+        .then(|| span("assumed", say("assumed")).attr("title", &joined("\n", pod.assumptions.to_vec()).said()));
     let build = build.map(|build| span(if pod.build > 1 { "build later" } else { "build" }, &build));
     let foot = match &pod.countdown {
         Some(countdown) => countdown_bar(countdown, props.now),
@@ -91,8 +91,9 @@ fn breakable(status: &str) -> Tag {
 
 fn probe_marks(probe: &ProbeView, is_only: bool) -> Tag {
     let passes = probe.results.iter().filter(|has_passed| **has_passed).count();
-    let title = format!("{} probe: {passes} of the last {} passed", probe.kind, probe.results.len());
-    let initial = (!is_only || probe.kind != "Readiness").then(|| span("", &probe.kind[..1]));
+    let title = say_with("{} probe: {} of the last {} passed", &[&term(probe.kind), &passes, &probe.results.len()]);
+    let initial = (!is_only || probe.kind != "Readiness")
+        .then(|| span("", &term(probe.kind).said().chars().take(1).collect::<String>()));
     let mut marks = probe.results.iter().map(|has_passed| icon(if *has_passed { "pass" } else { "fail" }));
     tag("span", "probe").attr("title", &title).maybe(initial).children(&mut marks)
 }
@@ -100,5 +101,5 @@ fn probe_marks(probe: &ProbeView, is_only: bool) -> Tag {
 pub fn countdown_bar(countdown: &Countdown, now: Time) -> Tag {
     let (left, whole) = (countdown.until.saturating_sub(now), countdown.until.saturating_sub(countdown.from));
     let bar = tag("span", "countdown").style(&format!("--left:{}%", left * 100 / whole.max(1)));
-    tag("span", "foot").text(&format!("{} {}s", countdown.label, left.div_ceil(SECOND))).child(bar)
+    tag("span", "foot").text(&say_with(countdown.label, &[&left.div_ceil(SECOND)])).child(bar)
 }

@@ -1,10 +1,10 @@
 //! The foot of the card of a workload that rolls out: its state, the bar between its floor and ceiling, and its commands.
 
 use rollout_lab::cluster::scene::{RolloutState, RolloutView, WorkloadView};
+use rollout_lab::words::{say, say_count, say_with};
 
 use super::workload::{is_retired, short_images};
 use super::{StageProps, hue};
-use crate::components::counted;
 use crate::markup::{Tag, command_button, div, icon, span, tag};
 
 /// Past this many, the bar stops giving each pod a cell.
@@ -13,22 +13,26 @@ const MAX_RETIRED: usize = 3;
 
 pub fn summary(props: &StageProps, workload: &WorkloadView, rollout: &RolloutView) -> Tag {
     let updated = workload.groups.iter().find(|group| group.is_newest).map_or(0, |group| group.available);
-    let progress = format!("{updated} of {}", rollout.replicas);
+    let progress = say_with("{} of {}", &[&updated, &rollout.replicas]);
     let (class, shape, words) = match rollout.state {
-        RolloutState::Complete => ("state good", "pass", "Rolled out".into()),
-        RolloutState::Degraded => ("state busy", "creating", [&progress, " available"].concat()),
-        RolloutState::Rolling => ("state busy", "creating", ["Rolling out, ", &progress].concat()),
+        RolloutState::Complete => ("state good", "pass", say("Rolled out").into()),
+        RolloutState::Degraded => ("state busy", "creating", say_with("{} available", &[&progress])),
+        RolloutState::Rolling => ("state busy", "creating", say_with("Rolling out, {}", &[&progress])),
         RolloutState::Paused if workload.kind != "Deployment" => {
-            ("state busy", "pause", ["Held at ", &progress].concat())
+            ("state busy", "pause", say_with("Held at {}", &[&progress]))
         }
-        RolloutState::Paused => ("state busy", "pause", "Rollout paused".into()),
-        RolloutState::DeadlineExceeded => ("state bad", "crashing", "Progress deadline exceeded".into()),
+        RolloutState::Paused => ("state busy", "pause", say("Rollout paused").into()),
+        RolloutState::DeadlineExceeded => ("state bad", "crashing", say("Progress deadline exceeded").into()),
     };
-    let unit = (rollout.state == RolloutState::Rolling).then(|| span("wide", " new pods available"));
-    let noun = if workload.kind == "DaemonSet" { "node" } else { "replica" };
+    let unit =
+        (rollout.state == RolloutState::Rolling).then(|| span("wide", &[" ", say("new pods available")].concat()));
+    let size = match workload.kind {
+        "DaemonSet" => say_count(rollout.replicas, "{} node", "{} nodes"),
+        _ => say_count(rollout.replicas, "{} replica", "{} replicas"),
+    };
     let head = div("row heading")
         .child(props.title(workload.kind, &workload.namespace, &workload.name))
-        .child(span("facts", &[&counted(rollout.replicas, noun), " · ", rollout.strategy].concat()))
+        .child(span("facts", &[&size, " · ", rollout.strategy].concat()))
         .child(tag("span", class).attr("title", &words).child(icon(shape)).child(span("words", &words).maybe(unit)));
     let is_selected = props
         .selection
@@ -56,8 +60,13 @@ fn gauge(workload: &WorkloadView, rollout: &RolloutView) -> Tag {
         span(class, &words).maybe(formula)
     };
     let limits = div("limits")
-        .child(limit("floor", format!("at least {} available", rollout.floor), "−", &rollout.max_unavailable))
-        .child(limit("ceiling", ["at most ", &counted(rollout.ceiling, "pod")].concat(), "+", &rollout.max_surge));
+        .child(limit("floor", say_with("at least {} available", &[&rollout.floor]), "−", &rollout.max_unavailable))
+        .child(limit(
+            "ceiling",
+            say_count(rollout.ceiling, "at most {} pod", "at most {} pods"),
+            "+",
+            &rollout.max_surge,
+        ));
     div("gauge")
         .style(&format!("--slots:{slots};--floor:{};--ceiling:{}", rollout.floor, rollout.ceiling))
         .child(limits)
@@ -77,11 +86,19 @@ fn commands(props: &StageProps, workload: &WorkloadView, rollout: &RolloutView) 
         run("", "scale", &format!(" --replicas={replicas}")).attr("aria-label", label).child(icon(shape))
     };
     let replicas = div("segments")
-        .child(scale("minus", "Scale down", rollout.replicas.saturating_sub(1)).flag("disabled", rollout.replicas == 0))
-        .child(scale("plus", "Scale up", rollout.replicas.saturating_add(1)));
-    let (pause, verb) =
-        if rollout.state == RolloutState::Paused { ("Resume", "rollout resume") } else { ("Pause", "rollout pause") };
-    let pause = run(pause, verb, "").attr("aria-label", &[pause, " rollout"].concat()).child(span("wide", "rollout"));
+        .child(
+            scale("minus", say("Scale down"), rollout.replicas.saturating_sub(1))
+                .flag("disabled", rollout.replicas == 0),
+        )
+        .child(scale("plus", say("Scale up"), rollout.replicas.saturating_add(1)));
+    let (short, whole, verb) = match rollout.state {
+        RolloutState::Paused => (say("Resume"), say("Resume rollout"), "rollout resume"),
+        _ => (say("Pause"), say("Pause rollout"), "rollout pause"),
+    };
+    // A narrow card has room only for the verb.
+    let (before, after) = whole.split_once(short).unwrap_or_default();
+    let words = tag("span", "").child(span("wide", before)).text(short).child(span("wide", after));
+    let pause = run("", verb, "").attr("aria-label", whole).child(words);
     let retired = workload.groups.iter().rev().filter(|group| is_retired(group) && !group.is_newest).take(MAX_RETIRED);
     let mut retired = retired.map(|group| {
         let revision = props.opener(
@@ -91,14 +108,14 @@ fn commands(props: &StageProps, workload: &WorkloadView, rollout: &RolloutView) 
             &group.name,
         );
         revision
-            .attr("title", &["Kept with no pods, for undo: ", &short_images(&group.images)].concat())
-            .text(&format!("rev {}", group.revision))
+            .attr("title", &say_with("Kept with no pods, for undo: {}", &[&short_images(&group.images)]))
+            .text(&say_with("rev {}", &[&group.revision]))
     });
     div("row wraps commands")
         .maybe((workload.kind != "DaemonSet").then_some(replicas))
         .maybe((workload.kind == "Deployment").then_some(pause))
-        .child(run("Restart", "rollout restart", ""))
-        .child(run("Undo", "rollout undo", "").flag("disabled", workload.groups.len() < 2))
-        .child(run("History", "rollout history", ""))
+        .child(run(say("Restart"), "rollout restart", ""))
+        .child(run(say("Undo"), "rollout undo", "").flag("disabled", workload.groups.len() < 2))
+        .child(run(say("History"), "rollout history", ""))
         .child(div("row kept").children(&mut retired))
 }

@@ -1,6 +1,7 @@
 //! An Ingress or an HTTPRoute: its rules, and the wires from it to its Services.
 
 use rollout_lab::cluster::scene::{BackendView, RouteView, RuleView};
+use rollout_lab::words::{say, say_with};
 
 use super::meter::{meter, target, traffic_command};
 use super::sections::Section;
@@ -16,7 +17,7 @@ pub fn card(props: &StageProps, route: &RouteView) -> Tag {
         .child(span("facts", ""))
         .html(meter(props, route.kind, &route.namespace, &route.name));
     let mut rules = route.rules.iter().take(MAX_RULES).map(|rule| rule_row(props, route, rule));
-    let mut notes = route.notes.iter().map(|note| tag("p", "note").text(note));
+    let mut notes = route.notes.iter().map(|note| tag("p", "note").text(&note.said()));
     let target = target(route.kind, &route.name);
     div("card")
         .key(&target)
@@ -34,19 +35,19 @@ fn rule_row(props: &StageProps, route: &RouteView, rule: &RuleView) -> Tag {
             .style(&format!("--share:{percent}"))
             .child(tag("b", "").text(service))
             .maybe((rule.backends.len() > 1).then(|| span("", &format!("{percent}%"))))
-            .maybe((!exists).then(|| span("", "not found")))
+            .maybe((!exists).then(|| span("", say("not found"))))
     });
     let send = rule.options.as_ref().filter(|_| route.rules.len() > 1).map(|options| {
         let command = traffic_command(&target(route.kind, &route.name), true);
         let command = options.iter().fold(command, |command, word| [&command, " ", &quoted(word)].concat());
         command_button("", &props.dispatch, &route.namespace, command)
             .attr("class", "quiet")
-            .attr("aria-label", &["Send traffic to ", &rule.matcher].concat())
+            .attr("aria-label", &say_with("Send traffic to {}", &[&rule.matcher]))
             .child(icon("play"))
-            .text("Try")
+            .text(say("Try"))
     });
     div("rule")
-        .child(tag("code", "").text(&rule.matcher))
+        .child(tag("code", "").text(&rule.matcher.said()))
         .child(span("muted", "→"))
         .child(div("row wraps backends").children(&mut backends))
         .child(div("").maybe(send))

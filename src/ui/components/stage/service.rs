@@ -1,6 +1,7 @@
 //! A Service's endpoints, and the wires from them to its pods.
 
 use rollout_lab::cluster::scene::{EndpointView, GroupView, ServiceView};
+use rollout_lab::words::{say, say_with};
 
 use super::meter::{meter, target};
 use super::pod::short_name;
@@ -9,7 +10,11 @@ use super::{StageProps, hue, unlisted};
 use crate::markup::{Tag, div, icon, span, tag};
 
 pub fn card(props: &StageProps, section: &Section, service: &ServiceView) -> Tag {
-    let kind = if service.kind == "ClusterIP" { "" } else { &service.kind };
+    let kind = match service.kind.as_str() {
+        "ClusterIP" => "",
+        "Headless" => say("Headless"),
+        kind => kind,
+    };
     let facts: Vec<&str> =
         [kind, &service.selector, &service.ports].into_iter().filter(|fact| !fact.is_empty()).collect();
     let count =
@@ -17,14 +22,14 @@ pub fn card(props: &StageProps, section: &Section, service: &ServiceView) -> Tag
     let head = div("row heading metered")
         .child(props.title("Service", &service.namespace, &service.name))
         .child(span("facts", &facts.join(" · ")).attr("title", &facts.join(" · ")))
-        .child(count.child(span("roomy", " ready")))
+        .child(count.child(span("roomy", &[" ", say("ready")].concat())))
         .html(meter(props, "Service", &service.namespace, &service.name));
     let mut chips =
         in_pod_order(section, service).into_iter().map(|(endpoint, group)| chip(props, service, endpoint, group));
     let endpoints = match (service.total, service.workloads.is_empty()) {
-        (0, _) if service.selector.is_empty() => tag("p", "vacant").text("No selector, so no pods"),
-        (0, true) => tag("p", "vacant").text("No endpoints: no pod has these labels"),
-        (0, false) => tag("p", "vacant").text("No endpoints yet"),
+        (0, _) if service.selector.is_empty() => tag("p", "vacant").text(say("No selector, so no pods")),
+        (0, true) => tag("p", "vacant").text(say("No endpoints: no pod has these labels")),
+        (0, false) => tag("p", "vacant").text(say("No endpoints yet")),
         _ => div("endpoints").style(&format!("--count:{}", service.total)).children(&mut chips),
     };
     div("card")
@@ -52,18 +57,19 @@ fn in_pod_order<'a>(section: &Section<'a>, service: &'a ServiceView) -> Vec<(&'a
 
 fn chip(props: &StageProps, service: &ServiceView, endpoint: &EndpointView, group: Option<&GroupView>) -> Tag {
     let (shape, word) = match endpoint {
-        EndpointView { is_ready: true, .. } => ("ready", "ready"),
-        EndpointView { is_terminating: true, .. } => ("terminating", "terminating"),
-        _ => ("not-ready", "not ready"),
+        EndpointView { is_ready: true, .. } => ("ready", say("ready")),
+        EndpointView { is_terminating: true, .. } => ("terminating", say("terminating")),
+        _ => ("not-ready", say("not ready")),
     };
-    let serving = if endpoint.is_serving && !endpoint.is_ready { ", still serving" } else { "" };
+    let state =
+        if endpoint.is_serving && !endpoint.is_ready { say_with("{}, still serving", &[&word]) } else { word.into() };
     let class = ["endpoint moves ", shape, " ", &group.map(|group| hue(group.colour)).unwrap_or_default()].concat();
     props
         .opener(&class, "pod", &service.namespace, &endpoint.pod)
         .key(&endpoint.pod)
         .attr("data-endpoint", &endpoint.pod)
         .state("data-ready", endpoint.is_ready)
-        .attr("title", &[&endpoint.ip, " → ", &endpoint.pod, ": ", word, serving].concat())
+        .attr("title", &[&endpoint.ip, " → ", &endpoint.pod, ": ", &state].concat())
         .attr("tabindex", "-1")
         .child(span("address", &endpoint.ip))
         .child(span("address short", short_name(&endpoint.pod, group)))

@@ -1,6 +1,7 @@
 //! A workload's card: a box of pods for each revision or run, over the state of the whole.
 
 use rollout_lab::cluster::scene::{GroupView, WorkloadView};
+use rollout_lab::words::{say, say_with};
 
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, KeyboardEvent};
@@ -23,7 +24,7 @@ pub fn card(props: &StageProps, section: &Section, workload: &WorkloadView) -> T
     match &workload.rollout {
         Some(view) => card.child(rollout::summary(props, workload, view)),
         None if workload.name.is_empty() => {
-            card.child(div("label").text(&["Pods with no owner in ", &workload.namespace].concat()))
+            card.child(div("label").text(&say_with("Pods with no owner in {}", &[&workload.namespace])))
         }
         None => card.child(props.title(workload.kind, &workload.namespace, &workload.name)),
     }
@@ -37,14 +38,16 @@ fn group_box(props: &StageProps, workload: &WorkloadView, group: &GroupView, is_
     let mut pods = group.pods.iter().map(|view| pod::card(props, &workload.namespace, group, view, is_dense));
 
     let caption = (!group.name.is_empty()).then(|| {
-        let revision = if group.revision == 0 { String::new() } else { format!("rev {}", group.revision) };
+        let revision = if group.revision == 0 { String::new() } else { say_with("rev {}", &[&group.revision]) };
         let label = match group.kind {
-            "ReplicaSet" => tag("span", "label").child(span("wide", "ReplicaSet · ")).text(&revision),
+            "ReplicaSet" => {
+                tag("span", "label").child(span("wide", &[say("ReplicaSet"), " · "].concat())).text(&revision)
+            }
             // A CronJob's runs differ in the ends of their names.
             "Job" if workload.kind == "CronJob" && group.name.len() > 4 => {
-                span("label", &["Job …", &group.name[group.name.len() - 4..]].concat())
+                span("label", &[say("Job"), " …", &group.name[group.name.len() - 4..]].concat())
             }
-            "Job" => span("label", "Job"),
+            "Job" => span("label", say("Job")),
             _ => span("label", &revision),
         };
         let title =
@@ -52,8 +55,11 @@ fn group_box(props: &StageProps, workload: &WorkloadView, group: &GroupView, is_
         let title = title
             .attr("title", &[&group.name, ": ", &group.images].concat())
             .child(tag("code", "").child(tag("bdi", "").text(&short_images(&group.images))));
-        let meaning =
-            if group.kind == "Job" { "Succeeded pods / wanted completions" } else { "Ready pods / wanted pods" };
+        let meaning = if group.kind == "Job" {
+            say("Succeeded pods / wanted completions")
+        } else {
+            say("Ready pods / wanted pods")
+        };
         let count = span("count", &format!("{}/{}", group.ready, group.desired));
         div("row caption").child(title).child(count.attr("title", meaning))
     });

@@ -3,10 +3,12 @@
 use rollout_lab::cluster::history::Sample;
 use rollout_lab::cluster::scene::{Scene, WorkloadView};
 use rollout_lab::manifest::time::Time;
+use rollout_lab::words::{marked, say, say_with};
 use yew::prelude::*;
 
 use super::commands::commands;
 use crate::components::stage::hue;
+use crate::hooks::use_language;
 use crate::markup::{Tag, div, span, tag};
 use crate::state::Engine;
 use crate::state::clock::readout;
@@ -40,7 +42,7 @@ pub struct ChartProps {
     pub engine: Engine,
     pub chosen: String,
     /// Tells the sides of a comparison apart.
-    pub title: Option<String>,
+    pub title: Option<&'static str>,
     pub window: Window,
     /// The last chart has the commands under it.
     pub is_last: bool,
@@ -60,6 +62,7 @@ pub fn charted<'a>(scene: &'a Scene, chosen: &str) -> Option<&'a WorkloadView> {
 
 #[component]
 pub fn Chart(props: &ChartProps) -> Html {
+    use_language();
     let session = props.engine.borrow();
     let (mut cluster, window) = (session.latest(), props.window);
     let mut scene = cluster.scene();
@@ -76,20 +79,24 @@ pub fn Chart(props: &ChartProps) -> Html {
 
     let plot = div("plot")
         .child(pods(samples, cluster.now(), window))
-        .maybe(samples.is_empty().then(|| span("vacancy muted", "A Deployment's pods will be charted here.")))
-        .maybe(props.title.as_ref().map(|title| span("whose", title)));
+        .maybe(samples.is_empty().then(|| span("vacancy muted", say("A Deployment's pods will be charted here."))))
+        .maybe(props.title.as_ref().map(|title| span("whose", say(title))));
     let limits = samples.last().map(|last| {
-        let label = |name, count: u32| {
-            span(name, &format!("{name} {count}")).style(&format!("--level:{}%", y(count, tallest(samples))))
+        let label = |class, name, count: u32| {
+            span(class, &say_with(name, &[&count])).style(&format!("--level:{}%", y(count, tallest(samples))))
         };
-        div("key").child(label("ceiling", last.ceiling)).child(label("floor", last.floor))
+        div("key").child(label("ceiling", marked("ceiling {}"), last.ceiling)).child(label(
+            "floor",
+            marked("floor {}"),
+            last.floor,
+        ))
     });
     let lost: u64 = failures.iter().map(|failure| u64::from(failure.1)).sum();
     let chart = div("chart")
         .child(plot)
         .child(limits.unwrap_or_else(|| div("key")))
         .child(failure_marks(&failures, window))
-        .child(span("lost", &if lost > 0 { format!("{lost} failed") } else { String::new() }));
+        .child(span("lost", &if lost > 0 { say_with("{} failed", &[&lost]) } else { String::new() }));
     if !props.is_last {
         return chart.into();
     }

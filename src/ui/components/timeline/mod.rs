@@ -6,6 +6,7 @@ mod commands;
 use rollout_lab::cluster::scene::Scene;
 use rollout_lab::manifest::time::{MINUTE, SECOND, Time};
 use rollout_lab::session::Session;
+use rollout_lab::words::{say, say_with};
 use web_sys::{Event, HtmlInputElement};
 use yew::prelude::*;
 use yew::virtual_dom::ListenerKind;
@@ -27,7 +28,7 @@ pub fn timeline(state: &State, dispatch: &Dispatch) -> Tag {
 
     let mut charts = div("charts");
     for (index, engine) in engines.iter().enumerate() {
-        let title = state.comparing.as_ref().map(|comparing| comparing.running.titles[index].clone());
+        let title = state.comparing.as_ref().map(|comparing| comparing.running.titles[index]);
         let revisions = engine.borrow().latest().revision() + engine.borrow().cluster().revision();
         let version = (revisions, session.log().len(), end / (length / 500));
         let scene = state.comparing.as_ref().map_or(&state.scene, |comparing| &comparing.sides[index].scene);
@@ -42,7 +43,7 @@ pub fn timeline(state: &State, dispatch: &Dispatch) -> Tag {
     let scrubber = div("scrubber").child(slider(now, end, window, dispatch)).child(ahead).child(cursor);
     let panel = div("controls").child(controls(state, dispatch)).child(status(state, session, dispatch));
     tag("footer", "timeline")
-        .attr("aria-label", "Timeline")
+        .attr("aria-label", say("Timeline"))
         .maybe(state.panels.has(Part::Controls).then(|| panel.child(remark(state, session, dispatch))))
         .maybe(state.panels.has(Part::Timeline).then(|| charts.child(scrubber)))
 }
@@ -50,32 +51,35 @@ pub fn timeline(state: &State, dispatch: &Dispatch) -> Tag {
 fn controls(state: &State, dispatch: &Dispatch) -> Tag {
     let travel =
         |class, title, travel| tag("button", class).attr("title", title).on_click(dispatch, Action::Travel(travel));
-    let (shape, label) = if state.clock.is_playing { ("pause", "Pause") } else { ("play", "Play") };
+    let (shape, label) = if state.clock.is_playing { ("pause", say("Pause")) } else { ("play", say("Play")) };
     let play = tag("button", if state.clock.is_playing { "toggle" } else { "toggle primary" });
-    let skip = travel("", "Jump to the next thing that happens", Travel::Skip).attr("aria-label", "Skip ahead");
+    let skip =
+        travel("", say("Jump to the next thing that happens"), Travel::Skip).attr("aria-label", say("Skip ahead"));
     div("row clock")
-        .child(travel("", "Go back to the decision before", Travel::Back).child(icon("step back")).text("Back"))
+        .child(
+            travel("", say("Go back to the decision before"), Travel::Back).child(icon("step back")).text(say("Back")),
+        )
         .child(play.on_click(dispatch, Action::TogglePlay).child(icon(shape)).text(label))
-        .child(travel("", "Run to the next decision", Travel::Step).child(icon("step")).text("Step"))
-        .child(skip.child(icon("skip")).text("Skip"))
+        .child(travel("", say("Run to the next decision"), Travel::Step).child(icon("step")).text(say("Step")))
+        .child(skip.child(icon("skip")).text(say("Skip")))
 }
 
 fn status(state: &State, session: &Session, dispatch: &Dispatch) -> Tag {
     let end = session.latest().now();
     let latest = session.is_in_past().then(|| {
-        button("", &["To ", &readout(end)].concat(), dispatch, Action::Travel(Travel::Seek(end)))
-            .attr("title", "Return to the latest moment")
+        button("", &say_with("To {}", &[&readout(end)]), dispatch, Action::Travel(Travel::Seek(end)))
+            .attr("title", say("Return to the latest moment"))
     });
     let zoom = (end >= 2 * MINUTE || state.timeline.zoom.is_some()).then(|| {
-        button("", "Zoom", dispatch, Action::ToggleZoom)
-            .attr("title", "Chart only one minute")
+        button("", say("Zoom"), dispatch, Action::ToggleZoom)
+            .attr("title", say("Chart only one minute"))
             .state("aria-pressed", state.timeline.zoom.is_some())
     });
     let mut speeds = SPEEDS.iter().map(|(name, rate)| option(name, &[name, "×"].concat(), *rate == state.clock.rate));
     div("row status")
-        .child(span("time", &readout(session.now())).attr("role", "timer").attr("aria-label", "Cluster time"))
+        .child(span("time", &readout(session.now())).attr("role", "timer").attr("aria-label", say("Cluster time")))
         .maybe(latest)
-        .child(div("row end").maybe(zoom).child(menu("Speed", &mut speeds, dispatch, Action::SetSpeed)))
+        .child(div("row end").maybe(zoom).child(menu(say("Speed"), &mut speeds, dispatch, Action::SetSpeed)))
 }
 
 /// The way back to old futures, a choice of workload, or else a hint.
@@ -84,10 +88,10 @@ fn remark(state: &State, session: &Session, dispatch: &Dispatch) -> Tag {
     let futures = futures(session, dispatch);
     let workloads = is_own.then(|| workload_menu(&state.scene, &state.timeline.chosen, dispatch)).flatten();
     let hint = match () {
-        _ if state.timeline.is_settled => "Nothing more is about to happen.",
+        _ if state.timeline.is_settled => say("Nothing more is about to happen."),
         _ if futures.is_some() || workloads.is_some() => "",
-        _ if session.is_in_past() && is_own => "A change here starts a new future.",
-        _ => "Drag the chart to rewind.",
+        _ if session.is_in_past() && is_own => say("A change here starts a new future."),
+        _ => say("Drag the chart to rewind."),
     };
     div("row remark")
         .child(span(if state.timeline.is_settled { "muted news" } else { "muted" }, hint).attr("aria-live", "polite"))
@@ -96,19 +100,19 @@ fn remark(state: &State, session: &Session, dispatch: &Dispatch) -> Tag {
 }
 
 fn futures(session: &Session, dispatch: &Dispatch) -> Option<Tag> {
-    let span_of = |future| [&readout(session.parting(future)), " to ", &readout(future.end())].concat();
+    let span_of = |future| say_with("{} to {}", &[&readout(session.parting(future)), &readout(future.end())]);
     match session.futures() {
         [] => None,
         [only] => Some(
-            button("", "Bring back the other future", dispatch, Action::Travel(Travel::BringBack(0)))
+            button("", say("Bring back the other future"), dispatch, Action::Travel(Travel::BringBack(0)))
                 .attr("title", &span_of(only)),
         ),
         all => {
             let listed =
                 all.iter().enumerate().rev().map(|(index, future)| option(&index.to_string(), &span_of(future), false));
-            let mut options = std::iter::once(option("", "Bring back a future…", true)).chain(listed);
+            let mut options = std::iter::once(option("", say("Bring back a future…"), true)).chain(listed);
             let choose = |index: String| Action::Travel(Travel::BringBack(index.parse().unwrap_or(usize::MAX)));
-            Some(menu("Bring back a future", &mut options, dispatch, choose).on(
+            Some(menu(say("Bring back a future"), &mut options, dispatch, choose).on(
                 ListenerKind::onchange,
                 |event: &Event| {
                     field(event).set_value("");
@@ -122,7 +126,7 @@ fn workload_menu(scene: &Scene, chosen: &str, dispatch: &Dispatch) -> Option<Tag
     let shown = chart::key(charted(scene, chosen)?);
     let all: Vec<_> = scene.workloads.iter().filter(|workload| workload.rollout.is_some()).collect();
     let mut options = all.iter().map(|view| option(&chart::key(view), &view.name, chart::key(view) == shown));
-    (all.len() > 1).then(|| menu("Charted workload", &mut options, dispatch, Action::Chart))
+    (all.len() > 1).then(|| menu(say("Charted workload"), &mut options, dispatch, Action::Chart))
 }
 
 fn option(value: &str, label: &str, is_selected: bool) -> Tag {
@@ -143,11 +147,11 @@ fn slider(now: Time, end: Time, window: Window, dispatch: &Dispatch) -> Tag {
     let keys = dispatch.clone();
     tag("input", "")
         .attr("type", "range")
-        .attr("aria-label", "Moment")
-        .attr("title", "Drag to rewind. Arrow keys move by a second, and with Shift by a decision.")
+        .attr("aria-label", say("Moment"))
+        .attr("title", say("Drag to rewind. Arrow keys move by a second, and with Shift by a decision."))
         .attr("min", &window.from.to_string())
         .attr("max", &(window.from + window.length).to_string())
-        .attr("aria-valuetext", &[&readout(now), " of ", &readout(end)].concat())
+        .attr("aria-valuetext", &say_with("{} of {}", &[&readout(now), &readout(end)]))
         .value(&now.to_string())
         .on_input(dispatch, Box::new(move |time| Action::Travel(Travel::Seek(time.parse().unwrap_or(now)))))
         .on(ListenerKind::onkeydown, move |event: &KeyboardEvent| {

@@ -1,5 +1,6 @@
 //! The decisions, newest first. Routine steps and repeats fold under the decision that they followed.
 
+use rollout_lab::words::{say, say_count, say_with};
 use std::mem::discriminant;
 use std::rc::Rc;
 
@@ -12,7 +13,7 @@ use yew::virtual_dom::ListenerKind;
 
 use super::{SideProps, headlined, lighting};
 use crate::components::side::{hint, stamp};
-use crate::components::{counted, worded};
+use crate::components::worded;
 use crate::hooks::find_all;
 use crate::markup::{Tag, div, tag};
 use crate::state::concern::Concern;
@@ -38,7 +39,7 @@ pub fn entries(props: &SideProps, cluster: &Cluster) -> Tag {
     let newest_first = stories.iter().rev().take(MAX_ENTRIES).enumerate();
     let mut entries = newest_first.map(|(place, story)| entry(props, story, place == 0));
     match stories.is_empty() {
-        true => hint("Each decision that the cluster makes will be explained here."),
+        true => hint(say("Each decision that the cluster makes will be explained here.")),
         false => tag("ol", "feed stories").on(ListenerKind::onkeydown, move_focus).children(&mut entries),
     }
 }
@@ -52,17 +53,20 @@ fn follows(story: &[Numbered], next: &Decision) -> bool {
 
 fn summary(steps: &[Numbered]) -> String {
     let routine = steps.iter().filter(|step| step.0.is_routine()).count();
-    let repeats = (routine < steps.len()).then(|| format!("{} more like this", steps.len() - routine));
-    let parts: Vec<String> =
-        repeats.into_iter().chain((routine > 0).then(|| counted(routine as u32, "small step"))).collect();
-    ["then ", &parts.join(" and ")].concat()
+    let repeats = say_with("{} more like this", &[&(steps.len() - routine)]);
+    let small = say_count(routine as u32, "{} small step", "{} small steps");
+    match routine {
+        0 => say_with("then {}", &[&repeats]),
+        _ if routine == steps.len() => say_with("then {}", &[&small]),
+        _ => say_with("then {} and {}", &[&repeats, &small]),
+    }
 }
 
 fn entry(props: &SideProps, story: &[Numbered], is_newest: bool) -> Tag {
     let ((lead, number), rest) = (story[0], &story[1..]);
     let folded = (!rest.is_empty()).then(|| {
         let mut steps = rest[rest.len().saturating_sub(MAX_FOLDED)..].iter().map(|step| told(props, step.0, false));
-        let earlier = (rest.len() > MAX_FOLDED).then(|| hint(&format!("The last {MAX_FOLDED} of them:")));
+        let earlier = (rest.len() > MAX_FOLDED).then(|| hint(&say_with("The last {} of them:", &[&MAX_FOLDED])));
         // Someone who steps through the decisions wants to see the latest, however small.
         tag("details", "")
             .flag("open", is_newest && props.is_paused)
@@ -79,8 +83,8 @@ fn entry(props: &SideProps, story: &[Numbered], is_newest: bool) -> Tag {
 fn told(props: &SideProps, decision: &Decision, takes_tab: bool) -> Tag {
     let told = div("told")
         .attr("tabindex", if takes_tab { "0" } else { "-1" })
-        .child(stamp(decision.time, &decision.actor.to_string()));
-    let sentence = decision.to_string();
+        .child(stamp(decision.time, &decision.actor.sentence().said()));
+    let sentence = decision.sentence().said();
     let told = if decision.is_warning() { headlined(told, &sentence) } else { worded(told, &sentence) };
     let (decision, scene) = (decision.clone(), props.scene.clone());
     lighting(told, &props.dispatch, Rc::new(move || Concern::of_decision(&decision, &scene)))

@@ -1,11 +1,12 @@
 //! What each rollout waits for, and what else is wrong now, each followed to its cause and its remedy.
 
+use rollout_lab::words::{say, say_with, term};
 use std::rc::Rc;
 
 use rollout_lab::api::Kind;
 use rollout_lab::cluster::scene::{RolloutState, RolloutView, Scene};
 use rollout_lab::cluster::why::{Chain, Remedy};
-use rollout_lab::cluster::{Cluster, short_name};
+use rollout_lab::cluster::{Cluster, about, short_name};
 
 use super::{SideProps, headlined, lighting};
 use crate::components::worded;
@@ -17,7 +18,7 @@ const MAX_CARDS: usize = 3;
 const MAX_ASKED: usize = 100;
 
 struct Subject<'a> {
-    kind: &'a str,
+    kind: &'static str,
     namespace: &'a str,
     name: &'a str,
     rollout: Option<&'a RolloutView>,
@@ -68,17 +69,17 @@ fn subjects(scene: &Scene) -> Vec<Subject<'_>> {
 fn card(props: &SideProps, subject: &Subject, chain: Chain) -> Tag {
     let sentence = |(title, sentence): &(String, _)| {
         let name = title.split_once('/').map_or("", |(kind, name)| if kind == "pod" { short_name(name) } else { name });
-        format!("{name} {sentence}")
+        about(name, sentence).said()
     };
-    let waiting_for = subject.rollout.and_then(|rollout| rollout.waiting_for.clone());
+    let waiting_for = subject.rollout.and_then(|rollout| Some(rollout.waiting_for.as_ref()?.said()));
     let symptom = waiting_for.or_else(|| chain.steps.first().map(sentence)).unwrap_or_default();
     // The cause is all that the chain says about its last object.
     let cause = chain.steps.chunk_by(|left, right| left.0 == right.0).skip(1).last().map(|steps| {
         let words: Vec<String> = steps.iter().map(sentence).collect();
-        tag("p", "cause").child(span("label", "Cause")).child(span("", &words.join(" ")))
+        tag("p", "cause").child(span("label", say("Cause"))).child(span("", &words.join(" ")))
     });
     let is_overdue = subject.rollout.is_some_and(|rollout| rollout.state == RolloutState::DeadlineExceeded);
-    let title = [subject.kind, " ", subject.name].concat();
+    let title = [&term(subject.kind).said(), " ", subject.name].concat();
     let card = div(if is_overdue { "callout bad" } else { "callout" })
         .key(&[subject.namespace, &title].concat())
         .attr("tabindex", "0")
@@ -91,11 +92,11 @@ fn card(props: &SideProps, subject: &Subject, chain: Chain) -> Tag {
 }
 
 fn advice(props: &SideProps, namespace: &str, remedy: &Remedy) -> Tag {
-    let (advice, command) = (remedy.advice.to_string(), remedy.command());
+    let (advice, command) = (remedy.advice.said(), remedy.command());
     let mut words = tag("span", "");
     if !remedy.field.is_empty() {
         let field = remedy.field.rsplit_once("template.spec.").map_or(&*remedy.field, |parts| parts.1);
-        let mut path = tag("code", "setting").attr("title", &[&remedy.field, " in ", &remedy.object].concat());
+        let mut path = tag("code", "setting").attr("title", &say_with("{} in {}", &[&remedy.field, &remedy.object]));
         for key in field.split_inclusive('.') {
             path = path.text(key).child(tag("wbr", ""));
         }
@@ -107,7 +108,7 @@ fn advice(props: &SideProps, namespace: &str, remedy: &Remedy) -> Tag {
     let button = command
         .map(|command| command_button("", &props.dispatch, namespace, command.clone()).child(span("", &command)));
     tag("p", "remedy")
-        .child(span("label", if remedy.field.is_empty() { "Next" } else { "Change" }))
+        .child(span("label", if remedy.field.is_empty() { say("Next") } else { say("Change") }))
         .child(words)
         .maybe(button)
 }
