@@ -5,6 +5,9 @@ import { serveSite } from "./server";
 export { expect };
 
 export class LabPage {
+  /** The prefixes of the addresses that the page may ask for. */
+  readonly sites: string[] = [];
+
   constructor(readonly page: Page) {}
 
   /** Opens the page and waits for the editor, which is the last part to load. */
@@ -73,8 +76,12 @@ export const test = base.extend<{ lab: LabPage }, { site: string }>({
       page.on("pageerror", (error) => faults.push(error.message));
       // The console is also where Chromium reports CSP violations and failed loads.
       page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-      page.on("request", (request) => request.url().startsWith(site) || faults.push(`request to ${request.url()}`));
-      await use(new LabPage(page));
+      const lab = new LabPage(page);
+      lab.sites.push(site);
+      page.on("request", (request) => {
+        if (!lab.sites.some((site) => request.url().startsWith(site))) faults.push(`request to ${request.url()}`);
+      });
+      await use(lab);
       expect(faults).toEqual([]);
     },
     { auto: true },

@@ -17,11 +17,9 @@ const TYPES: Record<string, string> = {
 /** Someone else's page, which holds no lab until a test adds one. */
 const BLANK_PAGE = '<!doctype html><title>Host</title><link rel="icon" href="icon.svg"><body></body>';
 
-async function content(name: string) {
-  return gzipSync(name === "blank.html" ? BLANK_PAGE : await readFile(join("dist", name)));
-}
-
-export async function serveSite() {
+export async function serveSite(folder = "dist", policy = POLICY) {
+  const content = async (name: string) =>
+    gzipSync(name === "blank.html" ? BLANK_PAGE : await readFile(join(folder, name)));
   const files = new Map<string, Promise<Buffer>>();
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url ?? "", "http://localhost");
@@ -31,9 +29,10 @@ export async function serveSite() {
     if (!body) return response.writeHead(404).end();
     const type = TYPES[extname(name)] ?? "text/plain";
     response.setHeader("access-control-allow-origin", "*");
-    response.writeHead(200, { "content-type": type, "content-encoding": "gzip", "content-security-policy": POLICY });
+    response.writeHead(200, { "content-type": type, "content-encoding": "gzip", "content-security-policy": policy });
     response.end(body);
   });
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${PREFIX}`, close: () => server.close() };
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}${PREFIX}`;
+  return { url, forget: () => files.clear(), close: () => server.close() };
 }
