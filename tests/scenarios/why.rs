@@ -131,3 +131,27 @@ fn a_healthy_deployment_has_no_remedy() {
     );
     assert_has(&session.fails("lab why deployment/nope"), &["\"nope\" not found"]);
 }
+
+#[test]
+fn a_new_version_on_another_port() {
+    let mut session = running(1, &web(3, "demo:v1", "", PROBE));
+    session.ok("echo '{apiVersion: rollout-lab/v1, kind: ImageProfile, metadata: {name: moved},
+        spec: {image: \"demo:moved\", ports: [9090]}}' | kubectl apply -f -; lab traffic web --rate 20");
+    session.ok(&web(3, "demo:moved", "", &PROBE.replace("8080", "9090")));
+    let answer = session.ok("kubectl rollout pause deployment/web; sleep 15; lab why service/web");
+    assert_has(&answer, &["some refuse connections to port 8080", "targetPort", "on 8080 and some on 9090"]);
+    let answer = session.ok("kubectl rollout resume deployment/web; sleep 40; lab why deployment/web");
+    assert_has(&answer, &["not listening", "spec.ports[0].targetPort in service/web: the app listens on 9090"]);
+    session.ok("kubectl patch service web -p 'spec: {ports: [{port: 80, targetPort: 9090}]}'");
+    assert!(!session.ok("sleep 5; lab why deployment/web").contains("Change"));
+}
+
+#[test]
+fn a_remedy_that_gitops_would_undo() {
+    let mut session = running(1, &web(2, "demo:v1", "", PROBE));
+    session.ok(&web(2, "demo:not-found", "", PROBE).replace("kubectl apply -f -", "cat >web.yaml"));
+    session.ok("lab gitops on web.yaml; kubectl create deployment other --image=demo:not-found; sleep 20");
+    assert_has(&session.ok("lab why deployment/web"), &["applies web.yaml every 15 s, so change deployment/web in"]);
+    assert!(!session.ok("lab why deployment/other").contains("GitOps"));
+    assert!(!session.ok("lab gitops off web.yaml; lab why deployment/web").contains("GitOps"));
+}

@@ -1,6 +1,7 @@
 //! Why a Deployment or a ReplicaSet is as it is.
 
 use super::Inquiry;
+use crate::api::model::ProbeKind;
 use crate::cluster::controllers::Progress;
 use crate::cluster::reasons::Waiting;
 use crate::cluster::store::Id;
@@ -85,6 +86,8 @@ impl Inquiry<'_> {
             Loss::NoEndpoints => {
                 self.advise(id, "spec.strategy.rollingUpdate.maxUnavailable", "keep at least one pod ready.", &[]);
             }
+            // A probe that connects to the app would have held the requests back, so the Service was at fault.
+            Loss::NotListening if self.probes_a_port(pod) => self.refusing_service(pod),
             Loss::NotListening => {
                 let advice = marked("a probe holds requests back until the app listens.");
                 self.advise_template(pod, "containers[0].readinessProbe", advice, &[]);
@@ -102,6 +105,11 @@ impl Inquiry<'_> {
                 self.advise_template(pod, "containers[0].image", advice, &[&self.title(id)]);
             }
         }
+    }
+
+    fn probes_a_port(&self, pod: Id) -> bool {
+        let probe = |id| self.cluster.container_spec(id).probe(ProbeKind::Readiness);
+        self.cluster.containers_of(pod).filter_map(probe).any(|probe| probe.handler.port().is_some())
     }
 
     pub(super) fn replica_set(&mut self, id: Id) {

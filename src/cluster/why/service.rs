@@ -2,7 +2,15 @@
 
 use super::Inquiry;
 use crate::api::{Selector, kinds};
+use crate::cluster::Cluster;
 use crate::cluster::store::Id;
+
+impl Cluster {
+    fn ready_pods_of(&self, service: Id) -> impl Iterator<Item = Id> {
+        let ready = self.endpoints_of(service).filter(|endpoint| endpoint.is_ready);
+        ready.map(|endpoint| endpoint.pod).filter(|&pod| self.pods.has(pod))
+    }
+}
 
 impl Inquiry<'_> {
     pub(super) fn service(&mut self, id: Id) {
@@ -12,9 +20,9 @@ impl Inquiry<'_> {
             return self.say(id, "has no selector, so Kubernetes keeps no endpoints for it.", &[]);
         };
         let selected = cluster.store.select(kinds::POD, Some(namespace), selector);
-        let ready = cluster.endpoints_of(id).find(|endpoint| endpoint.is_ready && cluster.pods.has(endpoint.pod));
-        match (ready, selected.first()) {
-            (Some(endpoint), _) => self.service_ports(id, endpoint.pod),
+        match (cluster.ready_pods_of(id).next(), selected.first()) {
+            (Some(_), _) if cluster.ready_pods_of(id).any(|pod| self.refusal(id, pod)) => {}
+            (Some(_), _) => self.say(id, "has {} ready endpoints.", &[&service.ready]),
             (None, Some(&first)) => {
                 self.say(id, "has no ready endpoints: it selects {} pods, and none is ready.", &[&selected.len()]);
                 self.pod(selected.iter().copied().find(|&pod| cluster.store[pod].deletion.is_none()).unwrap_or(first));
@@ -49,7 +57,19 @@ impl Inquiry<'_> {
         }
     }
 
-    fn service_ports(&mut self, id: Id, pod: Id) {
+    /// Explains the first Service, if any, that sends the pod requests which it refuses.
+    pub(super) fn refusing_service(&mut self, pod: Id) {
+        let (cluster, object) = (self.cluster, &self.cluster.store[pod]);
+        let services = cluster.store.selecting(kinds::SERVICE, object.name.namespace(), &object.content.labels);
+        for id in services {
+            if cluster.ready_pods_of(id).any(|ready| ready == pod) && self.refusal(id, pod) {
+                return;
+            }
+        }
+    }
+
+    /// Tells whether the pod fails to listen on one of the Service's ports.
+    fn refusal(&mut self, id: Id, pod: Id) -> bool {
         let cluster = self.cluster;
         let service = &cluster.network.services[id];
         for (place, port) in service.spec.ports.iter().enumerate().filter(|port| &*port.1.protocol == "TCP") {
@@ -60,12 +80,17 @@ impl Inquiry<'_> {
                     "sends port {} to a port named {}, which its pods do not declare.",
                     &[&port.port, &port.target],
                 );
-                return self.advise(id, &field, "use a name from the container's ports, or a number.", &[]);
+                self.advise(id, &field, "use a name from the container's ports, or a number.", &[]);
+                return true;
             };
             if cluster.listener(pod, number).is_some() {
                 continue;
             }
-            self.say(id, "has ready endpoints, but they refuse connections to port {}.", &[&number]);
+            let is_mixed = cluster.ready_pods_of(id).any(|other| cluster.listener(other, number).is_some());
+            match is_mixed {
+                true => self.say(id, "has ready endpoints, but some refuse connections to port {}.", &[&number]),
+                false => self.say(id, "has ready endpoints, but they refuse connections to port {}.", &[&number]),
+            }
             let run = cluster.containers_of(pod).find_map(|id| Some((id, cluster.container(id).live()?)));
             match run.and_then(|(container, run)| Some((container, run.app()?, &run.spec))) {
                 Some((container, app, spec)) if app.own_ports(spec).contains(&number) => {
@@ -77,13 +102,19 @@ impl Inquiry<'_> {
                         &[],
                     );
                 }
+                Some((_, app, spec)) if is_mixed => self.advise(
+                    id,
+                    &field,
+                    "some pods listen on {} and some on {}. The name of a port can stand for both.",
+                    &[&number, &app.own_ports(spec).first().unwrap_or(&0)],
+                ),
                 Some((_, app, spec)) => {
                     self.advise(id, &field, "the app listens on {}.", &[&app.own_ports(spec).first().unwrap_or(&0)])
                 }
                 None => self.say(pod, "runs nothing that listens.", &[]),
             }
-            return;
+            return true;
         }
-        self.say(id, "has {} ready endpoints.", &[&service.ready]);
+        false
     }
 }

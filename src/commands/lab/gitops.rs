@@ -23,6 +23,8 @@ pub struct Sync {
     namespace: String,
     interval: Time,
     pub due: Time,
+    /// What the file held when it was last applied, each as `kind/name`.
+    objects: Vec<String>,
 }
 
 fn file_of(call: &Call) -> Outcome<String> {
@@ -34,7 +36,8 @@ fn on(call: &mut Call) -> Outcome<String> {
     let (file, written) = (file_of(call)?, call.option("--interval").unwrap_or("15s"));
     let interval = Time::try_from(parse_duration(written)?).ok().filter(|&interval| interval >= SECOND);
     let interval = interval.ok_or("--interval must be at least 1s".to_owned())?;
-    let sync = Sync { file, namespace: call.namespace.clone(), interval, due: call.context.cluster.now() + interval };
+    let due = call.context.cluster.now() + interval;
+    let mut sync = Sync { file, namespace: call.namespace.clone(), interval, due, objects: Vec::new() };
     let (printed, is_applied) = sync.apply(call.context);
     if !is_applied {
         return Err(printed.trim_end().trim_start_matches("error: ").to_owned().into());
@@ -53,30 +56,43 @@ fn off(call: &mut Call) -> Outcome<String> {
 }
 
 impl Sync {
-    fn apply(&self, Context { cluster, files, settings, .. }: &mut Context) -> (String, bool) {
+    fn apply(&mut self, Context { cluster, files, settings, .. }: &mut Context) -> (String, bool) {
         let mut io = Io::default();
         let own = settings.namespace.replace(self.namespace.clone());
         let mut command = kubectl::start(&["apply".to_owned(), format!("--filename=./{}", self.file)]);
         let poll = command.poll(&mut Context { cluster, files: *files, io: &mut io, settings });
         settings.namespace = own;
-        let printed = io.output.iter().map(|written| String::from_utf8_lossy(&written.1)).collect();
+        let printed: String = io.output.iter().map(|written| String::from_utf8_lossy(&written.1)).collect();
+        // kubectl prints "deployment.apps/web configured".
+        let titles = printed.lines().filter_map(|line| line.split(' ').next()?.split_once('/'));
+        self.objects =
+            titles.map(|(kind, name)| format!("{}/{name}", kind.split('.').next().unwrap_or(kind))).collect();
         (printed, poll == crate::shell::Poll::Done(0))
     }
+}
+
+/// A warning for whoever is about to change `object` (`kind/name`) in the cluster, if a file would undo that.
+pub(super) fn warning(call: &Call, object: &str) -> Option<String> {
+    let holds_it = |sync: &&Sync| sync.namespace == call.namespace && sync.objects.iter().any(|held| held == object);
+    let sync = call.context.settings.syncs.iter().find(holds_it)?;
+    let (file, seconds) = (&sync.file, sync.interval / SECOND);
+    Some(format!("Note: GitOps applies {file} every {seconds} s, so change {object} in that file.\n"))
 }
 
 /// Applies the files that are due, and tells the feed what that undid.
 pub fn sync_due_files(context: &mut Context) {
     let now = context.cluster.now();
     for place in 0..context.settings.syncs.len() {
-        let sync = context.settings.syncs[place].clone();
-        if sync.due <= now {
-            context.settings.syncs[place].due = now + sync.interval;
+        if context.settings.syncs[place].due <= now {
+            let mut sync = context.settings.syncs[place].clone();
+            sync.due = now + sync.interval;
             let before = context.cluster.revision();
             let (printed, is_applied) = sync.apply(context);
             if !is_applied || context.cluster.revision() != before {
                 let news: Vec<&str> = printed.lines().filter(|line| !line.ends_with(" unchanged")).collect();
                 context.cluster.note_sync(&sync.file, &news.join("; "), is_applied);
             }
+            context.settings.syncs[place] = sync;
         }
     }
 }

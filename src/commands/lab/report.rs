@@ -1,6 +1,6 @@
 //! `lab why` and `lab report`.
 
-use super::{Call, Outcome, Verb};
+use super::{Call, Outcome, Verb, gitops};
 use crate::api::kinds;
 use crate::cluster::history::ROLLING_KINDS;
 use crate::commands::kubectl::columns;
@@ -23,7 +23,9 @@ pub const VERBS: &[Verb] = &[
 
 fn why(call: &mut Call) -> Outcome<String> {
     let (kind, name) = call.target(None, 0)?;
-    Ok(call.context.cluster.why(kind, &call.namespace, name)?.to_string())
+    let chain = call.context.cluster.why(kind, &call.namespace, name)?;
+    let warning = chain.remedy.as_ref().and_then(|remedy| gitops::warning(call, &remedy.object));
+    Ok(format!("{chain}{}", warning.unwrap_or_default()))
 }
 
 fn report(call: &mut Call) -> Outcome<String> {
