@@ -1,5 +1,6 @@
 // What an element lends to its lab. src/ui/host.rs is the other side.
 import type { Assistant } from "bindings";
+import { Classroom } from "./classroom";
 import { LazyEditor } from "./editor/lazy";
 import { afterPaint, loadEngine, loadEverything } from "./loader";
 import { SavedSessions } from "./storage";
@@ -7,6 +8,7 @@ import { loadLanguages, Words } from "./words";
 
 export class Host {
   readonly storage: SavedSessions;
+  readonly classroom: Classroom;
   readonly words = new Words();
   readonly #element: HTMLElement;
   /** Only a lab that is the whole page may use the page's URL and storage. */
@@ -15,6 +17,7 @@ export class Host {
   constructor(element: HTMLElement) {
     this.#element = element;
     this.#isStandalone = element.hasAttribute("standalone");
+    this.classroom = new Classroom(element, this.#isStandalone);
     this.storage = new SavedSessions(this.#isStandalone, this.words);
   }
 

@@ -47,6 +47,22 @@ impl Attempt {
         Ok(attempt)
     }
 
+    /// Begins, and solves the steps before this one.
+    pub fn resume(lesson: Rc<Lesson>, step: usize, session: &mut Session) -> Result<Attempt, String> {
+        let mut attempt = Attempt::begin(lesson, session)?;
+        for next in 1..attempt.lesson.steps.len().min(step.saturating_add(1)) {
+            attempt.solve(session, 0)?;
+            attempt.open(next);
+        }
+        Ok(attempt)
+    }
+
+    /// The manifest that was applied last before this step.
+    pub fn latest_file(&self) -> Option<&str> {
+        let earlier = self.lesson.steps[..self.step].iter().flat_map(Step::snippets);
+        self.lesson.setup.iter().chain(earlier).filter_map(|snippet| snippet.file.as_deref()).last()
+    }
+
     pub fn open(&mut self, step: usize) {
         self.step = step.min(self.lesson.steps.len() - 1);
         (self.met, self.score) = (vec![false; self.current().goals.len()], None);

@@ -66,6 +66,17 @@ impl Lesson {
     pub fn is_challenge(&self) -> bool {
         self.settings.par.is_some()
     }
+
+    /// All but the words, which is what a translation shares with its original.
+    pub fn code(&self) -> Vec<String> {
+        let snippet = |snippet: &Snippet| [snippet.command(), snippet.text.clone()].concat();
+        let steps = self.steps.iter().flat_map(|step| {
+            let question = step.question().map_or((0, 0), |question| (question.choices.len(), question.answer));
+            let shape = format!("{} choices, answer {}, {} hints", question.0, question.1, step.hints.len());
+            step.snippets().map(snippet).chain(step.goals.iter().map(|goal| goal.script.clone())).chain([shape])
+        });
+        self.setup.iter().map(snippet).chain(steps).collect()
+    }
 }
 
 impl Step {

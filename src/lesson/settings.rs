@@ -10,7 +10,7 @@ use crate::manifest::yaml;
 const PANELS: [&str; 5] = ["editor", "stage", "why", "terminal", "timeline"];
 const SPEEDS: [&str; 8] = ["0.25", "0.5", "1", "2", "5", "10", "30", "60"];
 
-#[derive(Default)]
+#[derive(Default, PartialEq, Debug)]
 pub struct Settings {
     /// Names, with spaces between.
     pub panels: Option<String>,

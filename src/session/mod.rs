@@ -348,9 +348,7 @@ impl Session {
         while self.world.next_time() == Some(time) {
             self.tick(time);
         }
-        if self.is_in_past() {
-            self.branch();
-        }
+        self.branch();
         let (id, seen) = (self.world.actions, self.reports.len());
         self.log_bytes += action.size();
         self.log.push(Entry { time, pods: self.pods_named_by(&action), action: action.clone(), end: None });

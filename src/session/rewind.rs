@@ -158,7 +158,10 @@ impl Session {
     }
 
     /// Sets aside what lies ahead, to make room for a new action.
-    pub(super) fn branch(&mut self) {
+    pub fn branch(&mut self) {
+        if !self.is_in_past() {
+            return;
+        }
         if self.futures.len() == MAX_FUTURES {
             self.futures.remove(0);
         }

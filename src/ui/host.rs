@@ -12,6 +12,11 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     pub fn option(this: &Host, name: &str) -> Option<String>;
+    /// What the browser keeps for the playground's own page. An embed has nothing, and keeps nothing.
+    #[wasm_bindgen(method)]
+    pub fn load(this: &Host, key: &str) -> Option<String>;
+    #[wasm_bindgen(method)]
+    pub fn save(this: &Host, key: &str, text: &str);
     #[wasm_bindgen(method, js_name = whenLoaded)]
     pub fn when_loaded(this: &Host, callback: JsValue);
     #[wasm_bindgen(method, getter)]

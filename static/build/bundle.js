@@ -36,6 +36,7 @@ await build({
   define: { STYLES: await styles("lab"), EDITOR_STYLES: await styles("code") },
 });
 rmSync(bindings);
+await build({ ...shared, entryPoints: ["static/styles/classroom.css"], outdir: site });
 execFileSync(process.execPath, ["static/build/languages.js", site], { stdio: "inherit" });
 
 /**

@@ -1,3 +1,4 @@
 //! The lesson format, and the lessons that ship.
 
 mod format;
+mod shipped;

@@ -2,6 +2,7 @@ use rollout_lab::manifest::time::SECOND;
 use rollout_lab::words::{Language, say};
 use yew::prelude::*;
 
+use super::classroom::{lesson_list, lesson_panel, presenter_bar};
 use super::comparison::comparison;
 use super::editor::Editor;
 use super::header::header;
@@ -11,7 +12,7 @@ use super::side::Side;
 use super::stage::{Stage, has_countdown, live, try_bar};
 use super::terminal::TerminalPane;
 use super::timeline::timeline;
-use crate::hooks::{use_language_choice, use_storage, use_ticker};
+use crate::hooks::{use_classroom, use_language_choice, use_storage, use_ticker};
 use crate::host::Host;
 use crate::markup::{Tag, div, tag};
 use crate::state::panels::{Panels, Part};
@@ -31,6 +32,7 @@ pub fn App(props: &AppProps) -> Html {
     use_language_choice(&props.host, dispatch);
     let language = props.host.language();
     language.speak();
+    use_classroom(&state, language.code());
     let lab = Html::from(lab(&state, dispatch).attr("lang", language.code()));
     html! { <ContextProvider<Language> context={language}>{lab}</ContextProvider<Language>> }
 }
@@ -39,6 +41,9 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
     let session = state.engine.borrow();
     if let Some(saved) = &state.keeping.opening {
         return progress(saved, &session, dispatch);
+    }
+    if state.classroom.is_waiting() {
+        return div("splash").text(say("Opening the lesson…"));
     }
     let (now, cluster) = (session.now(), session.cluster());
 
@@ -50,19 +55,21 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
         Panel::Why | Panel::Inspect | Panel::Report => (cluster.revision(), now / SECOND),
     };
     let (scene, engine, selection) = (&state.scene, &state.engine, &state.selection);
-    let shows = |part| state.panels.has(part);
+    let (shown, taking) = (state.shown_panels(), state.classroom.taking.as_ref());
+    let shows = |part| shown.has(part);
+    let by_node = taking.is_some_and(|taking| taking.attempt.lesson.settings.is_grouped_by_node);
     let editor = html! {
         <Editor host={state.host.clone()} engine={engine.clone()} tabs={state.tabs.clone()} diff={state.diff.clone()}
             concern={state.concern.clone()} checks={state.checks} dispatch={dispatch.clone()} />
     };
     let stage = html! {
         <Stage scene={scene.clone()} selection={selection.clone()} concern={state.concern.clone()} now={stage_time}
-            dispatch={dispatch.clone()} />
+            {by_node} dispatch={dispatch.clone()} />
     };
     let side = html! {
         <Side engine={engine.clone()} scene={scene.clone()} selection={selection.clone()} panel={state.panel}
             version={side_version} is_paused={!state.clock.is_playing} is_drawer={!shows(Part::Why)}
-            dispatch={dispatch.clone()} />
+            veil={state.classroom.veil()} dispatch={dispatch.clone()} />
     };
     let panes = state.terminals.iter().fold(tag("section", "terminals"), |panes, terminal| {
         panes.html(html! {
@@ -70,25 +77,31 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
                 panes={state.terminals.len()} dispatch={dispatch.clone()} />
         })
     });
-    let theatre = tag("main", "theatre").maybe(try_bar(scene, dispatch)).html(live(engine, &state.clock, stage));
+    let theatre = tag("main", "theatre").maybe(try_bar(scene, dispatch).filter(|_| taking.is_none())).html(live(
+        engine,
+        &state.clock,
+        stage,
+    ));
     let panels = div("panels")
         .html(if shows(Part::Editor) { editor } else { Html::default() })
         .maybe(shows(Part::Stage).then_some(theatre))
         .html(if shows(Part::Why) || state.panel == Panel::Inspect { side } else { Html::default() })
         .maybe(shows(Part::Terminal).then(|| panes.attr("aria-label", say("Terminal"))));
-    let top = div("top").maybe(shows(Part::Header).then(|| header(state, dispatch))).maybe(banner(
-        &state.keeping,
-        &session,
-        dispatch,
-    ));
+    let bar = match state.classroom.presented {
+        Some(_) => Some(presenter_bar(state, &session, dispatch)),
+        None => shows(Part::Header).then(|| header(state, dispatch)),
+    };
+    let top = div("top").maybe(bar).maybe(banner(&state.keeping, &session, dispatch));
     let dialog = state.sharing.clone().map(|sharing| {
         html! { <ShareDialog host={state.host.clone()} {sharing} dispatch={dispatch.clone()} /> }
     });
     div(if state.comparing.is_some() { "lab comparing" } else { "lab" })
-        .class(if state.panels == Panels::ALL { "whole" } else { "" })
+        .class(if state.panels == Panels::ALL && state.classroom.presented.is_none() { "whole" } else { "" })
         .child(top)
+        .html(lesson_panel(state, &session, dispatch))
         .child(div("bench").child(panels))
         .maybe(state.comparing.as_ref().map(|comparing| comparison(comparing, &state.clock, dispatch)))
         .maybe((shows(Part::Controls) || shows(Part::Timeline)).then(|| timeline(state, dispatch)))
         .html(dialog.unwrap_or_default())
+        .html(lesson_list(state, dispatch))
 }

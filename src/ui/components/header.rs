@@ -3,7 +3,9 @@ use web_sys::{Event, HtmlInputElement};
 use yew::TargetCast;
 use yew::virtual_dom::ListenerKind;
 
+use super::classroom::teach;
 use crate::markup::{Tag, button, div, icon, icon_button, tag};
+use crate::state::classroom::{Present, Teach};
 use crate::state::comparing::Compare;
 use crate::state::sharing::Share;
 use crate::state::{Action, Dispatch, State};
@@ -11,21 +13,31 @@ use crate::state::{Action, Dispatch, State};
 pub fn header(state: &State, dispatch: &Dispatch) -> Tag {
     let host = state.host.clone();
     let other_start = if state.is_empty { say("Example") } else { say("Empty cluster") };
+    let share = button("", say("Share"), dispatch, Action::Share(Share::Open));
+    let teaching = div("row teaching").child(teach("", say("Lessons"), dispatch, Teach::AskForList)).child(teach(
+        "presents",
+        say("Present"),
+        dispatch,
+        Teach::Present(Present::Start),
+    ));
     // The first button is the same element either way, so it keeps the focus.
     let starts = match state.comparing {
         Some(_) => {
             div("row starts").child(button("", say("Back to the lab"), dispatch, Action::Compare(Compare::Close)))
         }
+        None if state.classroom.taking.is_some() => {
+            div("row starts").child(share).child(teach("", say("Close the lesson"), dispatch, Teach::Close))
+        }
         None => div("row starts")
             .child(button("", say("Compare"), dispatch, Action::Compare(Compare::Choose(Some(0)))))
-            .child(button("", say("Share"), dispatch, Action::Share(Share::Open)))
+            .child(share)
             .child(button("", say("Reset"), dispatch, Action::Restart { is_empty: state.is_empty }))
             .child(button("", other_start, dispatch, Action::Restart { is_empty: !state.is_empty })),
     };
     let theme = icon_button("theme", say("Switch light and dark"))
         .on(ListenerKind::onclick, move |_: &Event| host.toggle_theme());
     let brand = tag("h1", "").child(icon("logo")).text("Rollout Lab");
-    tag("header", "row").child(brand).child(starts).maybe(language_switcher(state)).child(theme)
+    tag("header", "row").child(brand).child(teaching).child(starts).maybe(language_switcher(state)).child(theme)
 }
 
 /// An icon, under a menu that cannot be seen until it opens.

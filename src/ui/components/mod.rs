@@ -1,6 +1,7 @@
 //! A file per part of the page. Each takes values and dispatches actions.
 
 mod app;
+mod classroom;
 mod comparison;
 mod diff;
 mod editor;

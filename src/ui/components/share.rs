@@ -1,13 +1,13 @@
 //! The Share dialog: a link, a script, pictures, and the sessions that this browser has saved.
 
 use rollout_lab::words::{say, say_with};
-use web_sys::{Event, HtmlDialogElement, HtmlInputElement};
+use web_sys::{Event, HtmlInputElement};
 use yew::prelude::*;
 use yew::virtual_dom::ListenerKind;
 
-use crate::hooks::{use_after_render, use_language};
+use crate::hooks::{use_dialog, use_language};
 use crate::host::Host;
-use crate::markup::{Tag, button, div, icon_button, span, tag};
+use crate::markup::{Tag, button, div, span, tag};
 use crate::shared::Shared;
 use crate::state::clock::readout;
 use crate::state::keeping::Keep;
@@ -24,20 +24,8 @@ pub struct ShareDialogProps {
 #[component]
 pub fn ShareDialog(ShareDialogProps { host, sharing, dispatch }: &ShareDialogProps) -> Html {
     use_language();
-    let node = use_node_ref();
-    let (opened, closed, closes) = (node.clone(), node.clone(), dispatch.clone());
-    use_after_render(Box::new(move || {
-        opened.cast::<HtmlDialogElement>().map(|dialog| dialog.show_modal());
-    }));
-    // Closing it the browser's way gives the focus back to the Share button.
-    let close = icon_button("close", say("Close")).on(ListenerKind::onclick, move |_: &Event| {
-        closed.cast::<HtmlDialogElement>().inspect(|dialog| dialog.close());
-    });
-    tag("dialog", "share")
-        .node(&node)
-        .attr("aria-label", say("Share"))
-        .on(ListenerKind::onclose, move |_: &Event| closes.dispatch(Action::Share(Share::Close)))
-        .child(div("row spread").child(tag("h2", "").text(say("Share this session"))).child(close))
+    use_dialog(say("Share this session"), dispatch, Action::Share(Share::Close))
+        .class("share")
         .child(link(host, sharing))
         .maybe(sharing.has_secrets.then(|| secrets(sharing, dispatch)))
         .child(downloads(host, sharing))

@@ -7,10 +7,11 @@ use rollout_lab::words::{marked, say};
 use yew::prelude::*;
 
 use super::inspector::Inspector;
-use super::{report, why};
+use super::{classroom, report, why};
 use crate::hooks::use_language;
 use crate::markup::{Tag, button, div, icon_button, span, tag};
 use crate::shared::Shared;
+use crate::state::classroom::Veil;
 use crate::state::clock::readout;
 use crate::state::{Action, Dispatch, Engine, Panel, Selection};
 
@@ -31,6 +32,7 @@ pub struct SideProps {
     /// Changes when what the panel reads from the engine may have.
     pub version: (u64, u64),
     pub is_paused: bool,
+    pub veil: Option<Veil>,
     /// The column is not on show, and only its inspector lies over the stage.
     pub is_drawer: bool,
     pub dispatch: Dispatch,
@@ -46,7 +48,10 @@ pub fn Side(props: &SideProps) -> Html {
     // The key gives each panel its own element, which starts at the top.
     let body = div("scrolls").key(&(props.panel as u8).to_string()).attr("tabindex", "0");
     let body = match (props.panel, &props.selection) {
-        (Panel::Why, _) => why::panel(props, body).into(),
+        (Panel::Why, _) => match props.veil {
+            Some(veil) => body.child(classroom::veil(veil, dispatch)).into(),
+            None => why::panel(props, body).into(),
+        },
         (Panel::Report, _) => body.child(report::reports(engine.borrow().cluster(), scene)).into(),
         (Panel::Events, _) => body.child(events(engine.borrow().cluster())).into(),
         (Panel::Inspect, None) => {

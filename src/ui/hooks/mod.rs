@@ -1,6 +1,8 @@
 //! Behaviour that reaches outside rendering: timers, measuring and the code editor.
 
+mod classroom;
 mod code_editor;
+mod dialog;
 mod dots;
 mod language;
 mod motion;
@@ -13,7 +15,9 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
+pub use classroom::{pick_lesson, use_classroom};
 pub use code_editor::{EditorHandle, use_code_editor};
+pub use dialog::use_dialog;
 pub use dots::use_dots;
 pub use language::{use_language, use_language_choice};
 pub use motion::use_motion;

@@ -40,7 +40,11 @@ pub struct Keeping {
 
 impl State {
     pub(super) fn keep(&mut self, action: Keep, session: &mut Session) {
+        if matches!(action, Keep::OpenLink | Keep::OpenStored(_)) {
+            self.close_lesson(session);
+        }
         match action {
+            Keep::Save if self.classroom.taking.is_some() => self.save_progress(),
             Keep::Save => self.autosave(session),
             Keep::OpenLink => _ = self.open_link(session),
             Keep::OpenStored(key) => {
@@ -70,7 +74,7 @@ impl State {
             Action::Travel(_) | Action::TogglePlay | Action::SetSpeed(_) | Action::ShowPanel(_) => {
                 !self.keeping.is_from_link
             }
-            Action::Inspect(_) | Action::ToggleZoom | Action::Chart(_) => false,
+            Action::Teach(_) | Action::Inspect(_) | Action::ToggleZoom | Action::Chart(_) => false,
             _ => true,
         };
         if is_change {

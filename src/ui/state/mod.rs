@@ -1,5 +1,6 @@
 //! Everything that one lab shows, and the one reducer that changes it.
 
+pub mod classroom;
 pub mod clock;
 mod commands;
 pub mod comparing;
@@ -24,6 +25,7 @@ use yew::{Reducible, UseReducerDispatcher};
 
 use crate::host::Host;
 use crate::shared::Shared;
+use classroom::{Classroom, Teach};
 use clock::Clock;
 pub use commands::quoted;
 use comparing::{Compare, Comparing};
@@ -53,6 +55,7 @@ pub enum Action {
     Keep(Keep),
     Share(Share),
     Compare(Compare),
+    Teach(Teach),
     SetSpeed(String),
     Restart {
         is_empty: bool,
@@ -139,6 +142,7 @@ pub struct State {
     pub keeping: Keeping,
     pub sharing: Option<Shared<Sharing>>,
     pub comparing: Option<Comparing>,
+    pub classroom: Classroom,
     seen: Seen,
 }
 
@@ -195,6 +199,7 @@ impl State {
             keeping: Keeping::default(),
             sharing: None,
             comparing: None,
+            classroom: Classroom::new(host),
             seen: Seen::default(),
         };
         let engine = state.engine.clone();
@@ -259,7 +264,9 @@ impl State {
             Action::Keep(action) => self.keep(action, session),
             Action::Share(action) => self.share(action, session),
             Action::Compare(action) => self.compare(action, session),
+            Action::Teach(action) => self.teach(action, session),
             Action::SetSpeed(name) => self.clock.set_speed(&name),
+            Action::Restart { .. } if self.classroom.taking.is_some() => self.teach(Teach::GoTo(0), session),
             Action::Restart { is_empty } => self.restart(is_empty, session),
             Action::RunIn(namespace, command) => self.press_in(&namespace, &command, session),
             Action::Ship(tag) => self.ship(&tag, session),
@@ -311,6 +318,9 @@ impl State {
             return self.follow_comparison();
         }
         self.follow_jobs(session);
+        if self.classroom.taking.is_some() {
+            self.follow_lesson(session);
+        }
         self.follow_time(session);
         if !session.is_in_past()
             && std::mem::replace(&mut self.seen.files, session.files().revision()) != self.seen.files

@@ -34,6 +34,10 @@ impl Panels {
         Ok(if chosen == 0 { Self::ALL } else { Self(chosen) })
     }
 
+    pub fn with(self, part: Part, is_shown: bool) -> Self {
+        Self(self.0 & !(1 << part as u8) | u8::from(is_shown) << part as u8)
+    }
+
     pub fn has(self, part: Part) -> bool {
         self.0 & 1 << part as u8 != 0
     }

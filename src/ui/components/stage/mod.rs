@@ -40,6 +40,9 @@ pub struct StageProps {
     #[prop_or_default]
     pub concern: Option<Shared<Concern>>,
     pub now: Time,
+    /// How to group the pods until the user chooses.
+    #[prop_or_default]
+    pub by_node: bool,
     pub dispatch: Dispatch,
 }
 
@@ -48,7 +51,8 @@ pub fn Stage(props: &StageProps) -> Html {
     use_language();
     let node = use_node_ref();
     use_motion(&node);
-    let by_node = use_state(|| false);
+    let grouping = use_state(|| None);
+    let by_node = grouping.unwrap_or(props.by_node);
     let all = sections(&props.scene);
 
     // A client pod or a stray Service is no reason to shrink the one application on the stage.
@@ -56,8 +60,8 @@ pub fn Stage(props: &StageProps) -> Html {
     let applications = all.iter().filter(|section| is_application(section)).count();
     let is_compact = |section| applications > usize::from(is_application(section));
     let mut shown = all.iter().take(MAX_SECTIONS).map(|section| section_card(props, section, is_compact(section)));
-    let layout = if *by_node { nodes::fleet(props) } else { div("sections").children(&mut shown) };
-    let more = (all.len() > MAX_SECTIONS && !*by_node).then(|| {
+    let layout = if by_node { nodes::fleet(props) } else { div("sections").children(&mut shown) };
+    let more = (all.len() > MAX_SECTIONS && !by_node).then(|| {
         tag("p", "hint")
             .text(&say_with("{} more are not drawn. kubectl get lists them all.", &[&(all.len() - MAX_SECTIONS)]))
     });
@@ -67,9 +71,13 @@ pub fn Stage(props: &StageProps) -> Html {
         .html(html! { <Forwards /> })
         .child(layout)
         .maybe(more)
-        .maybe((all.is_empty() && !*by_node).then(|| empty_cluster(&props.dispatch)));
+        .maybe((all.is_empty() && !by_node).then(|| empty_cluster(&props.dispatch)));
     let content = content.maybe(claims::unused(props)).maybe(not_simulated(props)).child(passing("ghosts"));
-    div("scrolls").child(content).child(legend(!all.is_empty())).child(nodes::switch(&by_node)).into()
+    div("scrolls")
+        .child(content)
+        .child(legend(!all.is_empty()))
+        .child(nodes::switch(by_node, &grouping.setter()))
+        .into()
 }
 
 pub fn has_countdown(scene: &Scene) -> bool {

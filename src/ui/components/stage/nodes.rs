@@ -4,7 +4,7 @@ use rollout_lab::api::Quantity;
 use rollout_lab::cluster::scene::{GroupView, NodeView, PodView, WorkloadView};
 use rollout_lab::words::{say, say_with};
 use web_sys::Event;
-use yew::UseStateHandle;
+use yew::UseStateSetter;
 use yew::virtual_dom::ListenerKind;
 
 use super::workload::{is_retired, move_focus, short_images};
@@ -17,11 +17,11 @@ const MAX_KEYS: usize = 12;
 
 type Group<'a> = (&'a WorkloadView, &'a GroupView);
 
-pub fn switch(by_node: &UseStateHandle<bool>) -> Tag {
+pub fn switch(by_node: bool, choose: &UseStateSetter<Option<bool>>) -> Tag {
     let choice = |label: &str, is_node: bool| {
-        let setter = by_node.setter();
-        let button = tag("button", "").state("aria-pressed", **by_node == is_node).text(label);
-        button.on(ListenerKind::onclick, move |_: &Event| setter.set(is_node))
+        let setter = choose.clone();
+        let button = tag("button", "").state("aria-pressed", by_node == is_node).text(label);
+        button.on(ListenerKind::onclick, move |_: &Event| setter.set(Some(is_node)))
     };
     let choices = div("segments").child(choice(say("ReplicaSet"), false)).child(choice(say("Node"), true));
     div("row grouping").attr("role", "group").attr("aria-label", say("Group by")).text(say("Group by")).child(choices)

@@ -44,8 +44,8 @@ pub fn timeline(state: &State, dispatch: &Dispatch) -> Tag {
     let panel = div("controls").child(controls(state, dispatch)).child(status(state, session, dispatch));
     tag("footer", "timeline")
         .attr("aria-label", say("Timeline"))
-        .maybe(state.panels.has(Part::Controls).then(|| panel.child(remark(state, session, dispatch))))
-        .maybe(state.panels.has(Part::Timeline).then(|| charts.child(scrubber)))
+        .maybe(state.shown_panels().has(Part::Controls).then(|| panel.child(remark(state, session, dispatch))))
+        .maybe(state.shown_panels().has(Part::Timeline).then(|| charts.child(scrubber)))
 }
 
 fn controls(state: &State, dispatch: &Dispatch) -> Tag {

@@ -1,0 +1,94 @@
+// Fetches lessons and hears a clicker. src/ui/hooks/classroom.rs is the other side.
+import { fetchUpTo } from "./fetching";
+import { loadAsset, loadEverything } from "./loader";
+
+/** Takes a lesson's bytes, or why there are none. */
+type Receive = (name: string, content: ArrayBuffer | string) => void;
+
+const BUILT_IN = /^[a-z0-9-]+$/;
+/** Where the other keys already mean something. */
+const BUSY = "input, textarea, select, dialog *, [contenteditable], [data-pod]";
+
+let sheet: Promise<CSSStyleSheet> | undefined;
+
+const causeOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+const builtIn = (name: string, language: string) =>
+  loadAsset(`lessons/${language}/${name}.md`).catch(() => loadAsset(`lessons/en/${name}.md`));
+
+export class Classroom {
+  readonly #element: HTMLElement;
+  readonly #isStandalone: boolean;
+  #wanted?: string;
+  #presenting?: AbortController;
+
+  constructor(element: HTMLElement, isStandalone: boolean) {
+    this.#element = element;
+    this.#isStandalone = isStandalone;
+  }
+
+  fetch(name: string | undefined, language: string, maxBytes: number, receive: Receive) {
+    this.#wanted = name;
+    this.#showInAddress("lesson", name);
+    if (name === undefined) return;
+    const read = async () =>
+      BUILT_IN.test(name) ? (await builtIn(name, language)).arrayBuffer() : fetchUpTo(name, maxBytes);
+    this.#deliver(name, read(), (...lesson) => this.#wanted === name && receive(...lesson));
+  }
+
+  pickFile(maxBytes: number, receive: Receive) {
+    const picker = Object.assign(document.createElement("input"), { type: "file", accept: ".md,.markdown,.txt" });
+    picker.addEventListener("change", () => {
+      for (const file of picker.files ?? [])
+        this.#deliver(file.name, file.slice(0, maxBytes + 1).arrayBuffer(), receive);
+    });
+    picker.click();
+  }
+
+  async list(language: string, receive: (names: string[], texts: string[]) => void, refuse: Receive) {
+    try {
+      const [index] = await Promise.all([loadAsset("lessons/index.txt"), this.#prepare()]);
+      const names = (await index.text()).match(/\S+/g) ?? [];
+      receive(names, await Promise.all(names.map(async (name) => (await builtIn(name, language)).text())));
+    } catch (error) {
+      refuse("index.txt", causeOf(error));
+    }
+  }
+
+  /** `press` tells whether a key meant anything. Without it, the presentation ends. */
+  async present(press?: (code: string) => boolean) {
+    this.#presenting?.abort();
+    this.#presenting = new AbortController();
+    const { signal } = this.#presenting;
+    this.#showInAddress("present", press && "");
+    await this.#prepare();
+    if (signal.aborted) return;
+    this.#element.toggleAttribute("presenting", Boolean(press));
+    const hear = (event: KeyboardEvent) => {
+      const isBusy = (event.composedPath()[0] as Element).matches?.(BUSY) && !event.code.startsWith("Page");
+      if (isBusy || event.ctrlKey || event.metaKey || event.altKey || !press?.(event.code)) return;
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    if (press) addEventListener("keydown", hear, { capture: true, signal });
+  }
+
+  async #deliver(name: string, content: Promise<ArrayBuffer>, receive: Receive) {
+    receive(name, await Promise.all([content, this.#prepare()]).then(([bytes]) => bytes, causeOf));
+  }
+
+  async #prepare() {
+    sheet ??= loadAsset("classroom.css").then(async (styles) => new CSSStyleSheet().replace(await styles.text()));
+    const [styles] = await Promise.all([sheet, loadEverything()]);
+    const adopted = this.#element.shadowRoot?.adoptedStyleSheets;
+    if (!adopted?.includes(styles)) adopted?.push(styles);
+  }
+
+  /** So that a reload, or the address passed to a class, opens the same. */
+  #showInAddress(option: string, value?: string) {
+    if (!this.#isStandalone) return;
+    const address = new URL(location.href);
+    if (value === undefined) address.searchParams.delete(option);
+    else address.searchParams.set(option, value);
+    history.replaceState(null, "", address);
+  }
+}
