@@ -1,11 +1,11 @@
 //! Finds the command that a name stands for, and runs those that act on the shell itself.
 
-use super::process::{Frame, Id, Process, Program, Streams, Task};
+use super::process::{Frame, Process, Program, Streams, Task};
 use super::{Halt, Runner, Step};
 use crate::manifest::time::{HOUR, MINUTE, SECOND, Time};
 use crate::shell::limits::{BYTES_PER_STEP, not_simulated};
 use crate::shell::scope::Scope;
-use crate::shell::syntax::{clean, name_length};
+use crate::shell::syntax::clean;
 use crate::shell::utilities::{Call, Started, program_name, read_file};
 use crate::shell::{Io, Stream, normal_path};
 
@@ -13,7 +13,7 @@ pub const BUILTINS: &str = ". alias ash bash break cd continue env eval exec exi
     read return set sh shift sleep source timeout trap unset wait watch";
 
 /// A builtin's status, or none if it left frames that will give one. `Halt::Fatal` fails only the builtin.
-type Outcome = Result<Option<i32>, Halt>;
+pub(super) type Outcome = Result<Option<i32>, Halt>;
 
 impl Runner<'_> {
     pub(super) fn invoke(&mut self, argv: &[String]) -> Step {
@@ -72,13 +72,15 @@ impl Runner<'_> {
             "exit" => return Err(Halt::Exit(number(status)? as u8 as i32)),
             "return" => return self.leave_function(number(status)? as u8 as i32),
             "break" | "continue" => {
-                if let Some(depth) = self.loops().take(number(1)?.max(1) as usize).last() {
+                if let Some(depth) = self.loops().take(number(1)?.clamp(1, i32::MAX.into()) as usize).last() {
                     self.unwind(depth + usize::from(name == "continue"));
                 }
             }
             "shift" => {
                 let (count, arguments) = (number(1)?, &mut self.process.scope.arguments);
-                let Some(rest) = arguments.get(count as usize..) else { return Ok(Some(1)) };
+                let Some(rest) = usize::try_from(count).ok().and_then(|count| arguments.get(count..)) else {
+                    return Ok(Some(1));
+                };
                 *arguments = rest.to_vec();
             }
             "export" | "local" | "unset" => self.declare(name, arguments)?,
@@ -205,73 +207,6 @@ impl Runner<'_> {
         Ok(Some(status))
     }
 
-    fn declare(&mut self, builtin: &str, arguments: &[String]) -> Result<(), String> {
-        for argument in Call::parse("", arguments)?.operands {
-            let (name, value) =
-                argument.split_once('=').map_or((argument.as_str(), None), |(name, value)| (name, Some(value)));
-            if name.is_empty() || name_length(name) < name.len() {
-                return Err(format!("`{argument}': not a valid identifier"));
-            }
-            if builtin == "local" {
-                self.process.keep(name, true);
-            }
-            let variable = self.process.scope.entry(name);
-            variable.is_exported = builtin == "export";
-            variable.value = variable.value.take().filter(|_| builtin == "export");
-            if let Some(value) = value {
-                self.process.scope.set(name, value)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn run_with_environment(&mut self, arguments: &[String]) -> Step {
-        let operands = Call::parse("+", arguments)?.operands;
-        let (assignments, command) = operands.split_at(operands.iter().take_while(|text| text.contains('=')).count());
-        self.process.push_restore(None);
-        for (name, value) in assignments.iter().filter_map(|text| text.split_once('=')) {
-            self.process.keep(name, false);
-            self.process.scope.set(name, value)?.is_exported = true;
-        }
-        self.process.frames.push(Frame::Invoke(if command.is_empty() {
-            vec!["printenv".into()]
-        } else {
-            command.to_vec()
-        }));
-        Ok(())
-    }
-
-    fn print_environment(&mut self, names: &[String]) -> Outcome {
-        let exported = self.process.scope.variables.iter().filter(|variable| variable.is_exported);
-        let pairs = exported.filter_map(|variable| Some((&*variable.name, variable.value.as_deref()?)));
-        let (mut printed, mut status) = (Io::default(), 0);
-        for wanted in names {
-            match pairs.clone().find(|(name, _)| name == wanted) {
-                Some((_, value)) => printed.println(value),
-                None => status = 1,
-            }
-        }
-        pairs.filter(|_| names.is_empty()).for_each(|(name, value)| printed.println(&format!("{name}={value}")));
-        self.forward(printed)?;
-        Ok(Some(status))
-    }
-
-    fn set_trap(&mut self, arguments: &[String]) {
-        let Some((handler, signals)) = arguments.split_first() else { return };
-        for signal in signals {
-            let signal = signal.to_ascii_uppercase();
-            let signal = match signal.strip_prefix("SIG").unwrap_or(&signal) {
-                "0" => "EXIT",
-                "15" => "TERM",
-                name => name,
-            };
-            self.process.traps.retain(|trap| trap.0 != signal);
-            if handler != "-" {
-                self.process.traps.push((signal.into(), handler.clone()));
-            }
-        }
-    }
-
     fn change_folder(&mut self, name: &str) -> Result<(), String> {
         let path = self.process.scope.path(name);
         if !self.host.is_container() && !normal_path(&path).is_empty() {
@@ -280,46 +215,6 @@ impl Runner<'_> {
         self.host.files().list(&path).ok_or_else(|| format!("can't cd to {name}: No such file or directory"))?;
         self.process.scope.folder = normal_path(&path).trim_start_matches("..").into();
         Ok(())
-    }
-
-    /// A process id, or `%N` for the Nth background job that is still running.
-    fn job_id(&self, text: &str) -> Result<Id, String> {
-        let mut running = self.process.children.iter().filter(|child| child.status.is_none()).map(|child| child.id);
-        let id = match text.strip_prefix('%') {
-            Some("" | "%" | "+") => running.next_back(),
-            Some(number) => number.parse::<usize>().ok().and_then(|number| running.nth(number.checked_sub(1)?)),
-            None => text.parse::<usize>().ok().map(|id| id as Id),
-        };
-        id.ok_or_else(|| format!("{text}: no such job"))
-    }
-
-    fn kill(&mut self, arguments: &[String]) -> Outcome {
-        if let (true, [signal @ .., target]) = (self.host.is_container(), arguments)
-            && target == "1"
-            && self.process.children.iter().all(|child| child.id != 1)
-        {
-            // From inside its container, process 1 gets only the signals that it has a handler for.
-            if signal.last().is_none_or(|name| name.ends_with("TERM") || name.ends_with("15")) {
-                self.host.terminate_first_process();
-            }
-            return Ok(Some(0));
-        }
-        let only_asks = arguments.first().is_some_and(|signal| signal == "-0");
-        let ids: Result<Vec<Id>, _> =
-            arguments.iter().filter(|text| !text.starts_with('-')).map(|text| self.job_id(text)).collect();
-        for id in ids? {
-            let Some(child) = self.process.children.iter_mut().find(|child| child.id == id) else {
-                return Err(not_simulated("a signal to anything but this shell's background jobs").into());
-            };
-            if child.status.is_some() {
-                return Err(format!("({id}) - No such process").into());
-            }
-            if !only_asks {
-                child.status = Some(143);
-                self.kill_tree(id);
-            }
-        }
-        Ok(Some(0))
     }
 }
 

@@ -2,8 +2,10 @@
 
 mod builtins;
 mod control;
+mod environment;
 mod jobs;
 mod process;
+mod signals;
 mod streams;
 mod tasks;
 

@@ -1,21 +1,22 @@
-//! The small programs: their table, their flags, and how they get their input.
+//! The small programs: their table, and how they get their input.
 
 mod awk;
 mod date;
 mod files;
+mod flags;
 mod grep;
 mod print;
 mod regex;
 mod sed;
 mod test;
 mod text;
+mod trial;
 
 pub use files::read_file;
 
 use super::limits::{MAX_BYTES, TOO_LARGE, not_simulated};
 use super::scope::Scope;
-use super::{Host, Io, MemoryFiles, Poll, ProgramId, Stream};
-use crate::manifest::time::Time;
+use super::{Host, Io, Stream};
 
 /// How a utility takes its input.
 #[derive(Clone, Copy, PartialEq, Default)]
@@ -78,9 +79,6 @@ static UTILITIES: [Utility; 32] = [
     utility("xargs", "+rn:I:", Reads::Everything, text::xargs),
 ];
 
-const LONG_FLAGS: [(&str, &str); 5] =
-    [("--decode", "-d"), ("--ignore-case", "-i"), ("--line-buffered", "-"), ("--color", "-"), ("--color=auto", "-")];
-
 pub fn names() -> impl Iterator<Item = &'static str> {
     UTILITIES.iter().map(|utility| utility.name)
 }
@@ -139,43 +137,6 @@ pub enum Started {
 }
 
 impl Call {
-    pub fn parse(known: &str, arguments: &[String]) -> Result<Call, String> {
-        let mut call = Call::default();
-        let mut are_flags_over = known == "*";
-        let mut arguments = arguments.iter();
-        while let Some(argument) = arguments.next() {
-            if are_flags_over || !argument.starts_with('-') || argument == "-" {
-                call.operands.push(argument.clone());
-                are_flags_over |= known.starts_with('+');
-                continue;
-            }
-            are_flags_over = argument == "--";
-            let short = LONG_FLAGS.iter().find(|(long, _)| long == argument).map_or(argument.as_str(), |flag| flag.1);
-            let mut letters = if are_flags_over { "" } else { &short[1..] }.chars();
-            if known.starts_with('#') && letters.as_str().parse::<usize>().is_ok() {
-                call.flags.push(('n', letters.as_str().into()));
-                continue;
-            }
-            while let Some(letter) = letters.next() {
-                let position = known.find(letter).filter(|_| letter.is_ascii_alphanumeric());
-                let position = position.ok_or_else(|| not_simulated(&format!("the option {argument}")))?;
-                if !known[position + 1..].starts_with(':') {
-                    call.flags.push((letter, String::new()));
-                    continue;
-                }
-                let value = if letters.as_str().is_empty() {
-                    arguments.next().map(String::as_str)
-                } else {
-                    Some(letters.as_str())
-                };
-                call.flags
-                    .push((letter, value.ok_or_else(|| format!("option requires an argument -- '{letter}'"))?.into()));
-                break;
-            }
-        }
-        Ok(call)
-    }
-
     fn prepare(index: usize, arguments: &[String]) -> Result<Call, String> {
         let Utility { name, flags, reads, .. } = UTILITIES[index];
         let mut call = Call { index, reads, ..Call::parse(flags, arguments)? };
@@ -191,17 +152,6 @@ impl Call {
             return Err(not_simulated("- among other files"));
         }
         Ok(call)
-    }
-
-    /// Whether there is such a utility, and it takes these arguments.
-    pub fn accepts(name: &str, arguments: &[String]) -> bool {
-        let Some(Ok(mut call)) = names().position(|known| known == name).map(|index| Call::prepare(index, arguments))
-        else {
-            return false;
-        };
-        let host = &mut Nowhere(MemoryFiles::default());
-        let outcome = call.run(b"", false, "", host, &Scope::default(), &mut Io::default());
-        !outcome.is_err_and(|message| message.ends_with(&not_simulated("")))
     }
 
     /// Runs a utility as far as it goes without standard input, and tells how many bytes of files that read.
@@ -300,22 +250,6 @@ impl Call {
             _ => Started::Done(failure.or(best).unwrap_or(0)),
         }
     }
-
-    fn has(&self, flag: char) -> bool {
-        self.value(flag).is_some()
-    }
-
-    pub fn value(&self, flag: char) -> Option<&str> {
-        self.flags.iter().rfind(|found| found.0 == flag).map(|found| found.1.as_str())
-    }
-
-    fn values(&self, flag: char) -> Vec<&str> {
-        self.flags.iter().filter(|found| found.0 == flag).map(|found| found.1.as_str()).collect()
-    }
-
-    fn number(&self, flag: char) -> Result<Option<usize>, String> {
-        self.value(flag).map(count).transpose()
-    }
 }
 
 /// A whole number. It is cut off where 32 bits would, so that every platform agrees.
@@ -339,31 +273,4 @@ impl<'a> Run<'a> {
     fn write(&mut self, bytes: &[u8]) {
         self.io.write(Stream::Out, bytes);
     }
-}
-
-/// Where a utility can be tried without effect.
-struct Nowhere(MemoryFiles);
-
-impl Host for Nowhere {
-    fn now(&self) -> Time {
-        0
-    }
-
-    fn files(&mut self) -> &mut dyn super::Files {
-        &mut self.0
-    }
-
-    fn is_container(&self) -> bool {
-        true
-    }
-
-    fn start(&mut self, _: &[String]) -> Option<ProgramId> {
-        None
-    }
-
-    fn poll(&mut self, _: ProgramId, _: &mut Io) -> Poll {
-        Poll::Done(1)
-    }
-
-    fn cancel(&mut self, _: ProgramId) {}
 }
