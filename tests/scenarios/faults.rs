@@ -57,6 +57,9 @@ fn pods_past_110_a_node_wait_for_another_node() {
 fn what_is_past_a_limit_is_refused_and_changes_nothing() {
     let mut session = probed();
     assert_has(&session.fails("kubectl scale deployment web --replicas=2000000000"), &["at most 250000 pods"]);
+    let set = "{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {replicas: 30001,
+        selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}}";
+    assert_has(&session.fails(&crate::apply(set)), &["at most 30000 pods"]);
     assert_has(&session.fails("lab node add 5098"), &["at most 5100 nodes"]);
     assert_eq!(session.ok("sleep 5; kubectl get pods,nodes -o name | wc -l"), "5\n");
 }

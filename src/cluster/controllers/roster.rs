@@ -186,7 +186,9 @@ impl Cluster {
             return false;
         }
         let template = self.pod_template_with(owner, prefix, template);
-        let outcome = self.create_from_template(&self.store[owner].name.clone(), &template, None);
+        let name = self.store[owner].name.clone();
+        let outcome =
+            self.check_new_member(owner, prefix).and_then(|()| self.create_from_template(&name, &template, None));
         if let Ok(pod) = outcome {
             self.record(owner, Note::normal("SuccessfulCreate", "Created pod: {}", self.store[pod].name.name().into()));
             self.explain_move(owner, pod, why);

@@ -9,6 +9,8 @@ use crate::cluster::store::Id;
 use crate::manifest::json::{Json, object};
 
 pub const MAX_PODS: u32 = 250_000;
+/// Of one StatefulSet or Job, whose pods each have a document of their own and so take six times the memory.
+const MAX_MEMBERS: u32 = 30_000;
 /// How the name of the volume with the service account's token begins.
 pub const TOKEN_VOLUME: &str = "kube-api-access-";
 const TOKEN_PATH: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
@@ -31,10 +33,19 @@ pub fn admit(cluster: &Cluster, document: &mut Value, old: Option<Id>) -> Result
 }
 
 pub fn refuse_too_many(kind: &Kind, document: &Value) -> Result<(), ApiError> {
-    if document.at("spec.replicas").int() <= MAX_PODS.into() {
+    let (replicas, name) = (document.at("spec.replicas").int(), document.at("metadata.name").text());
+    if kind == kinds::STATEFUL_SET {
+        return refuse_too_many_members(kind, name, replicas);
+    }
+    if replicas <= MAX_PODS.into() { Ok(()) } else { Err(too_many(kind, name)) }
+}
+
+fn refuse_too_many_members(kind: &Kind, name: &str, pods: i64) -> Result<(), ApiError> {
+    if pods <= MAX_MEMBERS.into() {
         return Ok(());
     }
-    Err(too_many(kind, document.at("metadata.name").text()))
+    let why = format!("Rollout Lab holds at most {MAX_MEMBERS} pods of one StatefulSet or Job");
+    Err(ApiError::forbidden(kind, name, &why))
 }
 
 fn too_many(kind: &Kind, name: &str) -> ApiError {
@@ -42,6 +53,12 @@ fn too_many(kind: &Kind, name: &str) -> ApiError {
 }
 
 impl Cluster {
+    /// Finished pods count too, since they stay.
+    pub(in crate::cluster) fn check_new_member(&self, owner: Id, prefix: &str) -> Result<(), ApiError> {
+        let members: u32 = self.rosters[owner].tallies.iter().map(|tally| tally.1).sum();
+        refuse_too_many_members(kinds::POD, prefix, i64::from(members) + 1)
+    }
+
     /// A pod that names no pull secrets gets those of its service account.
     pub(super) fn add_pull_secrets(&self, namespace: &str, spec: &mut Value) {
         let account = self.store.find(kinds::SERVICE_ACCOUNT, namespace, spec["serviceAccountName"].text());
