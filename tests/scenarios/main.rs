@@ -6,8 +6,6 @@ mod faults;
 mod nodes;
 mod probes;
 mod profiles;
-mod random;
-mod random_workloads;
 mod releases;
 mod storage;
 mod traffic;

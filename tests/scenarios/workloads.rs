@@ -106,3 +106,28 @@ fn why_explains_jobs_cron_jobs_and_quotas() {
         &["exceeded quota", "Change spec.hard in resourcequota/team"],
     );
 }
+
+#[test]
+fn a_pod_of_a_stateful_set_without_a_service_name_can_be_changed() {
+    started("StatefulSet", "", "", "").ok("kubectl label pod app-0 a=b");
+}
+
+#[test]
+fn a_deleted_revision_comes_back_with_the_hash_that_its_pods_have() {
+    let mut session = started("DaemonSet", "", "", "");
+    session
+        .ok("kubectl patch ds app -p 'spec: {template: {spec: {hostNetwork: true}}}'; kubectl rollout status ds/app");
+    let before = session.ok("kubectl get pods -o name");
+    session
+        .ok("kubectl delete controllerrevisions --all; sleep 9; kubectl patch ds app -p 'spec: {minReadySeconds: 1}'");
+    assert_eq!(session.ok("sleep 30; kubectl get pods -o name"), before);
+}
+
+#[test]
+fn an_object_that_gains_an_owner_in_foreground_deletion_is_collected() {
+    let mut session = started("StatefulSet", "", "", "lifecycle: {preStop: {sleep: {seconds: 9}}}");
+    session.ok(r#"UID=$(kubectl get sts app -o jsonpath='{.metadata.uid}'); kubectl create configmap late
+        kubectl delete sts app --cascade=foreground --wait=false
+        kubectl patch cm late -p "metadata: {ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: app, uid: '$UID'}]}""#);
+    assert_eq!(session.ok("sleep 30; kubectl get sts/app cm/late --ignore-not-found"), "");
+}

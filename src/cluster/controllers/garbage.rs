@@ -11,10 +11,10 @@ impl Cluster {
         self.clock.after(delays::CONTROLLER, Timer::Collect(owner));
     }
 
-    /// An object that names an owner which does not exist is garbage from the start.
+    /// An object that names an owner which is gone or going is garbage from the start.
     pub(in crate::cluster) fn check_owners(&mut self, id: Id) {
         for &owner in &self.store[id].content.clone().owners {
-            if self.store.get(owner).is_none() {
+            if self.cascade_of(owner).is_some() {
                 self.collect_soon(owner);
             }
         }

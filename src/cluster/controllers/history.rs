@@ -126,7 +126,13 @@ impl Cluster {
         let is_free =
             |hash: &String| self.store.find(kinds::CONTROLLER_REVISION, namespace, &name_with(hash)).is_none();
         let mut template = object.spec()["template"].clone();
-        let hash = (0..).map(|collisions| name_hash(&template, collisions)).find(is_free).unwrap_or_default();
+        // Hashes depend on what they collided with, and pods keep theirs even if someone deletes the revision.
+        let known = &self.rosters[owner].history.revisions;
+        let same = known.iter().filter(|old| old.template == template);
+        let earlier = same.filter_map(|old| old.label.rsplit('-').next()).map(str::to_owned);
+        let fresh = (0..).map(|collisions| name_hash(&template, collisions));
+        let unused = fresh.filter(|hash| known.iter().all(|old| !old.label.ends_with(hash)));
+        let hash = earlier.chain(unused).find(is_free).unwrap_or_default();
         let mut labels = template.at("metadata.labels").clone();
         let label = if object.kind == kinds::DAEMON_SET { POD_REVISION } else { "controller.kubernetes.io/hash" };
         labels.put(label, hash.as_str().into());

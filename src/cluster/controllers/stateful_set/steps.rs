@@ -8,7 +8,7 @@ use crate::cluster::controllers::moves::{Hold, Move};
 use crate::cluster::controllers::replica_set::BURST;
 use crate::cluster::events::Note;
 use crate::cluster::store::{Id, Index};
-use crate::manifest::json::Json;
+use crate::manifest::json::{Json, omit_empty};
 
 /// The pods of an index whose ordinals are at least `start` and below `end`.
 fn within(index: &Index, start: u32, end: u32) -> impl DoubleEndedIterator<Item = Id> {
@@ -68,7 +68,7 @@ impl Cluster {
         labels.put("apps.kubernetes.io/pod-index", ordinal.to_string().into());
         let spec = template.slot("spec");
         spec.put("hostname", name.as_str().into());
-        spec.put("subdomain", set.spec()["serviceName"].clone());
+        spec.put("subdomain", omit_empty(set.spec()["serviceName"].clone()));
         self.add_claim_volumes(id, &name, spec);
         let template = self.pod_template(id, &template);
         let outcome =
