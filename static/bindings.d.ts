@@ -1,9 +1,17 @@
 // What src/ui/ exports through wasm-bindgen. The build supplies the module itself.
 declare module "bindings" {
-  export default function init(options: { module_or_path: Promise<Response> }): Promise<WebAssembly.Exports>;
-  /** Added by build/bundle.js: `supply` is asked for each module of imports that is not wasm-bindgen's own. */
-  export function supplyImports(supply: (name: string) => WebAssembly.ModuleImports): void;
+  /**
+   * Starts a new engine, which the other exports then belong to (see build/bindings.js). `supply` is asked for each
+   * module of imports that is not wasm-bindgen's own, and the bindings call what `guard` makes of the exports.
+   */
+  export function instantiate(
+    source: WebAssembly.Module | Promise<Response>,
+    supply: (name: string) => WebAssembly.ModuleImports,
+    guard: (exports: WebAssembly.Exports) => object,
+  ): Promise<WebAssembly.WebAssemblyInstantiatedSource>;
 
+  export function decodeFile(bytes: Uint8Array): string;
+  export function rescuedScript(fields: string[]): string;
   export function installDescriptions(text: string): void;
 
   export class MountedLab {
@@ -33,3 +41,7 @@ declare module "bindings" {
 declare const STYLES: string;
 /** static/styles/code.css, bundled. */
 declare const EDITOR_STYLES: string;
+/** static/styles/tutorial.css, bundled. */
+declare const TUTORIAL_STYLES: string;
+/** static/styles/recovery.css, bundled. */
+declare const RECOVERY_STYLES: string;

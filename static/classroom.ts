@@ -72,6 +72,12 @@ export class Classroom {
     if (press) addEventListener("keydown", hear, { capture: true, signal });
   }
 
+  /** The lab is gone, so the page gets its keys and its window back. */
+  close() {
+    this.#presenting?.abort();
+    this.#element.removeAttribute("presenting");
+  }
+
   async #deliver(name: string, content: Promise<ArrayBuffer>, receive: Receive) {
     receive(name, await Promise.all([content, this.#prepare()]).then(([bytes]) => bytes, causeOf));
   }

@@ -1,23 +1,30 @@
 // What an element lends to its lab. src/ui/host.rs is the other side.
-import type { Assistant } from "bindings";
+import { type Assistant, decodeFile, rescuedScript } from "bindings";
+import { locate } from "./assets";
+import { Bridge } from "./bridge";
 import { Classroom } from "./classroom";
 import { LazyEditor } from "./editor/lazy";
+import { fetchUpTo } from "./fetching";
 import { afterPaint, loadEngine, loadEverything } from "./loader";
 import { SavedSessions } from "./storage";
 import { loadLanguages, Words } from "./words";
 
 export class Host {
   readonly storage: SavedSessions;
+  readonly bridge: Bridge;
+  readonly locate = locate;
   readonly classroom: Classroom;
   readonly words = new Words();
   readonly #element: HTMLElement;
   /** Only a lab that is the whole page may use the page's URL and storage. */
   readonly #isStandalone: boolean;
 
-  constructor(element: HTMLElement) {
+  constructor(element: HTMLElement, closed: AbortSignal) {
     this.#element = element;
     this.#isStandalone = element.hasAttribute("standalone");
+    this.bridge = new Bridge(element);
     this.classroom = new Classroom(element, this.#isStandalone);
+    closed.addEventListener("abort", () => this.classroom.close());
     this.storage = new SavedSessions(this.#isStandalone, this.words);
   }
 
@@ -27,9 +34,29 @@ export class Host {
     afterPaint().then(loadEngine).then(loadRest).then(callback, callback);
   }
 
-  option(name: string) {
-    const query = new URLSearchParams(this.#isStandalone ? location.search : "");
+  /** In embed.html, the address stands for the attributes. */
+  option(name: string): string | null {
+    const isFramed = this.#element.hasAttribute("framed");
+    if (isFramed && name === "src" && location.hash) return location.hash;
+    if (name === "paused" && this.#given("autoplay", isFramed) === "false") return "";
+    const value = this.#given(name, isFramed);
+    return value === "false" ? null : value;
+  }
+
+  #given(name: string, isFramed: boolean) {
+    const query = new URLSearchParams(this.#isStandalone || isFramed ? location.search : "");
     return query.get(name) ?? this.#element.getAttribute(name);
+  }
+
+  async fetchText(address: string, maxBytes: number) {
+    const [bytes] = await Promise.all([fetchUpTo(address, maxBytes), loadEngine()]);
+    if (bytes.byteLength > maxBytes) throw new Error(`${address} is over the limit of ${maxBytes >> 20} MiB`);
+    return decodeFile(new Uint8Array(bytes));
+  }
+
+  async rescuedScript(fields: string[]) {
+    await loadEngine();
+    return rescuedScript(fields);
   }
 
   load(key: string) {
@@ -62,28 +89,31 @@ export class Host {
 
   /** A lab inside someone's page links to the full playground, which is beside its script. */
   address() {
-    return this.#isStandalone ? location.href.replace(/[?#].*/, "") : new URL(".", import.meta.url).href;
+    return this.#isStandalone ? location.href.replace(/[?#].*/, "") : locate(".");
   }
 
   async copy(text: string, click: Event) {
     const button = click.target as Element;
     const label = button.firstChild as Text;
+    const [copied, manual] = [this.words.say("Copied"), this.words.say("Select it to copy")];
+    const wording = label.data;
     try {
       await navigator.clipboard.writeText(text);
-      label.data = this.words.say("Copied");
+      label.data = copied;
     } catch {
-      label.data = this.words.say("Select it to copy");
+      label.data = manual;
     }
     // Whatever is done next may change the link.
-    const restore = () => label.replaceData(0, label.length, this.words.say("Copy link"));
-    button.addEventListener("blur", restore, { once: true });
+    const restore = () => label.replaceData(0, label.length, wording);
+    if (wording !== copied && wording !== manual) button.addEventListener("blur", restore, { once: true });
   }
 
   /** The playground's own page has no say in its language, and follows the lab. */
   async chooseLanguage(picked?: string) {
-    const around = this.#isStandalone ? null : this.#element.closest("[lang]")?.getAttribute("lang");
+    const isWholePage = this.#element.matches("[standalone], [framed]");
+    const around = isWholePage ? null : this.#element.closest("[lang]")?.getAttribute("lang");
     await this.words.choose(picked, this.option("lang"), around, this.load("lang"));
-    if (this.#isStandalone) document.documentElement.lang = this.words.code;
+    if (isWholePage) document.documentElement.lang = this.words.code;
   }
 
   switchLanguage(code: string) {
@@ -101,13 +131,14 @@ export class Host {
   }
 
   toggleTheme() {
-    const preferred = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+    const around = this.#element.shadowRoot?.querySelector<HTMLElement>(".frame")?.dataset.page;
+    const preferred = around || (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
     const theme = (this.#element.getAttribute("theme") ?? preferred) === "dark" ? "light" : "dark";
     this.#element.setAttribute("theme", theme);
     this.save("theme", theme);
   }
 
   openEditor(parent: HTMLElement, assistant: Assistant) {
-    return new LazyEditor(parent, assistant, this.words);
+    return new LazyEditor(parent, assistant, this.words, this.option("readonly") !== null);
   }
 }

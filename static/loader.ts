@@ -1,10 +1,9 @@
-// The one place that knows where the lab's files are: beside this script, wherever it is served from.
+// Loads the engine, which all the labs of a page share, and loads it anew after a trap.
 //
 // The engine may come in two parts (see build/split.js). The first draws the opening scene. For every other function
 // it imports a placeholder, under the name of the file with the rest, which then overwrites them in the first's tables.
-import init, { installDescriptions, supplyImports } from "bindings";
-
-const locate = (name: string) => new URL(name, import.meta.url);
+import { installDescriptions, instantiate } from "bindings";
+import { fetchAsset, locate } from "./assets";
 
 function notLoaded(name: string, status?: number) {
   return new Error(`${name} could not be loaded (${status ? `status ${status}` : "no answer"})`);
@@ -12,7 +11,7 @@ function notLoaded(name: string, status?: number) {
 
 /** Fetches one of the lab's own files. */
 export async function loadAsset(name: string, signal?: AbortSignal): Promise<Response> {
-  const response = await fetch(locate(name), { signal }).catch(() => undefined);
+  const response = await fetchAsset(name, signal).catch(() => undefined);
   if (!response?.ok) throw notLoaded(name, response?.status);
   return response;
 }
@@ -38,8 +37,43 @@ let missing: string | undefined;
 /** Ends the background download when a blocking one has overtaken it, with the error if that one failed. */
 const overtaken = new AbortController();
 
+/** What has been downloaded, for starting again without a network. */
+const cached: { first?: WebAssembly.Module; rest?: WebAssembly.Module; fields?: string } = {};
+const loads = new Map<unknown, Promise<void>>();
+
+/** Has a `trap` event for each time that the engine stops. */
+export const engineEvents = new EventTarget();
+
+/**
+ * Rust here does not unwind, so whatever is thrown through the engine leaves its memory unsound. After that its
+ * functions do nothing, since timers and finalizers go on calling them.
+ */
+function guard(exports: WebAssembly.Exports) {
+  let hasStopped = false;
+  const stop = () => {
+    hasStopped = true;
+    loads.clear();
+    queueMicrotask(() => engineEvents.dispatchEvent(new Event("trap")));
+  };
+  const guarded =
+    (call: CallableFunction) =>
+    (...parameters: unknown[]) => {
+      try {
+        return hasStopped ? 0 : call(...parameters);
+      } catch (error) {
+        if (!hasStopped) stop();
+        throw error;
+      }
+    };
+  const entries = Object.entries(exports);
+  return Object.fromEntries(
+    entries.map(([name, value]) => [name, typeof value === "function" ? guarded(value) : value]),
+  );
+}
+
 function addRest(rest: WebAssembly.Module) {
   if (!missing) return;
+  cached.rest = rest;
   // The constants that only the rest uses are zeros until now (see build/late-data.js).
   for (const late of WebAssembly.Module.customSections(rest, "late")) {
     const memory = new Uint8Array((first.memory as WebAssembly.Memory).buffer, new DataView(late).getUint32(0, true));
@@ -76,9 +110,13 @@ function placeholders(file: string) {
   );
 }
 
+/** Once for each start of the engine. */
 function once(load: () => Promise<void>) {
-  let loading: Promise<void> | undefined;
-  return () => (loading ??= load());
+  return () => {
+    const loading = loads.get(load) ?? load();
+    loads.set(load, loading);
+    return loading;
+  };
 }
 
 /** Enough to draw a lab. Every lab on a page shares one download and one instance of the code. */
@@ -86,8 +124,10 @@ export const loadOpening = once(async () => {
   if (typeof WebAssembly !== "object") {
     throw new Error("it needs WebAssembly, which this browser lacks or has turned off");
   }
-  supplyImports(placeholders);
-  first = await init({ module_or_path: loadAsset("rollout-lab-web_bg.wasm") });
+  const source = cached.first ?? loadAsset("rollout-lab-web_bg.wasm");
+  const { instance, module } = await instantiate(source, placeholders, guard);
+  [first, cached.first] = [instance.exports, module];
+  if (cached.rest) addRest(cached.rest);
 });
 
 /** All of the engine's code. */
@@ -104,8 +144,9 @@ export const loadEngine = once(async () => {
 
 /** The engine, and the documentation of every field. */
 export const loadEverything = once(async () => {
-  const [response] = await Promise.all([loadAsset("fields.txt"), loadEngine()]);
-  installDescriptions(await response.text());
+  const loadFields = async () => cached.fields ?? (await loadAsset("fields.txt")).text();
+  [cached.fields] = await Promise.all([loadFields(), loadEngine()]);
+  installDescriptions(cached.fields);
 });
 
 /** What the first pod does not need waits for this. */

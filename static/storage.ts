@@ -166,7 +166,7 @@ export class SavedSessions {
   #startingKey(): string | undefined {
     const options = new URLSearchParams(location.search);
     if (stored(this.#ownKey())) return this.#ownKey();
-    return options.has("empty") || options.has("seed") ? undefined : keys("own")[0];
+    return ["empty", "seed", "src", "setup"].some((name) => options.has(name)) ? undefined : keys("own")[0];
   }
 
   /** Otherwise a reload would open the link again, in place of what has been made of it. */

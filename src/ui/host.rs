@@ -28,6 +28,9 @@ extern "C" {
     /// Where a link leads, without its fragment.
     #[wasm_bindgen(method)]
     pub fn address(this: &Host) -> String;
+    /// The URL of one of the lab's own files.
+    #[wasm_bindgen(method)]
+    pub fn locate(this: &Host, name: &str) -> String;
     /// Copies text, and says so on the button that was clicked.
     #[wasm_bindgen(method)]
     pub fn copy(this: &Host, text: &str, click: &Event);

@@ -1,6 +1,7 @@
 //! The page, and what JavaScript may call. It reaches the engine only through the library's public face.
 
 mod assistant;
+mod bridge;
 mod components;
 mod hooks;
 mod host;
@@ -23,6 +24,17 @@ fn main() {}
 #[wasm_bindgen(js_name = installDescriptions)]
 pub fn install_descriptions(text: String) {
     rollout_lab::advice::descriptions::install(text);
+}
+
+/// Takes a file as people save it: with a byte order mark, or in UTF-16.
+#[wasm_bindgen(js_name = decodeFile)]
+pub fn decode_file(bytes: &[u8]) -> String {
+    rollout_lab::manifest::yaml::decode_text(bytes)
+}
+
+#[wasm_bindgen(js_name = rescuedScript)]
+pub fn rescued_script(fields: Vec<String>) -> String {
+    state::embed::Rescued::read(&fields).script()
 }
 
 #[wasm_bindgen]

@@ -77,6 +77,11 @@ impl Tag {
         self
     }
 
+    pub fn checked(mut self, is_checked: bool) -> Self {
+        self.0.set_checked(is_checked);
+        self
+    }
+
     pub fn key(mut self, key: &str) -> Self {
         self.0.key = Some(key.into());
         self

@@ -1,9 +1,11 @@
 // Trunk's last step: bundles the element, its styles and wasm-bindgen's bindings into rollout-lab.js,
-// adds the languages and the field documentation and, when asked to, splits the wasm.
+// adds the languages and the field documentation, packs the offline file and, when asked to, splits the wasm.
 import { execFileSync, execSync } from "node:child_process";
-import { appendFileSync, copyFileSync, readdirSync, rmSync, statSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { restartable } from "./bindings.js";
+import { packedAssets, writeOfflineFile } from "./offline.js";
 import { split } from "./split.js";
 
 const site = process.env.TRUNK_STAGING_DIR;
@@ -18,23 +20,18 @@ async function styles(name) {
   return JSON.stringify(outputFiles[0]?.text);
 }
 
-// wasm-bindgen offers no way to give the module further imports, which a split one needs.
-appendFileSync(
-  bindings,
-  `export function supplyImports(supply) {
-    const imports = __wbg_get_imports();
-    __wbg_get_imports = () => new Proxy(imports, { get: (_, name) => (imports[name] ??= supply(name)) });
-  }`,
-);
-await build({
-  ...shared,
-  entryPoints: ["static/rollout-lab.ts"],
-  outdir: site,
-  format: "esm",
-  splitting: true,
-  alias: { bindings },
-  define: { STYLES: await styles("lab"), EDITOR_STYLES: await styles("code") },
-});
+writeFileSync(bindings, restartable(readFileSync(bindings, "utf8")));
+const define = {
+  STYLES: await styles("lab"),
+  EDITOR_STYLES: await styles("code"),
+  TUTORIAL_STYLES: await styles("tutorial"),
+  RECOVERY_STYLES: await styles("recovery"),
+};
+/** @type {import("esbuild").BuildOptions} */
+const script = { ...shared, entryPoints: ["static/rollout-lab.ts"], format: "esm", alias: { bindings }, define };
+await build({ ...script, outdir: site, splitting: true });
+const offline = await build({ ...script, write: false, plugins: [packedAssets] });
+copyFileSync("static/api.d.ts", join(site, "rollout-lab.d.ts"));
 rmSync(bindings);
 await build({ ...shared, entryPoints: ["static/styles/classroom.css"], outdir: site });
 execFileSync(process.execPath, ["static/build/languages.js", site], { stdio: "inherit" });
@@ -53,4 +50,5 @@ function newestBuildOutput(name) {
 }
 
 copyFileSync(newestBuildOutput("fields.txt"), join(site, "fields.txt"));
+writeOfflineFile(site, offline.outputFiles[0]?.text ?? "", isRelease ? 9 : 1);
 if (process.env.SPLIT_WASM) await split(site, newestBuildOutput("link.map"));

@@ -25,6 +25,7 @@ const colours = HighlightStyle.define([
 
 /** Left to type over several lines by itself, Chromium adds inline styles, which a strict CSP reports. */
 function replaceLines(event: InputEvent, view: EditorView) {
+  if (view.state.readOnly) return true;
   const selection = (view.root as Partial<Document>).getSelection?.();
   const range = selection?.rangeCount ? selection.getRangeAt(0) : null;
   if (event.inputType !== "insertText" || !range || !view.contentDOM.contains(range.commonAncestorContainer))
@@ -50,7 +51,7 @@ export class Editor {
   /** The texts typed so far, from the last one that the lab has shown back. A busy lab is some keys behind. */
   #typed: string[] = [];
 
-  constructor(parent: HTMLElement, assistant: Assistant, words: Words) {
+  constructor(parent: HTMLElement, assistant: Assistant, words: Words, isReadOnly: boolean) {
     this.#words = words;
     const apply = () => {
       assistant.apply();
@@ -67,6 +68,7 @@ export class Editor {
       highlightActiveLine(),
       highlightSpecialChars({ addSpecialChars: /[\t\u00a0]/ }),
       wording,
+      EditorState.readOnly.of(isReadOnly),
       yaml(),
       syntaxHighlighting(colours),
       labChanges,
@@ -89,7 +91,8 @@ export class Editor {
         });
       }),
     ];
-    (parent.getRootNode() as ShadowRoot).adoptedStyleSheets.push(sheet);
+    const adopted = (parent.getRootNode() as ShadowRoot).adoptedStyleSheets;
+    if (!adopted.includes(sheet)) adopted.push(sheet);
     this.#view = new EditorView({ parent });
   }
 

@@ -13,20 +13,20 @@ export class LazyEditor {
   #editor?: Editor;
   #shown: Parameters<Editor["show"]> = [0, ""];
 
-  constructor(parent: HTMLElement, assistant: Assistant, words: Words) {
+  constructor(parent: HTMLElement, assistant: Assistant, words: Words, isReadOnly: boolean) {
     this.#parent = parent;
     this.#assistant = assistant;
-    afterPaint().then(() => this.#load(words));
+    afterPaint().then(() => this.#load(words, isReadOnly));
   }
 
-  async #load(words: Words) {
+  async #load(words: Words, isReadOnly: boolean) {
     // Until the engine is whole a click can block, so its download goes first and alone.
     const [module] = await loadEngine()
       .then(() => Promise.all([import("./editor"), loadEverything()]))
       .catch(() => []);
-    if (!this.#assistant) return;
+    if (!this.#assistant || !this.#parent.isConnected) return;
     this.#parent.textContent = module ? "" : words.say("The editor could not be loaded. Reload the page to try again.");
-    this.#editor = module && new module.Editor(this.#parent, this.#assistant, words);
+    this.#editor = module && new module.Editor(this.#parent, this.#assistant, words, isReadOnly);
     this.#editor?.show(...this.#shown);
     if (module) this.#assistant.opened();
   }

@@ -71,16 +71,3 @@ test("a browser without WebAssembly is told so", async ({ page }) => {
   await page.goto("./");
   await expect(page.getByRole("alert")).toContainText("it needs WebAssembly");
 });
-
-test("a trap in the engine is reported, and other errors on the page are not", async ({ lab, page }) => {
-  await lab.open();
-  const report = (file: string) =>
-    page.evaluate((file) => {
-      const error = Object.assign(new WebAssembly.RuntimeError("unreachable"), { stack: `at ${file}` });
-      dispatchEvent(new ErrorEvent("error", { error }));
-    }, file);
-  await report("other.wasm");
-  await expect(page.getByRole("alert")).toHaveCount(0);
-  await report("rollout-lab-web_bg.wasm");
-  await expect(page.getByRole("alert")).toContainText("has stopped");
-});

@@ -12,7 +12,7 @@ use super::side::Side;
 use super::stage::{Stage, has_countdown, live, try_bar};
 use super::terminal::TerminalPane;
 use super::timeline::timeline;
-use crate::hooks::{use_classroom, use_language_choice, use_storage, use_ticker};
+use crate::hooks::{use_bridge, use_classroom, use_language_choice, use_storage, use_ticker};
 use crate::host::Host;
 use crate::markup::{Tag, div, tag};
 use crate::state::panels::{Panels, Part};
@@ -29,6 +29,7 @@ pub fn App(props: &AppProps) -> Html {
     use_ticker(&state);
     let dispatch = &state.dispatcher();
     use_storage(&props.host, dispatch);
+    use_bridge(&props.host, dispatch);
     use_language_choice(&props.host, dispatch);
     let language = props.host.language();
     language.speak();
@@ -77,11 +78,9 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
                 panes={state.terminals.len()} dispatch={dispatch.clone()} />
         })
     });
-    let theatre = tag("main", "theatre").maybe(try_bar(scene, dispatch).filter(|_| taking.is_none())).html(live(
-        engine,
-        &state.clock,
-        stage,
-    ));
+    let theatre = tag(if state.embed.is_guest { "div" } else { "main" }, "theatre")
+        .maybe(try_bar(scene, dispatch).filter(|_| taking.is_none() && !state.embed.has_blocks()))
+        .html(live(engine, &state.clock, stage));
     let panels = div("panels")
         .html(if shows(Part::Editor) { editor } else { Html::default() })
         .maybe(shows(Part::Stage).then_some(theatre))
@@ -97,6 +96,7 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
     });
     div(if state.comparing.is_some() { "lab comparing" } else { "lab" })
         .class(if state.panels == Panels::ALL && state.classroom.presented.is_none() { "whole" } else { "" })
+        .class(if state.embed.is_readonly { "readonly" } else { "" })
         .child(top)
         .html(lesson_panel(state, &session, dispatch))
         .child(div("bench").child(panels))

@@ -7,7 +7,7 @@ use super::classroom::teach;
 use crate::markup::{Tag, button, div, icon, icon_button, tag};
 use crate::state::classroom::{Present, Teach};
 use crate::state::comparing::Compare;
-use crate::state::sharing::Share;
+use crate::state::sharing::{Share, Snippet};
 use crate::state::{Action, Dispatch, State};
 
 pub fn header(state: &State, dispatch: &Dispatch) -> Tag {
@@ -31,8 +31,9 @@ pub fn header(state: &State, dispatch: &Dispatch) -> Tag {
         None => div("row starts")
             .child(button("", say("Compare"), dispatch, Action::Compare(Compare::Choose(Some(0)))))
             .child(share)
+            .child(button("embeds", say("Embed"), dispatch, Action::Share(Share::Embed(Snippet::default()))))
             .child(button("", say("Reset"), dispatch, Action::Restart { is_empty: state.is_empty }))
-            .child(button("", other_start, dispatch, Action::Restart { is_empty: !state.is_empty })),
+            .child(button("other", other_start, dispatch, Action::Restart { is_empty: !state.is_empty })),
     };
     let theme = icon_button("theme", say("Switch light and dark"))
         .on(ListenerKind::onclick, move |_: &Event| host.toggle_theme());

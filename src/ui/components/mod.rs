@@ -5,6 +5,7 @@ mod classroom;
 mod comparison;
 mod diff;
 mod editor;
+mod embedding;
 mod findings;
 mod header;
 mod inspector;

@@ -5,13 +5,14 @@ use web_sys::{Event, HtmlInputElement};
 use yew::prelude::*;
 use yew::virtual_dom::ListenerKind;
 
+use super::embedding::embedding;
 use crate::hooks::{use_dialog, use_language};
 use crate::host::Host;
 use crate::markup::{Tag, button, div, span, tag};
 use crate::shared::Shared;
 use crate::state::clock::readout;
 use crate::state::keeping::Keep;
-use crate::state::sharing::{Share, Sharing};
+use crate::state::sharing::{Share, Sharing, Snippet};
 use crate::state::{Action, Dispatch};
 
 #[derive(Properties, PartialEq)]
@@ -24,21 +25,28 @@ pub struct ShareDialogProps {
 #[component]
 pub fn ShareDialog(ShareDialogProps { host, sharing, dispatch }: &ShareDialogProps) -> Html {
     use_language();
-    use_dialog(say("Share this session"), dispatch, Action::Share(Share::Close))
-        .class("share")
-        .child(link(host, sharing))
-        .maybe(sharing.has_secrets.then(|| secrets(sharing, dispatch)))
-        .child(downloads(host, sharing))
-        .maybe(stored(host, dispatch))
-        .into()
+    let heading = if sharing.snippet.is_some() { say("Embed this session") } else { say("Share this session") };
+    let dialog = use_dialog(heading, dispatch, Action::Share(Share::Close)).class("share");
+    let secrets = sharing.has_secrets.then(|| secrets(sharing, dispatch));
+    match (&sharing.snippet, &sharing.fragment) {
+        (Some(snippet), Some(fragment)) => {
+            dialog.child(embedding(host, sharing, fragment, snippet, dispatch)).maybe(secrets)
+        }
+        _ => dialog
+            .child(link(host, sharing, dispatch))
+            .maybe(secrets)
+            .child(downloads(host, sharing))
+            .maybe(stored(host, dispatch)),
+    }
+    .into()
 }
 
 fn part(heading: &str) -> Tag {
     div("part").child(div("label").text(heading))
 }
 
-fn link(host: &Host, sharing: &Sharing) -> Tag {
-    let Some(link) = &sharing.link else {
+fn link(host: &Host, sharing: &Sharing, dispatch: &Dispatch) -> Tag {
+    let Some(link) = &sharing.fragment.as_ref().map(|fragment| host.address() + fragment) else {
         let cause = match sharing.script {
             Some(_) => say("This session is too long for a link. Download it as a script instead."),
             None => say("This session is so long that its start is forgotten, so it cannot be replayed."),
@@ -53,7 +61,11 @@ fn link(host: &Host, sharing: &Sharing) -> Tag {
     let copy = copy.on(ListenerKind::onclick, move |event: &Event| host.copy(&text, event));
     let about =
         say_with("It opens at {} with the same pod names. No server sees what it holds.", &[&readout(sharing.at)]);
-    part(say("Link")).child(div("row").child(field).child(copy)).child(tag("p", "muted").text(&about))
+    let embed = button("", say("Embed in a page…"), dispatch, Action::Share(Share::Embed(Snippet::default())));
+    part(say("Link"))
+        .child(div("row").child(field).child(copy))
+        .child(tag("p", "muted").text(&about))
+        .child(div("row").child(embed))
 }
 
 fn secrets(sharing: &Sharing, dispatch: &Dispatch) -> Tag {

@@ -1,5 +1,6 @@
 //! Behaviour that reaches outside rendering: timers, measuring and the code editor.
 
+mod bridge;
 mod classroom;
 mod code_editor;
 mod dialog;
@@ -15,6 +16,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
+pub use bridge::use_bridge;
 pub use classroom::{pick_lesson, use_classroom};
 pub use code_editor::{EditorHandle, use_code_editor};
 pub use dialog::use_dialog;

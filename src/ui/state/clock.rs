@@ -31,6 +31,8 @@ const READOUT_MILLISECONDS: u64 = 250;
 #[derive(Clone)]
 pub struct Clock {
     pub is_playing: bool,
+    /// Nobody sees the lab, so its time stands still without being paused.
+    pub is_asleep: bool,
     pub rate: u64,
     /// The engine had more to do than fitted into the last tick.
     pub is_behind: bool,
@@ -41,7 +43,18 @@ pub struct Clock {
 
 impl Clock {
     pub fn new() -> Self {
-        Self { is_playing: true, rate: SECOND, is_behind: false, is_calm: false, caught_up_at: wall_time() }
+        Self {
+            is_playing: true,
+            is_asleep: false,
+            rate: SECOND,
+            is_behind: false,
+            is_calm: false,
+            caught_up_at: wall_time(),
+        }
+    }
+
+    fn is_running(&self) -> bool {
+        self.is_playing && !self.is_asleep
     }
 
     pub fn set_speed(&mut self, name: &str) {
@@ -55,7 +68,7 @@ impl Clock {
         self.is_behind = false;
         let revision = session.cluster().revision();
         let target = session.now() + (gap * self.rate as f64) as Time / SECOND;
-        while self.is_playing && !self.is_behind && !session.advance(target, STEPS_BETWEEN_LOOKS) {
+        while self.is_running() && !self.is_behind && !session.advance(target, STEPS_BETWEEN_LOOKS) {
             self.is_behind = wall_time() - started > WORK_MILLISECONDS;
         }
         self.is_calm = session.cluster().revision() == revision;
@@ -68,7 +81,7 @@ impl Clock {
         let readout = real(SECOND - now % SECOND).max(READOUT_MILLISECONDS);
         let least = if self.is_calm { TRAFFIC_MILLISECONDS } else { EVENT_MILLISECONDS };
         let event = session.next_time().map(|time| real(time.saturating_sub(now)).max(least));
-        self.is_playing.then_some(if self.is_behind { 0 } else { readout.min(event.unwrap_or(readout)) as u32 })
+        self.is_running().then_some(if self.is_behind { 0 } else { readout.min(event.unwrap_or(readout)) as u32 })
     }
 }
 
@@ -79,4 +92,11 @@ pub fn readout(time: Time) -> String {
         (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
         (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
     }
+}
+
+/// A readout, or plain seconds.
+pub fn read_time(text: &str) -> Option<Time> {
+    let number = |part: &str| part.parse::<u32>().ok().map(Time::from);
+    let mut parts = text.trim().trim_end_matches('s').splitn(3, ':');
+    Some(parts.try_fold(0, |sum, part| Some(sum * 60 + number(part)?))? * SECOND)
 }

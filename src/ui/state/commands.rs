@@ -1,7 +1,7 @@
 //! Runs what is typed and what buttons stand for, and hands each job's output to its terminal.
 
 use rollout_lab::commands::kubectl::EDIT_FILE_PREFIX;
-use rollout_lab::session::{Printed, Session};
+use rollout_lab::session::{JobId, Printed, Session};
 use rollout_lab::shell::is_incomplete;
 
 use super::terminal::{Terminal, Voice};
@@ -18,11 +18,12 @@ impl State {
         self.press(&if is_current { command.into() } else { [command, " -n ", namespace].concat() }, session);
     }
 
-    fn press(&mut self, command: &str, session: &mut Session) {
+    pub(super) fn press(&mut self, command: &str, session: &mut Session) -> JobId {
         self.remember(command);
         let idle = self.terminals.iter().position(|terminal| terminal.job.is_none()).unwrap_or(0);
         let job = self.launch(idle, BUTTON_SHELL, command, session);
         self.terminals[idle].edit().button_jobs.push(job);
+        job
     }
 
     pub(super) fn ship(&mut self, tag: &str, session: &mut Session) {
@@ -31,7 +32,7 @@ impl State {
                 self.tabs.edit().write(example::FILE, &text);
                 self.apply(session);
             }
-            None => self.press(&["kubectl set image deployment/web '*=demo:", tag, "'"].concat(), session),
+            None => _ = self.press(&["kubectl set image deployment/web '*=demo:", tag, "'"].concat(), session),
         }
     }
 
@@ -46,7 +47,7 @@ impl State {
         };
         match self.terminals.iter_mut().find(|terminal| is_editing(terminal)) {
             Some(terminal) => terminal.edit().queue.push(String::new()),
-            None => self.press(&self.on_open_file("apply"), session),
+            None => _ = self.press(&self.on_open_file("apply"), session),
         }
     }
 
@@ -105,6 +106,7 @@ impl State {
     pub(super) fn follow_jobs(&mut self, session: &mut Session) {
         loop {
             for (job, printed) in session.take_output() {
+                self.hear_script(job, &printed);
                 match printed {
                     Printed::Exit(_) => self.recheck(),
                     Printed::Replayed(shell, _) => self.pane_of(shell).button_jobs.push(job),
@@ -125,8 +127,11 @@ impl State {
             }
             let is_due =
                 |terminal: &Terminal| !terminal.queue.is_empty() && (terminal.job.is_none() || terminal.wants_input);
-            let Some(index) = self.terminals.iter().position(|terminal| is_due(terminal)) else { return };
-            self.enter(index, session);
+            match self.terminals.iter().position(|terminal| is_due(terminal)) {
+                Some(index) => self.enter(index, session),
+                None if self.step_script(session) => {}
+                None => return,
+            }
         }
     }
 

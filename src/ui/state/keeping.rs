@@ -4,6 +4,7 @@ use rollout_lab::manifest::time::Time;
 use rollout_lab::session::{Position, Saved, Session, Unreadable};
 use rollout_lab::words::{say, say_with, sentence};
 
+use super::embed::{Order, Rescued};
 use super::terminal::Terminal;
 use super::travel::Travel;
 use super::{Action, State};
@@ -74,6 +75,7 @@ impl State {
             Action::Travel(_) | Action::TogglePlay | Action::SetSpeed(_) | Action::ShowPanel(_) => {
                 !self.keeping.is_from_link
             }
+            Action::Order(order) => matches!(order, Order::Run(..) | Order::Reset),
             Action::Teach(_) | Action::Inspect(_) | Action::ToggleZoom | Action::Chart(_) => false,
             _ => true,
         };
@@ -110,9 +112,11 @@ impl State {
         }
     }
 
-    /// Opens the link in the page's address, or else the reader's own work.
+    /// Opens what was rescued from a stopped engine, or the link in the page's address, or else the reader's own work.
     pub(super) fn open_at_start(&mut self, session: &mut Session) {
-        if !self.open_link(session) {
+        if let Some(fields) = self.host.bridge().rescued() {
+            self.resume(Rescued::read(&fields), session);
+        } else if !self.open_link(session) {
             let refusal = self.keeping.message.take();
             self.open_stored(None, session);
             self.keeping.message = refusal.or(self.keeping.message.take());
@@ -130,12 +134,7 @@ impl State {
                 true
             }
             Err(cause) => {
-                let advice = match cause {
-                    Unreadable::Damaged => say("Copy all of it, or ask its sender for the session as a download."),
-                    Unreadable::TooLarge => say("Ask its sender for the session as a download."),
-                    Unreadable::Newer(_) => say("Open it on the site that made it, or update this one."),
-                };
-                self.keeping.message = Some((say_with("This link {}. {}", &[&cause.sentence(), &advice]), true));
+                self.keeping.message = Some((link_refusal(cause), true));
                 false
             }
         }
@@ -157,7 +156,8 @@ impl State {
         self.keeping.message = Some((message, true));
     }
 
-    fn open(&mut self, mut saved: Saved, session: &mut Session) {
+    pub(super) fn open(&mut self, mut saved: Saved, session: &mut Session) {
+        self.end_scripts();
         *session = Session::replay(saved.seed, std::mem::take(&mut saved.log));
         self.keeping = Keeping { opening: Some(Shared::new(saved)), ..Keeping::default() };
         (self.sharing, self.comparing, self.selection) = (None, None, None);
@@ -195,4 +195,13 @@ impl State {
         self.tabs.edit().restore(session, &saved.drafts, &saved.open);
         self.follow_jump(session);
     }
+}
+
+pub(super) fn link_refusal(cause: Unreadable) -> String {
+    let advice = match cause {
+        Unreadable::Damaged => say("Copy all of it, or ask its sender for the session as a download."),
+        Unreadable::TooLarge => say("Ask its sender for the session as a download."),
+        Unreadable::Newer(_) => say("Open it on the site that made it, or update this one."),
+    };
+    say_with("This link {}. {}", &[&cause.sentence(), &advice])
 }

@@ -5,6 +5,7 @@ pub mod clock;
 mod commands;
 pub mod comparing;
 pub mod concern;
+pub mod embed;
 pub mod example;
 pub mod keeping;
 mod offers;
@@ -30,6 +31,7 @@ use clock::Clock;
 pub use commands::quoted;
 use comparing::{Compare, Comparing};
 use concern::Concern;
+use embed::{Embed, Order};
 use keeping::{Keep, Keeping};
 use panels::Panels;
 use sharing::{Share, Sharing};
@@ -56,6 +58,7 @@ pub enum Action {
     Share(Share),
     Compare(Compare),
     Teach(Teach),
+    Order(Order),
     SetSpeed(String),
     Restart {
         is_empty: bool,
@@ -143,6 +146,7 @@ pub struct State {
     pub sharing: Option<Shared<Sharing>>,
     pub comparing: Option<Comparing>,
     pub classroom: Classroom,
+    pub embed: Embed,
     seen: Seen,
 }
 
@@ -160,6 +164,9 @@ impl Reducible for State {
 
     fn reduce(self: Rc<Self>, action: Action) -> Rc<Self> {
         self.host.language().speak();
+        if !self.embed.allows(&action) {
+            return self;
+        }
         let mut next = (*self).clone();
         let session = &mut self.engine.borrow_mut();
         match &self.comparing {
@@ -167,12 +174,20 @@ impl Reducible for State {
             None => next.clock.catch_up(session),
         }
         next.note_change(&action);
-        let may_branch = session.is_in_past() && !matches!(action, Action::Travel(_));
+        next.embed.notice(&action);
+        let may_branch = session.is_in_past() && !matches!(action, Action::Travel(_) | Action::Order(Order::Seek(_)));
         next.act(action, session);
         if may_branch && !session.is_in_past() {
             next.tabs.edit().hold();
         }
         next.follow(session);
+        if next.repeat_if_due(session) {
+            next.follow(session);
+        }
+        if next.tabs != self.tabs {
+            next.keep_files(&self.tabs);
+        }
+        next.report(session);
         Rc::new(next)
     }
 }
@@ -200,18 +215,20 @@ impl State {
             sharing: None,
             comparing: None,
             classroom: Classroom::new(host),
+            embed: Embed::default(),
             seen: Seen::default(),
         };
         let engine = state.engine.clone();
         let session = &mut engine.borrow_mut();
+        let options = state.read_options();
         state.start(session);
         state.open_at_start(session);
-        state.clock.set_speed(&host.option("speed").unwrap_or_default());
-        match Panels::named(&host.option("panels").unwrap_or_default()) {
-            Ok(panels) => state.panels = panels,
-            Err(cause) => state.keeping.message = Some((cause, true)),
+        if let Err(cause) = options {
+            state.keeping.message = Some((cause, true));
         }
         state.follow(session);
+        state.keep_files(&Tabs::default());
+        state.report(session);
         state
     }
 
@@ -219,7 +236,7 @@ impl State {
     fn start(&mut self, session: &mut Session) {
         let mut terminal = Terminal::new(1);
         let tabs = self.tabs.edit();
-        if self.is_empty {
+        if self.is_empty || self.embed.content.is_some() {
             tabs.keep_one();
         } else {
             session.write_file(example::FILE, example::MANIFEST);
@@ -239,6 +256,8 @@ impl State {
         self.terminals = vec![Shared::new(terminal)];
         self.clock.is_playing = self.host.option("paused").is_none();
         (self.diff, self.selection, self.panel, self.seen) = (None, None, Panel::Why, Seen::default());
+        self.end_scripts();
+        self.begin_content(session);
     }
 
     fn restart(&mut self, is_empty: bool, session: &mut Session) {
@@ -265,6 +284,7 @@ impl State {
             Action::Share(action) => self.share(action, session),
             Action::Compare(action) => self.compare(action, session),
             Action::Teach(action) => self.teach(action, session),
+            Action::Order(order) => self.obey(order, session),
             Action::SetSpeed(name) => self.clock.set_speed(&name),
             Action::Restart { .. } if self.classroom.taking.is_some() => self.teach(Teach::GoTo(0), session),
             Action::Restart { is_empty } => self.restart(is_empty, session),

@@ -109,6 +109,7 @@ impl State {
 
     /// Echoes a command in a pane and starts it, with the editor's drafts.
     pub(super) fn launch(&mut self, pane: usize, shell: u32, script: &str, session: &mut Session) -> JobId {
+        self.host.bridge().launched(script);
         let was_in_past = session.is_in_past();
         let (job, has_written) = session.start_with(shell, script, &self.tabs.drafts(session));
         if has_written {

@@ -11,7 +11,7 @@ use web_sys::{Event, HtmlInputElement};
 use yew::prelude::*;
 use yew::virtual_dom::ListenerKind;
 
-use crate::markup::{Tag, button, div, icon, span, tag};
+use crate::markup::{Tag, button, div, icon, icon_button, span, tag};
 use crate::state::clock::{SPEEDS, readout};
 use crate::state::panels::Part;
 use crate::state::travel::Travel;
@@ -75,11 +75,15 @@ fn status(state: &State, session: &Session, dispatch: &Dispatch) -> Tag {
             .attr("title", say("Chart only one minute"))
             .state("aria-pressed", state.timeline.zoom.is_some())
     });
+    let reset = (state.embed.is_guest && !state.shown_panels().has(Part::Header))
+        .then(|| icon_button("reload", say("Reset")).on_click(dispatch, Action::Restart { is_empty: state.is_empty }));
     let mut speeds = SPEEDS.iter().map(|(name, rate)| option(name, &[name, "×"].concat(), *rate == state.clock.rate));
     div("row status")
         .child(span("time", &readout(session.now())).attr("role", "timer").attr("aria-label", say("Cluster time")))
         .maybe(latest)
-        .child(div("row end").maybe(zoom).child(menu(say("Speed"), &mut speeds, dispatch, Action::SetSpeed)))
+        .child(
+            div("row end").maybe(zoom).child(menu(say("Speed"), &mut speeds, dispatch, Action::SetSpeed)).maybe(reset),
+        )
 }
 
 /// The way back to old futures, a choice of workload, or else a hint.
