@@ -1,7 +1,9 @@
 //! The virtual clock and what is due on it.
 
-use std::cmp::Ordering;
-use std::collections::BinaryHeap;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+
+use rustc_hash::FxHashMap;
 
 use super::kubelet::{ContainerId, RunTimer};
 use super::store::Id;
@@ -40,18 +42,17 @@ pub enum Timer {
     Traffic(Id),
 }
 
-#[derive(Clone)]
-struct Entry {
-    time: Time,
-    place: u64,
-    timer: Timer,
-}
-
+/// Timers are kept in a list for each millisecond. A heap of them all would outgrow the processor's cache.
 #[derive(Clone, Default)]
 pub struct Clock {
     now: Time,
-    sequence: u64,
-    due: BinaryHeap<Entry>,
+    /// The probes that are due now. They go first, in a fixed order, so that skipping some of them reorders nothing.
+    probes: BinaryHeap<Reverse<(ContainerId, ProbeKind)>>,
+    /// The other timers that are due now, in the order that they were set.
+    due: VecDeque<Timer>,
+    later: FxHashMap<Time, Vec<Timer>>,
+    /// The keys of `later`.
+    times: BinaryHeap<Reverse<Time>>,
 }
 
 impl Clock {
@@ -64,51 +65,41 @@ impl Clock {
     }
 
     pub fn at(&mut self, time: Time, timer: Timer) {
-        self.sequence += 1;
-        // Probes go first, in a fixed order, so that skipping some of them reorders nothing.
-        let place = match timer {
-            Timer::Probe(container, kind) => container.key() * 4 + kind as u64,
-            _ => (1 << 63) + self.sequence,
-        };
-        self.due.push(Entry { time: time.max(self.now), place, timer });
+        match timer {
+            _ if time > self.now => {
+                let timers = self.later.entry(time).or_default();
+                if timers.is_empty() {
+                    self.times.push(Reverse(time));
+                }
+                timers.push(timer);
+            }
+            Timer::Probe(container, kind) => self.probes.push(Reverse((container, kind))),
+            _ => self.due.push_back(timer),
+        }
     }
 
     pub fn next_time(&self) -> Option<Time> {
-        self.due.peek().map(|entry| entry.time)
+        let is_idle = self.probes.is_empty() && self.due.is_empty();
+        if is_idle { self.times.peek().map(|time| time.0) } else { Some(self.now) }
     }
 
     pub fn take_next(&mut self) -> Option<Timer> {
-        let entry = self.due.pop()?;
-        self.now = entry.time;
-        Some(entry.timer)
+        self.advance(self.next_time()?);
+        self.probes
+            .pop()
+            .map(|Reverse((container, kind))| Timer::Probe(container, kind))
+            .or_else(|| self.due.pop_front())
     }
 
     /// Moves forward, though never past a timer.
     pub fn advance(&mut self, to: Time) {
         self.now = self.now.max(to.min(self.next_time().unwrap_or(to)));
+        if self.times.peek() == Some(&Reverse(self.now)) {
+            self.times.pop();
+            self.later.remove(&self.now).into_iter().flatten().for_each(|timer| self.at(self.now, timer));
+        }
     }
 }
-
-impl Ord for Entry {
-    /// Reversed, because the heap yields its greatest entry first.
-    fn cmp(&self, other: &Entry) -> Ordering {
-        (other.time, other.place).cmp(&(self.time, self.place))
-    }
-}
-
-impl PartialOrd for Entry {
-    fn partial_cmp(&self, other: &Entry) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Entry {
-    fn eq(&self, other: &Entry) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Entry {}
 
 /// The first time after `now` that is a whole number of periods from `anchor`.
 pub fn next_tick(anchor: Time, period: Time, now: Time) -> Time {

@@ -39,7 +39,7 @@ pub use kubelet::{ExecId, Fault, Log};
 pub use nodes::{MAX_NODES, USUAL_SIZE};
 pub use pods::MAX_PODS;
 pub use scene::Scene;
-pub use server::{Cascade, DeleteOptions, WatchId, WriteOptions, Written};
+pub use server::{Cascade, DeleteOptions, Sighting, WatchId, WriteOptions, Written};
 pub use storage::{class_name as storage_class_name, is_default_class};
 
 use self::chance::Purpose;

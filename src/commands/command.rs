@@ -23,6 +23,10 @@ pub struct Settings {
 
 pub trait Command: DynClone {
     fn poll(&mut self, context: &mut Context) -> Poll;
+    /// False if it is certain that a poll would find nothing new in the cluster.
+    fn may_have_news(&self, _cluster: &Cluster) -> bool {
+        true
+    }
     /// Gives back what the command holds in the cluster, when it is interrupted.
     fn cancel(&mut self, _cluster: &mut Cluster) {}
 }

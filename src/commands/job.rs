@@ -99,6 +99,11 @@ impl Job {
         self.is_running && self.io.is_input_open && self.shell.wants_input(&|id| self.programs.reads_input(id))
     }
 
+    /// Whether a change in the cluster may have given it something to do.
+    pub fn may_have_news(&self, cluster: &Cluster) -> bool {
+        self.is_watching && (self.wakes_at == Some(cluster.now()) || self.programs.may_have_news(cluster))
+    }
+
     pub fn give_input(&mut self, text: &str) {
         self.io.input.extend_from_slice(text.as_bytes());
     }

@@ -49,6 +49,10 @@ impl Programs {
         self.running.iter().any(|program| program.id == id && program.reads_input)
     }
 
+    pub fn may_have_news(&self, cluster: &Cluster) -> bool {
+        self.running.iter().any(|program| program.command.may_have_news(cluster))
+    }
+
     fn take(&mut self, id: ProgramId) -> Option<Program> {
         Some(self.running.remove(self.running.iter().position(|program| program.id == id)?))
     }

@@ -74,6 +74,8 @@ pub struct Session {
     divergences: Vec<Divergence>,
     secrets: SecretValues,
     checkpoints: Checkpoints,
+    /// A script that runs to its end has no timeline to serve, so it takes no checkpoints. A seek takes them on its way.
+    is_headless: bool,
     reports: Reports,
 }
 
@@ -101,6 +103,7 @@ impl Session {
     fn starting_from(world: World, log: Vec<Entry>) -> Session {
         Session {
             checkpoints: Checkpoints::new(&world),
+            is_headless: false,
             world,
             present: None,
             log_bytes: size(&log),
@@ -168,6 +171,7 @@ impl Session {
 
     fn stream_within(&mut self, script: &str, max_steps: u64, print: &mut dyn FnMut(&[u8]) -> bool) -> i32 {
         let mut others = take(&mut self.reports);
+        self.is_headless = true;
         let job = self.act(Action::Start { terminal: HEADLESS, script: script.into(), pace: Pace::Scripted });
         let (mut status, mut is_wanted, start) = (None, true, self.position().step);
         loop {
@@ -180,7 +184,7 @@ impl Session {
                 }
             }
             if let Some(status) = status {
-                self.reports = others;
+                (self.reports, self.is_headless) = (others, false);
                 return status;
             }
             if !is_wanted {
@@ -331,7 +335,7 @@ impl Session {
         }
         self.looks.poll(&mut self.world.surroundings, &mut self.reports);
         self.notice_present();
-        if self.checkpoints.is_due(&self.world) {
+        if !self.is_headless && self.checkpoints.is_due(&self.world) {
             self.checkpoint();
         }
     }

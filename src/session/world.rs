@@ -96,7 +96,8 @@ impl World {
         if self.surroundings.cluster.next_time() == Some(time) {
             let revision = self.surroundings.cluster.revision();
             self.surroundings.cluster.step();
-            if self.surroundings.cluster.revision() != revision {
+            let cluster = &self.surroundings.cluster;
+            if cluster.revision() != revision && self.seats.iter().any(|seat| seat.job.may_have_news(cluster)) {
                 self.poll(&|job| job.is_watching, reports);
             }
         } else {

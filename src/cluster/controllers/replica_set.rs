@@ -12,7 +12,7 @@ use crate::api::{ApiError, Selector, kinds};
 use crate::cluster::clock::Timer;
 use crate::cluster::events::Note;
 use crate::cluster::pods::{Phase, Template, refuse_too_many};
-use crate::cluster::reasons::{Actor, Reason};
+use crate::cluster::reasons::{Actor, Choice, Reason};
 use crate::cluster::server::Behaviour;
 use crate::cluster::store::Id;
 use crate::cluster::{Cascade, Cluster};
@@ -44,7 +44,8 @@ pub struct ReplicaSet {
     pub status: Counts,
     pub observed_generation: u32,
     pub failure: Option<Failure>,
-    pub order: ScaleDownOrder,
+    /// Made for the first scale-down, so a ReplicaSet that only grows pays nothing for it.
+    order: Option<ScaleDownOrder>,
 }
 
 #[derive(Clone, Copy, PartialEq, Default)]
@@ -104,10 +105,7 @@ impl Cluster {
         if !self.replica_sets.has(id) {
             let selector = Rc::new(Selector::from_label_selector(&spec["selector"]));
             self.store.file_selector(id, &selector, true);
-            let sibling = self.siblings(id).into_iter().next();
-            let order = sibling.map(|sibling| ScaleDownOrder::beside(&self.replica_sets[sibling].order));
-            self.replica_sets
-                .insert(id, ReplicaSet { selector, order: order.unwrap_or_default(), ..Default::default() });
+            self.replica_sets.insert(id, ReplicaSet { selector, ..Default::default() });
             self.claim_soon(id);
         }
         let template = self.pod_template(id, &spec["template"]);
@@ -153,7 +151,7 @@ impl Cluster {
         if self.store[id].deletion.is_some() {
             return;
         }
-        let surplus = self.replica_sets[id].order.first(existing.saturating_sub(desired).min(BURST) as usize);
+        let surplus = self.first_to_go(id, existing.saturating_sub(desired).min(BURST));
         for (gone, (pod, choice)) in surplus.into_iter().enumerate() {
             let name = self.store[pod].name.clone();
             self.record(id, Note::normal("SuccessfulDelete", "Deleted pod: {}", name.name().into()));
@@ -166,6 +164,27 @@ impl Cluster {
                 (existing..desired.min(existing + BURST)).try_for_each(|existing| self.add_replica(id, existing));
             self.note_outcome(id, outcome);
         }
+    }
+
+    fn first_to_go(&mut self, id: Id, count: u32) -> Vec<(Id, Choice)> {
+        if count == 0 {
+            return Vec::new();
+        }
+        let order = self.replica_sets[id].order.take().unwrap_or_else(|| self.scale_down_order(id));
+        self.replica_sets[id].order.insert(order).first(count as usize)
+    }
+
+    fn scale_down_order(&self, id: Id) -> ScaleDownOrder {
+        let ranks = |set: Id| {
+            let counted = self.store.dependents(set).filter_map(|pod| self.pods.get(pod)?.counted);
+            counted.filter(move |counted| counted.set == set).filter_map(|counted| counted.rank)
+        };
+        let mut order = ScaleDownOrder::default();
+        for rank in self.siblings(id).into_iter().flat_map(ranks).filter(|rank| rank.node != 0) {
+            order.change_crowd(rank.node, 1);
+        }
+        ranks(id).for_each(|rank| order.set(rank, true));
+        order
     }
 
     fn add_replica(&mut self, id: Id, existing: u32) -> Result<(), ApiError> {
@@ -258,13 +277,14 @@ impl Cluster {
             let Some(Counted { set: id, counts, rank }) = counted else { continue };
             let set = &mut self.replica_sets[id];
             set.counts.add(counts, sign);
-            if let Some(rank) = rank {
-                set.order.set(rank, sign > 0);
+            set.order.take_if(|_| set.counts.active == 0 && new.is_none_or(|new| new.rank.is_none()));
+            if let Some((order, rank)) = set.order.as_mut().zip(rank) {
+                order.set(rank, sign > 0);
             }
             if let Some((_, node)) = place(counted).filter(|_| place(old) != place(new)) {
-                self.siblings(id)
-                    .into_iter()
-                    .for_each(|sibling| self.replica_sets[sibling].order.change_crowd(node, sign));
+                for sibling in self.siblings(id) {
+                    self.replica_sets[sibling].order.iter_mut().for_each(|order| order.change_crowd(node, sign));
+                }
             }
             if !are_counts_same {
                 self.wake(id);

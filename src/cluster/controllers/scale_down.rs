@@ -1,4 +1,4 @@
-//! The order in which a ReplicaSet gives up its pods, kept up to date so that a scale-down never sorts.
+//! The order in which a ReplicaSet gives up its pods, kept up to date from its first scale-down on.
 //!
 //! Pods that are not running go first, then unready ones, then those with the lowest deletion cost, then those on
 //! the node with most pods of the same Deployment, then the newest. That fourth key changes for every pod of a node
@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use crate::cluster::reasons::Choice;
-use crate::cluster::store::Id;
+use crate::cluster::store::{Id, Index};
 use crate::manifest::time::Time;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,26 +40,29 @@ pub struct ScaleDownOrder {
     pods: BTreeSet<(Id, Option<Rank>)>,
     /// Each node's first pod, all under node 0.
     firsts: BTreeSet<(Id, Option<Rank>)>,
+    /// The nodes that have changed, which stay out of `firsts` until someone asks.
+    unsettled: Index,
     /// Pods of this ReplicaSet and its siblings, by node.
     crowds: FxHashMap<u64, u32>,
 }
 
 impl ScaleDownOrder {
-    pub fn beside(sibling: &ScaleDownOrder) -> ScaleDownOrder {
-        ScaleDownOrder { crowds: sibling.crowds.clone(), ..ScaleDownOrder::default() }
-    }
-
     pub fn set(&mut self, rank: Rank, is_present: bool) {
-        self.file_first(rank.node, false);
+        self.unsettle(rank.node);
         file(&mut self.pods, (rank.node, Some(rank)), is_present);
-        self.file_first(rank.node, true);
     }
 
     pub fn change_crowd(&mut self, node: Id, change: i32) {
-        self.file_first(node, false);
+        self.unsettle(node);
         let crowd = self.crowds.entry(node.into()).or_default();
         *crowd = crowd.saturating_add_signed(change);
-        self.file_first(node, true);
+    }
+
+    fn unsettle(&mut self, node: Id) {
+        if !self.unsettled.has(0, node) {
+            self.unsettled.insert(0, node);
+            self.file_first(node, false);
+        }
     }
 
     fn file_first(&mut self, node: Id, is_filed: bool) {
@@ -77,7 +80,8 @@ impl ScaleDownOrder {
     }
 
     /// The first pods to go, each with what set it apart from the one after it.
-    pub fn first(&self, count: usize) -> Vec<(Id, Choice)> {
+    pub fn first(&mut self, count: usize) -> Vec<(Id, Choice)> {
+        std::mem::take(&mut self.unsettled).get(0).for_each(|node| self.file_first(node, true));
         let mut contenders = BTreeSet::new();
         self.firsts.iter().take(count + 1).for_each(|&entry| file(&mut contenders, entry, true));
         let mut chosen = Vec::new();

@@ -13,6 +13,8 @@ const COMBINING_WINDOW: Time = 10 * MINUTE;
 /// A source may send this many events of one type about an object at once, and then one per `REFILL`.
 const BURST: u64 = 25;
 const REFILL: Time = 5 * MINUTE;
+/// As many as a pod has in a quiet life.
+const USUAL_EVENTS: usize = 5;
 
 #[derive(Clone, PartialEq)]
 pub struct Note {
@@ -27,13 +29,14 @@ pub struct Note {
 
 #[derive(Clone)]
 pub struct Event {
-    pub note: Note,
+    pub note: Rc<Note>,
     pub is_combined: bool,
     /// Tells apart events of one millisecond.
     pub number: u32,
     pub first: Time,
-    /// The count and time that the API server has heard of, which throttling holds back.
-    pub sent: Option<(u32, Time)>,
+    /// 0 until the API server hears of it.
+    sent_count: u32,
+    sent_time: Time,
     count: u32,
     last: Time,
     is_in_window: bool,
@@ -43,7 +46,7 @@ pub struct Event {
 #[derive(Clone)]
 pub struct Repeat {
     pub key: u64,
-    pub note: Note,
+    pub note: Rc<Note>,
     pub next: Time,
     pub period: Time,
 }
@@ -75,13 +78,20 @@ impl Note {
     }
 }
 
+impl Event {
+    /// The count and time that the API server has heard of, which throttling holds back.
+    pub fn sent(&self) -> Option<(u32, Time)> {
+        (self.sent_count > 0).then_some((self.sent_count, self.sent_time))
+    }
+}
+
 impl EventLog {
     pub fn new(kind: &'static Kind, name: Name) -> EventLog {
         EventLog { kind, name, node: None, events: Vec::new(), repeats: Vec::new(), refilled_at: [0; 2], made: 0 }
     }
 
     /// Gives the event's place if the API server hears of it.
-    pub fn record(&mut self, note: Note, now: Time) -> Option<usize> {
+    pub fn record(&mut self, note: Rc<Note>, now: Time) -> Option<usize> {
         self.catch_up(now);
         self.count(note, now, 1)
     }
@@ -98,7 +108,7 @@ impl EventLog {
         }
     }
 
-    fn count(&mut self, note: Note, now: Time, times: u32) -> Option<usize> {
+    fn count(&mut self, note: Rc<Note>, now: Time, times: u32) -> Option<usize> {
         self.events.retain(|event| event.last + LIFETIME > now);
         let refilled_at = &mut self.refilled_at[usize::from(note.is_warning)];
         let is_free = note.is_from_scheduler();
@@ -115,8 +125,21 @@ impl EventLog {
         if place == self.events.len() {
             self.made += 1;
             let (note, number) = (note.clone(), self.made);
-            let event =
-                Event { note, is_combined, number, first: now, sent: None, count: 0, last: now, is_in_window: true };
+            let event = Event {
+                note,
+                is_combined,
+                number,
+                first: now,
+                sent_count: 0,
+                sent_time: 0,
+                count: 0,
+                last: now,
+                is_in_window: true,
+            };
+            // Every pod has a log, so it grows in small steps.
+            if self.events.len() == self.events.capacity() {
+                self.events.reserve_exact(USUAL_EVENTS);
+            }
             self.events.push(event);
         }
         let event = &mut self.events[place];
@@ -125,7 +148,7 @@ impl EventLog {
         event.is_in_window = true;
         if is_sent {
             event.note = note;
-            event.sent = Some((event.count, now));
+            (event.sent_count, event.sent_time) = (event.count, now);
         }
         is_sent.then_some(place)
     }
@@ -136,7 +159,7 @@ impl EventLog {
         let mut others = 0;
         for event in self.events.iter_mut().filter(|event| is_similar(&event.note, note) && !event.is_combined) {
             event.is_in_window &= is_open;
-            others += usize::from(event.is_in_window && event.note != *note);
+            others += usize::from(event.is_in_window && *event.note != *note);
         }
         others >= DISTINCT_MESSAGES
     }

@@ -3,18 +3,21 @@
 mod log;
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use serde_json::Value;
 
 pub use log::{Note, Repeat};
 
 use self::log::{Event, EventLog, LIFETIME};
-use super::Cluster;
 use super::store::{Id, Index, Table};
+use super::{Cluster, chance};
 use crate::api::kinds;
 use crate::manifest::json::{Json, object};
 use crate::manifest::order;
 use crate::manifest::time::{SECOND, Time, timestamp, unix_seconds};
+
+const RECENT_NOTES: usize = 128;
 
 #[derive(Clone, Default)]
 pub struct Events {
@@ -23,16 +26,28 @@ pub struct Events {
     subjects: Index,
     /// Deleted objects, whose events outlive them, with the time of each deletion.
     departed: VecDeque<(Time, Id)>,
+    /// The latest note of each hash. The pods of a template have the same things said of them, and share each note.
+    recent: Vec<Option<Rc<Note>>>,
+}
+
+impl Events {
+    fn share(&mut self, note: Note) -> Rc<Note> {
+        self.recent.resize(RECENT_NOTES, None);
+        let place = chance::hash(&[note.reason, &note.detail]) % RECENT_NOTES as u64;
+        let recent = &mut self.recent[place as usize];
+        recent.take_if(|recent| **recent != note);
+        recent.get_or_insert_with(|| Rc::new(note)).clone()
+    }
 }
 
 impl Cluster {
     pub(super) fn record(&mut self, subject: Id, note: Note) {
-        let now = self.now();
+        let (now, note) = (self.now(), self.events.share(note));
         let Some(place) = self.event_log(subject).record(note, now) else { return };
         self.changes += 1;
         if self.is_watched(kinds::EVENT) {
             let log = &self.events.logs[subject];
-            let change = if log.events[place].sent.is_some_and(|sent| sent.0 > 1) { "MODIFIED" } else { "ADDED" };
+            let change = if log.events[place].sent().is_some_and(|sent| sent.0 > 1) { "MODIFIED" } else { "ADDED" };
             let document = self.event_document(subject, log, &log.events[place]);
             self.announce(kinds::EVENT, change, &document);
         }
@@ -95,7 +110,7 @@ impl Cluster {
         let mut subjects: Vec<(Time, Id)> = Vec::new();
         for id in self.events.subjects.get(0) {
             let log = &self.events.logs[id];
-            let last = log.events.iter().filter_map(|event| Some(event.sent?.1)).max().unwrap_or(0);
+            let last = log.events.iter().filter_map(|event| Some(event.sent()?.1)).max().unwrap_or(0);
             let time = if log.repeats.is_empty() { last } else { self.now() };
             subjects.insert(subjects.partition_point(|other| other.0 > time), (time, id));
             subjects.truncate(count);
@@ -115,14 +130,14 @@ impl Cluster {
         let Some(mut log) = self.events.logs.get(subject).cloned() else { return Vec::new() };
         log.catch_up(self.now());
         let timed = |event: &Event| {
-            let (_, last) = event.sent.filter(|sent| sent.1 + LIFETIME > self.now())?;
+            let (_, last) = event.sent().filter(|sent| sent.1 + LIFETIME > self.now())?;
             Some((last, self.event_document(subject, &log, event)))
         };
         log.events.iter().filter_map(timed).collect()
     }
 
     fn event_document(&self, subject: Id, log: &EventLog, event: &Event) -> Value {
-        let (note, (count, last)) = (&event.note, event.sent.unwrap_or_default());
+        let (note, (count, last)) = (&event.note, event.sent().unwrap_or_default());
         let nanoseconds = unix_seconds(event.first) as u64 * 1_000_000_000 + event.first % SECOND * 1_000_000;
         let message = note.template.replace("{object}", log.name.key()).replacen("{}", &note.detail, 1);
         let field_path = note.container.as_ref().map(|(name, is_init)| {

@@ -14,7 +14,7 @@ use crate::cluster::store::Id;
 use crate::manifest::time::Time;
 use crate::shell::MemoryFiles;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ContainerId {
     pub pod: Id,
     pub index: u32,
@@ -28,7 +28,7 @@ pub struct Container {
     /// Why the last try to start it failed.
     pub blocked: Option<Blocked>,
     /// The probe failure for which its last run was stopped, if that is how it ended.
-    pub killed_by: Option<ProbeFailure>,
+    pub killed_by: Option<Rc<ProbeFailure>>,
     pub restart_back_off: BackOff,
     pub pull_back_off: BackOff,
     /// By `ProbeKind`.

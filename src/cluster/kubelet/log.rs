@@ -37,6 +37,10 @@ impl LogBuffer {
             self.lines.pop_front();
             self.dropped += 1;
         }
+        if self.lines.is_empty() {
+            // Most logs stay at one line.
+            self.lines.reserve_exact(1);
+        }
         self.lines.push_back((now, String::from_utf8_lossy(&std::mem::take(&mut self.partial)).into()));
     }
 

@@ -231,7 +231,8 @@ impl Cluster {
     fn end_sync(&mut self, id: Id) {
         let now = self.now();
         let worker = &mut self.pods[id].worker;
-        worker.finished = now;
+        // Most pods have no plan most of the time, so the room for one is given back.
+        (worker.finished, worker.plan) = (now, Vec::new());
         let (is_outdated, has_failed) =
             (std::mem::take(&mut worker.is_outdated), std::mem::take(&mut worker.has_failed));
         if is_outdated {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::endpoints::{Endpoint, EndpointPort};
+use super::listing::{Endpoint, EndpointPort};
 use crate::cluster::Cluster;
 use crate::cluster::store::Id;
 use crate::manifest::json::{Json, object, omit_empty};

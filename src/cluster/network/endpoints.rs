@@ -1,18 +1,17 @@
 //! The EndpointSlice controller. A change to a pod touches only that pod's endpoint.
 
-use std::net::Ipv4Addr;
 use std::rc::Rc;
 
 use serde_json::Value;
 
 use super::documents;
+use super::listing::{Endpoint, EndpointPort, Listing};
 use super::proxy::Routes;
 use crate::api::{kinds, labels_json};
 use crate::cluster::clock::Timer;
 use crate::cluster::reasons::{Actor, EndpointState, Reason};
 use crate::cluster::server::Behaviour;
-use crate::cluster::store::{Id, Name, pair};
-use crate::cluster::traffic::Version;
+use crate::cluster::store::Id;
 use crate::cluster::{Cluster, delays};
 use crate::manifest::json::{Json, object};
 use crate::manifest::time::Time;
@@ -37,34 +36,6 @@ pub struct Slice {
     pub changed: Time,
 }
 
-/// Endpoints whose pods all resolve the Service's ports to the same numbers.
-#[derive(Clone, Default)]
-pub struct Listing {
-    pub ports: Vec<EndpointPort>,
-    pub endpoints: Vec<Rc<Endpoint>>,
-}
-
-#[derive(Clone, PartialEq)]
-pub struct EndpointPort {
-    pub name: Rc<str>,
-    pub number: u16,
-    pub protocol: Rc<str>,
-}
-
-#[derive(PartialEq)]
-pub struct Endpoint {
-    pub pod: Id,
-    pub name: Name,
-    pub node: Name,
-    pub ip: Ipv4Addr,
-    pub version: Version,
-    /// Set when the pod names this Service as its subdomain.
-    pub hostname: Option<String>,
-    pub is_ready: bool,
-    pub is_serving: bool,
-    pub is_terminating: bool,
-}
-
 impl Cluster {
     /// Has every Service that lists the pod, or ought to, look at it again.
     pub(in crate::cluster) fn review_endpoints(&mut self, pod: Id) {
@@ -73,8 +44,13 @@ impl Cluster {
         }
         let object = &self.store[pod];
         let mut services = self.store.selecting(kinds::SERVICE, object.name.namespace(), &object.content.labels);
-        services.retain(|&service| !self.network.services_of.has(pod.into(), service));
-        for service in services.into_iter().chain(self.network.services_of.get(pod.into())) {
+        services.retain(|&service| !self.network.members.has(service.into(), pod));
+        let unlisted = services.len();
+        for slice in self.network.slices_with.get(pod.into()) {
+            let service = self.network.slices[slice].service;
+            services.insert(unlisted + services[unlisted..].partition_point(|&other| other < service), service);
+        }
+        for service in services {
             self.clock.after(delays::CONTROLLER, Timer::Endpoint { service, pod });
         }
     }
@@ -101,10 +77,8 @@ impl Cluster {
             return;
         }
         let (endpoint, ports) = self.wanted_endpoint(service, pod).unzip();
-        let slice = self.network.slice_of.first(pair(service, pod));
-        let old = slice
-            .and_then(|slice| self.network.slices[slice].listed.endpoints.iter().find(|old| old.pod == pod))
-            .cloned();
+        let slice = self.slice_with(service, pod);
+        let old = slice.and_then(|slice| self.network.slices[slice].listed.get(pod)).cloned();
         let staying = slice.filter(|&slice| Some(&self.network.slices[slice].listed.ports) == ports.as_ref());
         if old.as_deref() == endpoint.as_ref() && staying == slice {
             return;
@@ -117,6 +91,10 @@ impl Cluster {
             let slice = staying.unwrap_or_else(|| self.slice_with_room(service, ports));
             self.set_endpoint(slice, pod, Some(endpoint));
         }
+    }
+
+    fn slice_with(&self, service: Id, pod: Id) -> Option<Id> {
+        self.network.slices_with.get(pod.into()).find(|&slice| self.network.slices[slice].service == service)
     }
 
     fn wanted_endpoint(&self, service: Id, id: Id) -> Option<(Endpoint, Vec<EndpointPort>)> {
@@ -171,17 +149,14 @@ impl Cluster {
     fn set_endpoint(&mut self, id: Id, pod: Id, endpoint: Option<Endpoint>) {
         let (now, network) = (self.now(), &mut self.network);
         let slice = &mut network.slices[id];
-        let (endpoints, is_listed, is_ready) =
-            (&mut slice.listed.endpoints, endpoint.is_some(), endpoint.as_ref().is_some_and(|new| new.is_ready));
-        let place = endpoints.iter().position(|old| old.pod == pod);
-        let old = place.map(|place| endpoints.remove(place));
-        if let Some(endpoint) = endpoint {
-            endpoints.insert(place.unwrap_or(endpoints.len()), Rc::new(endpoint));
-        }
+        let (is_listed, is_ready) = (endpoint.is_some(), endpoint.as_ref().is_some_and(|new| new.is_ready));
+        let old = slice.listed.set(pod, endpoint.map(Rc::new));
         let is_new_write = std::mem::replace(&mut slice.changed, now) != now;
-        network.roomy.set(slice.service.into(), id, endpoints.len() < SLICE_SIZE);
-        network.slice_of.set(pair(slice.service, pod), id, is_listed);
-        network.services_of.set(pod.into(), slice.service, is_listed);
+        if is_listed != old.is_some() {
+            network.roomy.set(slice.service.into(), id, slice.listed.endpoints.len() < SLICE_SIZE);
+            network.members.set(slice.service.into(), pod, is_listed);
+            network.slices_with.set(pod.into(), id, is_listed);
+        }
         let Some(service) = network.services.get_mut(slice.service) else { return };
         service.triggered = is_listed.then_some(now);
         service.total = service.total + u32::from(is_listed) - u32::from(old.is_some());
@@ -277,15 +252,9 @@ impl Cluster {
 
     /// In the order that their pods were made.
     pub(in crate::cluster) fn endpoints_of(&self, service: Id) -> impl Iterator<Item = &Endpoint> {
-        let listed =
-            self.network.slice_of.from(pair(service, 0)).take_while(move |entry| entry.0 >> 32 == u64::from(service));
-        listed.filter_map(|&(key, slice)| {
-            self.network.slices[slice]
-                .listed
-                .endpoints
-                .iter()
-                .find(|endpoint| endpoint.pod == key as Id)
-                .map(Rc::as_ref)
-        })
+        self.network
+            .members
+            .get(service.into())
+            .filter_map(move |pod| self.network.slices[self.slice_with(service, pod)?].listed.get(pod).map(Rc::as_ref))
     }
 }

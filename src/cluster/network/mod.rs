@@ -6,6 +6,7 @@ mod dns;
 mod documents;
 mod edge;
 mod endpoints;
+mod listing;
 mod proxy;
 mod service;
 mod written;
@@ -28,10 +29,10 @@ pub struct Network {
     pub addresses: Index,
     /// Under their nodes, the pods that use a node's network or one of its ports.
     on_hosts: Index,
-    /// Slices under each pair of Service and pod that they list.
-    slice_of: Index,
-    /// Services under the pods that they list.
-    services_of: Index,
+    /// Pods under the Services that list them.
+    members: Index,
+    /// Slices under the pods that they list.
+    slices_with: Index,
     /// Slices that are not full, under their Services.
     roomy: Index,
     proxy: proxy::Proxy,

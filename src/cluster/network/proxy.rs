@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::addresses::SERVICE_ADDRESSES;
 use super::edge::{Ask, EDGE};
-use super::endpoints::{Endpoint, EndpointPort};
+use super::listing::{Endpoint, EndpointPort};
 use crate::api::model::ServicePort;
 use crate::api::{ApiError, kinds};
 use crate::cluster::chance::Purpose;

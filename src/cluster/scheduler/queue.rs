@@ -116,7 +116,7 @@ impl Cluster {
     fn first_in_line(&self, is_any_node_changed: bool, freed: &[Id]) -> Vec<Id> {
         let (queue, mut pods) = (&self.scheduler.queue, Vec::new());
         let mut next_class = Some(0);
-        while let Some(&(class, pod)) = next_class.and_then(|class| queue.classes.from(class).next()) {
+        while let Some((class, pod)) = next_class.and_then(|class| queue.classes.from(class).next()) {
             pods.push(pod);
             next_class = class.checked_add(1);
         }

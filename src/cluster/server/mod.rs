@@ -9,6 +9,6 @@ mod write;
 
 pub(super) use behaviour::Behaviour;
 pub use delete::{Cascade, DeleteOptions};
-pub use watch::WatchId;
 pub(super) use watch::Watches;
+pub use watch::{Sighting, WatchId};
 pub use write::{WriteOptions, Written};

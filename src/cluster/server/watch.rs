@@ -31,7 +31,19 @@ struct Watch {
     changes: Vec<(Change, Value)>,
 }
 
+/// One version of one object.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Sighting(Id, u64);
+
 impl Cluster {
+    pub fn sight(&self, kind: &Kind, namespace: &str, name: &str) -> Option<Sighting> {
+        self.store.find(kind, namespace, name).map(|id| Sighting(id, self.store[id].version))
+    }
+
+    pub fn has_changed_since(&self, Sighting(id, version): Sighting) -> bool {
+        self.store.get(id).is_none_or(|object| object.version != version)
+    }
+
     pub fn watch(&mut self, kind: &'static Kind, namespace: Option<&str>, selector: Selector) -> WatchId {
         self.send_changes();
         self.watches.last_id += 1;

@@ -266,7 +266,7 @@ impl Cluster {
             }
             let period = delays::VOLUME_RESYNC;
             self.record(id, note.clone());
-            self.start_repeat(id, Repeat { key: 0, note, next: self.now() + period, period });
+            self.start_repeat(id, Repeat { key: 0, note: note.into(), next: self.now() + period, period });
         }
         self.storage.causes.insert(id, cause);
         self.retry_users(id);

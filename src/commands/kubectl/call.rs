@@ -51,6 +51,10 @@ pub struct Call<'a> {
 /// The rest of a verb that waits. It is polled at once, and then as its `Poll::Waiting` asks.
 pub trait Wait: DynClone {
     fn poll(&mut self, call: &mut Call) -> Outcome<Poll>;
+    /// False if it is certain that a poll would find nothing new in the cluster.
+    fn may_have_news(&self, _cluster: &Cluster) -> bool {
+        true
+    }
     /// Gives back what it holds in the cluster. Called once, however the wait ends.
     fn cancel(&mut self, _cluster: &mut Cluster) {}
 }
@@ -212,6 +216,10 @@ impl Command for Kubectl {
             context.io.eprintln(&failure.line(self.progress.failures.len() == 1));
         }
         Poll::Done(1)
+    }
+
+    fn may_have_news(&self, cluster: &Cluster) -> bool {
+        self.progress.wait.as_ref().is_none_or(|wait| wait.may_have_news(cluster))
     }
 
     fn cancel(&mut self, cluster: &mut Cluster) {

@@ -130,7 +130,7 @@ impl Cluster {
     /// Frees the indexes whose wait is over, and tells when the next one's is.
     pub(super) fn wake_rested_indexes(&mut self, id: Id) -> Time {
         let (now, indexes) = (self.now(), &mut self.jobs[id].indexes);
-        while let Some(&(time, index)) = indexes.resting.from(0).next() {
+        while let Some((time, index)) = indexes.resting.from(0).next() {
             if now < time {
                 return time;
             }

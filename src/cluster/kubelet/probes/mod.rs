@@ -19,7 +19,7 @@ use crate::cluster::{Cluster, delays};
 use crate::manifest::time::Time;
 
 /// How many results the stage shows.
-const SHOWN: u32 = 5;
+const SHOWN: u8 = 5;
 
 #[derive(Clone, Default)]
 pub struct Prober {
@@ -31,10 +31,11 @@ pub struct Prober {
     /// `None` until a threshold is reached.
     pub verdict: Option<bool>,
     /// The latest result, unless it was a pass.
-    pub failure: Option<ProbeFailure>,
+    pub failure: Option<Rc<ProbeFailure>>,
     /// The latest result is the lowest bit; 1 is a pass.
     results: u8,
-    count: u32,
+    /// How many of those bits are results.
+    count: u8,
     /// How many results in a row have been like the latest.
     streak: u32,
 }
@@ -44,13 +45,7 @@ enum State {
     #[default]
     Off,
     Due(Time),
-    /// It fails with this message at its time-out, unless its process ends first.
-    Running {
-        since: Time,
-        until: Time,
-        message: Rc<str>,
-        process: Option<Id>,
-    },
+    Running(Box<Running>),
     /// It would run at `next` and every `period` after, with its latest result each time.
     Asleep {
         next: Time,
@@ -58,7 +53,15 @@ enum State {
     },
 }
 
+/// It fails with this message at its time-out, unless its process ends first.
 #[derive(Clone)]
+struct Running {
+    since: Time,
+    until: Time,
+    message: Rc<str>,
+    process: Option<Id>,
+}
+
 pub struct ProbeFailure {
     pub kind: ProbeKind,
     pub trouble: Trouble,
@@ -86,7 +89,7 @@ impl Prober {
     pub fn shown(&self, now: Time) -> Option<Vec<bool>> {
         let mut prober = self.clone();
         prober.add_skipped(now);
-        let results = (0..prober.count.min(SHOWN)).rev().map(|age| prober.results >> age & 1 == 1);
+        let results = (0..prober.count).rev().map(|age| prober.results >> age & 1 == 1);
         (!matches!(self.state, State::Off) || self.verdict == Some(false)).then(|| results.collect())
     }
 
@@ -97,7 +100,7 @@ impl Prober {
     fn add(&mut self, has_passed: bool) {
         self.streak = if self.count > 0 && self.has_passed() == has_passed { self.streak + 1 } else { 1 };
         self.results = self.results << 1 | u8::from(has_passed);
-        self.count += 1;
+        self.count = SHOWN.min(self.count + 1);
     }
 
     /// Adds the results that it slept through. More than are shown would change nothing.
@@ -160,7 +163,7 @@ impl Cluster {
         prober.add_skipped(now);
         match std::mem::take(&mut prober.state) {
             State::Asleep { .. } if !prober.has_passed() => self.stop_repeat(id.pod, repeat_key(id, kind)),
-            State::Running { process: Some(process), .. } => self.end_process(id, process),
+            State::Running(running) => running.process.into_iter().for_each(|process| self.end_process(id, process)),
             _ => {}
         }
     }
@@ -205,13 +208,14 @@ impl Cluster {
             Some(State::Due(time)) if *time == now => match self.attempt_probe(id, kind) {
                 Attempt::Done { outcome, is_steady } => self.conclude_probe(id, kind, outcome, is_steady),
                 Attempt::Slow { timeout, message, process } => {
-                    self.prober(id, kind).state = State::Running { since: now, until: now + timeout, message, process };
+                    let running = Running { since: now, until: now + timeout, message, process };
+                    self.prober(id, kind).state = State::Running(Box::new(running));
                     self.clock.after(timeout, Timer::Probe(id, kind));
                     process.into_iter().for_each(|process| self.run_process(process));
                 }
             },
-            Some(State::Running { until, message, .. }) if *until == now => {
-                self.conclude_probe(id, kind, Outcome::Failed(Trouble::TimedOut, message.clone()), false);
+            Some(State::Running(running)) if running.until == now => {
+                self.conclude_probe(id, kind, Outcome::Failed(Trouble::TimedOut, running.message.clone()), false);
             }
             _ => {}
         }
@@ -224,14 +228,14 @@ impl Cluster {
         note.iter().for_each(|note| self.record(id.pod, note.clone()));
         let may_sleep = is_steady && !self.kubelets.runs_every_probe && !self.is_watched(kinds::EVENT);
         let prober = self.prober(id, kind);
-        let began = if let State::Running { since, .. } = prober.state { since } else { now };
+        let began = if let State::Running(running) = &prober.state { running.since } else { now };
         prober.failure = match &outcome {
             Outcome::Passed => None,
             Outcome::Failed(trouble, message) => {
-                Some(ProbeFailure { kind, trouble: *trouble, message: message.clone() })
+                Some(ProbeFailure { kind, trouble: *trouble, message: message.clone() }.into())
             }
             Outcome::Errored(message) => {
-                Some(ProbeFailure { kind, trouble: Trouble::UnknownPort, message: message.clone() })
+                Some(ProbeFailure { kind, trouble: Trouble::UnknownPort, message: message.clone() }.into())
             }
         };
         if matches!(outcome, Outcome::Errored(_)) {
@@ -242,13 +246,16 @@ impl Cluster {
         let (streak, threshold) =
             (prober.streak, if has_passed { probe.success_threshold } else { probe.failure_threshold });
         let is_news = streak >= threshold && prober.verdict.replace(has_passed) != Some(has_passed);
-        self.changes += u64::from(streak <= SHOWN);
+        self.changes += u64::from(streak <= SHOWN.into());
         let sleeps = may_sleep && streak >= threshold && (has_passed || !is_news);
         if let Some(next) = self.next_probe_time(id, kind, now).filter(|_| sleeps) {
             self.halt_probe(id, kind);
             self.prober(id, kind).state = State::Asleep { next, period: probe.period };
             if let Some(note) = note {
-                self.start_repeat(id.pod, Repeat { key: repeat_key(id, kind), note, next, period: probe.period });
+                self.start_repeat(
+                    id.pod,
+                    Repeat { key: repeat_key(id, kind), note: note.into(), next, period: probe.period },
+                );
             }
         } else {
             self.arm_probe_after(id, kind, began);

@@ -2,7 +2,7 @@
 
 use super::history::revision_of;
 use super::{for_each, group_kind, snapshots};
-use crate::cluster::DeploymentProgress;
+use crate::cluster::{DeploymentProgress, Sighting};
 use crate::commands::kubectl::prelude::*;
 
 pub fn run(call: &mut Call) -> Outcome {
@@ -23,14 +23,14 @@ struct Following {
     /// The next one comes last.
     names: Vec<(&'static Kind, String, String)>,
     /// The version that the last line was about.
-    seen: Option<u64>,
+    seen: Option<Sighting>,
     deadline: Option<Time>,
 }
 
 impl Wait for Following {
     fn poll(&mut self, call: &mut Call) -> Outcome<Poll> {
         while let Some((kind, namespace, name)) = self.names.last() {
-            let version = call.cluster.version(kind, namespace, name).ok_or("object has been deleted")?;
+            let version = call.cluster.sight(kind, namespace, name).ok_or("object has been deleted")?;
             if self.seen.replace(version) != Some(version) {
                 let (line, has_ended) = progress(call, kind, namespace, name)?;
                 let is_over = has_ended || call.args.is_off("watch");
@@ -46,6 +46,10 @@ impl Wait for Following {
             return Ok(Poll::Waiting { until: self.deadline, watching: true });
         }
         Ok(Poll::Done(0))
+    }
+
+    fn may_have_news(&self, cluster: &Cluster) -> bool {
+        self.seen.is_none_or(|seen| cluster.has_changed_since(seen))
     }
 }
 
