@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Kind;
-use crate::manifest::text::quote;
+use crate::manifest::text::{Seen, quote};
 
 #[derive(Clone, PartialEq, Debug)]
 pub struct ApiError {
@@ -73,7 +73,8 @@ impl ApiError {
 
 fn lines(causes: &[Cause]) -> Vec<String> {
     let mut lines: Vec<String> = causes.iter().map(|cause| format!("{}: {}", cause.field, cause.detail)).collect();
-    lines.dedup();
+    let mut seen = Seen::default();
+    lines.retain(|line| !seen.repeats(line));
     lines
 }
 

@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use super::Cause;
 use super::conform::shape_of;
-use super::names::{self, NameRule};
-use crate::manifest::json::{Json, compact};
+use super::go_struct::shown;
+use crate::manifest::json::Json;
 use crate::manifest::schema::Shape;
-use crate::manifest::text::{Seen, quote};
+use crate::manifest::text::Seen;
 
 #[derive(Default)]
 pub struct Report {
@@ -22,6 +22,8 @@ struct Findings {
     report: Report,
     /// The paths that have a cause.
     faulty: Seen,
+    /// The paths below which a rule has said all there is to say.
+    checked: Seen,
 }
 
 #[derive(Clone, Copy)]
@@ -33,21 +35,10 @@ enum Step<'a> {
 
 pub struct Field<'a> {
     pub value: &'a Value,
-    shape: Shape,
+    pub(super) shape: Shape,
     step: Step<'a>,
     parent: Option<&'a Field<'a>>,
     findings: &'a RefCell<Findings>,
-}
-
-/// A value as the server's messages show it.
-pub fn shown(value: &Value) -> String {
-    match (&value["matchLabels"], &value["matchExpressions"]) {
-        // Go writes a struct's fields in their own order.
-        (labels @ Value::Object(_), expressions @ Value::Array(_)) => {
-            format!(r#"{{"matchLabels":{labels},"matchExpressions":{expressions}}}"#)
-        }
-        _ => value.as_str().map_or_else(|| compact(value), quote),
-    }
 }
 
 impl<'a> Field<'a> {
@@ -80,6 +71,22 @@ impl<'a> Field<'a> {
     /// The value of a field further down, under this one's path.
     pub fn holding(&'a self, inner: &Field<'a>) -> Field<'a> {
         self.child(inner.value, inner.shape, Step::Path(""))
+    }
+
+    /// A value that is not in the document, in this one's place.
+    pub fn replaced(&'a self, value: &'a Value) -> Field<'a> {
+        self.child(value, self.shape, Step::Path(""))
+    }
+
+    /// Runs a check if the field is set. One that never runs stays out of the page's first download.
+    pub fn when(&self, path: &str, check: fn(&Field)) {
+        if self.has(path) {
+            check(&self.at(path));
+        }
+    }
+
+    pub fn shown(&self, path: &str) -> String {
+        shown(self.get(path), self.at(path).shape)
     }
 
     pub fn items(&'a self) -> impl Iterator<Item = Field<'a>> {
@@ -162,7 +169,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn invalid(&self, path: &str, why: &str) {
-        self.invalid_as(path, &shown(self.get(path)), why);
+        self.invalid_as(path, &self.shown(path), why);
     }
 
     pub fn invalid_as(&self, path: &str, shown: &str, why: &str) {
@@ -170,7 +177,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn duplicate(&self, path: &str) {
-        self.fault(path, "Duplicate value", &shown(self.get(path)));
+        self.fault(path, "Duplicate value", &self.shown(path));
     }
 
     pub fn unsupported_as(&self, path: &str, shown: &str, choices: &[&str]) {
@@ -181,88 +188,9 @@ impl<'a> Field<'a> {
         );
     }
 
-    /// Each of these space-separated paths must be set. Tells whether all are.
-    pub fn require(&self, paths: &str) -> bool {
-        let before = self.fault_count();
-        paths.split(' ').filter(|path| !self.has(path)).for_each(|path| self.missing(path, ""));
-        self.fault_count() == before
-    }
-
-    pub fn forbid(&self, paths: &str, why: &str) {
-        paths.split(' ').filter(|path| self.has(path)).for_each(|path| self.forbidden(path, why));
-    }
-
-    pub fn at_least(&self, paths: &str, least: i64, why: &str) {
-        paths.split(' ').for_each(|path| self.within(path, least, i64::MAX, why));
-    }
-
-    pub fn not_negative(&self, paths: &str) {
-        self.at_least(paths, 0, "must be greater than or equal to 0");
-    }
-
-    pub fn within(&self, path: &str, least: i64, most: i64, why: &str) {
-        if self.get(path).as_i64().is_some_and(|number| number < least || number > most) {
-            self.invalid(path, why);
-        }
-    }
-
-    pub fn between(&self, path: &str, least: i64, most: i64) {
-        self.within(path, least, most, &format!("must be between {least} and {most}, inclusive"));
-    }
-
-    /// A port's number or name, if there is one.
-    pub fn port(&self, path: &str) {
-        self.between(path, 1, 65535);
-        self.name(path, names::port_name);
-    }
-
-    /// A text that, if it is there, must keep to a rule.
-    pub fn name(&self, path: &str, rule: NameRule) {
-        if let Some(text) = self.get(path).as_str() {
-            self.name_as(path, text, rule);
-        }
-    }
-
-    pub fn each_name(&self, path: &str, rule: NameRule) {
-        self.at(path).items().for_each(|item| item.name("", rule));
-    }
-
-    pub fn name_as(&self, path: &str, text: &str, rule: NameRule) {
-        for complaint in rule(text) {
-            self.invalid_as(path, &quote(text), &complaint);
-        }
-    }
-
-    pub fn required_name(&self, path: &str, rule: NameRule) {
-        if self.require(path) {
-            self.name(path, rule);
-        }
-    }
-
-    pub fn unique(&self, path: &str, seen: &mut Seen) {
-        if self.has(path) && seen.repeats(self.text(path)) {
-            self.duplicate(path);
-        }
-    }
-
-    pub fn one_of(&self, path: &str, choices: &[&str]) {
-        if !choices.is_empty() && self.get(path).as_str().is_some_and(|text| !choices.contains(&text)) {
-            self.unsupported_as(path, &shown(self.get(path)), choices);
-        }
-    }
-
-    /// A text that, if it is there, must be one of the values that the schema lists.
-    pub fn choice(&self, path: &str) {
-        self.one_of(path, &self.at(path).shape.choices());
-    }
-
-    pub fn is_a_choice(&self, path: &str) -> bool {
-        self.at(path).shape.choices().contains(&self.text(path))
-    }
-
     /// Keeps `check_every_choice` off this object's fields, which a rule has checked under another path.
     pub fn mark_checked(&self) {
-        self.findings.borrow_mut().faulty.repeats(&self.path(""));
+        self.findings.borrow_mut().checked.repeats(&self.path(""));
     }
 
     /// Checks the choices that no rule has spoken of, so a rule needs to only where the order of errors shows.
@@ -271,28 +199,16 @@ impl<'a> Field<'a> {
             self.at(name).check_every_choice();
         }
         self.items().for_each(|item| item.check_every_choice());
-        if self.value.is_string() && !self.shape.choices().is_empty() && !self.is_a_choice("") {
-            let findings = self.findings.borrow();
-            let is_reported = findings.faulty.has(&self.path("")) || findings.faulty.has(&self.parent_path());
-            drop(findings);
-            if !is_reported {
-                self.choice("");
-            }
+        let is_wrong = self.value.is_string() && !self.shape.choices().is_empty() && !self.is_a_choice("");
+        if is_wrong && !self.is_reported() {
+            self.choice("");
         }
     }
 
-    /// The first of these space-separated keys that is set. Any other is refused.
-    pub fn only_one(&self, keys: &'a str, noun: &str) -> Option<&'a str> {
-        let mut present = keys.split(' ').filter(|key| self.has(key));
-        let first = present.next();
-        present.for_each(|key| self.forbidden(key, &format!("may not specify more than 1 {noun}")));
-        first
-    }
-
-    /// `old` is the earlier value of this field, if the object is being replaced.
-    pub fn immutable(&self, path: &str, old: Option<&Value>) {
-        if old.is_some_and(|old| old.at(path) != self.get(path)) {
-            self.invalid(path, "field is immutable");
-        }
+    fn is_reported(&self) -> bool {
+        let (own, findings) = (self.path(""), self.findings.borrow());
+        let is_marked = |field: &Field| findings.checked.has(&field.path(""));
+        let mut holders = std::iter::successors(self.parent, |field| field.parent);
+        findings.faulty.has(&own) || findings.faulty.has(&self.parent_path()) || holders.any(is_marked)
     }
 }

@@ -1,5 +1,7 @@
 //! The rules for names, label keys and label values. Each gives the server's complaints, or none.
 
+use std::net::IpAddr;
+
 pub type NameRule = fn(&str) -> Vec<String>;
 
 const ALPHANUMERIC_ENDS: &str = "must start and end with an alphanumeric character";
@@ -30,6 +32,38 @@ pub fn subdomain(text: &str) -> Vec<String> {
         r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*",
     ];
     complaints(text, 253, text.split('.').all(|part| is_word(part, "-", false)), rule)
+}
+
+pub fn wildcard_or_subdomain(text: &str) -> Vec<String> {
+    if !text.contains('*') {
+        return subdomain(text);
+    }
+    let rule = [
+        "a wildcard DNS-1123 subdomain must start with '*.', followed by a valid DNS subdomain, which must consist of \
+         lower case alphanumeric characters, '-' or '.' and ",
+        "end with an alphanumeric character",
+        "'*.example.com'",
+        r"\*\.[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*",
+    ];
+    complaints(text, 253, text.strip_prefix("*.").is_some_and(|rest| subdomain(rest).is_empty()), rule)
+}
+
+/// A domain in a pod's `dnsConfig`.
+pub fn search_domain(text: &str) -> Vec<String> {
+    let rule = [
+        "a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '_', '-' or '.', and ",
+        ALPHANUMERIC_ENDS,
+        "'example.com'",
+        r"_?[a-z0-9]([-_a-z0-9]*[a-z0-9])?(\._?[a-z0-9]([-_a-z0-9]*[a-z0-9])?)*",
+    ];
+    let is_part = |part: &str| is_word(part.strip_prefix('_').unwrap_or(part), "-_", false);
+    complaints(text, 253, text == "." || text.strip_suffix('.').unwrap_or(text).split('.').all(is_part), rule)
+}
+
+pub fn sysctl(text: &str) -> Vec<String> {
+    let rule = "must have at most 253 characters and match regex \
+        ^([a-z0-9]([-_a-z0-9]*[a-z0-9])?[\\./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?$";
+    broken(&[(text.len() > 253 || !text.split(['.', '/']).all(|part| is_word(part, "-_", false)), rule)])
 }
 
 pub fn dns_label(text: &str) -> Vec<String> {
@@ -161,16 +195,31 @@ pub fn percent(text: &str) -> Vec<String> {
 }
 
 pub fn ip_address(text: &str) -> Vec<String> {
-    let is_address = text.parse::<std::net::IpAddr>().is_ok();
+    let is_address = text.parse::<IpAddr>().is_ok();
     broken(&[(!is_address, "must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)")])
+}
+
+/// The bits of a network's address, as text, as far as its prefix goes. They follow a digit for its family.
+pub fn network_prefix(cidr: &str) -> Option<String> {
+    let (address, length) = cidr.split_once('/')?;
+    let (family, bits) = match address.parse().ok()? {
+        IpAddr::V4(address) => ('4', format!("{:032b}", address.to_bits())),
+        IpAddr::V6(address) => ('6', format!("{:0128b}", address.to_bits())),
+    };
+    Some(format!("{family}{}", bits.get(..length.parse().ok()?)?))
+}
+
+pub fn cidr(text: &str) -> Vec<String> {
+    broken(&[(network_prefix(text).is_none(), "must be a valid CIDR value, (e.g. 10.9.8.0/24 or 2001:db8::/64)")])
+}
+
+pub fn descending_path(text: &str) -> Vec<String> {
+    broken(&[(text.split('/').any(|part| part == ".."), "must not contain '..'")])
 }
 
 /// A path that stays inside its volume.
 pub fn relative_path(text: &str) -> Vec<String> {
-    broken(&[
-        (text.starts_with('/'), "must be a relative path"),
-        (text.split('/').any(|part| part == ".."), "must not contain '..'"),
-    ])
+    [broken(&[(text.starts_with('/'), "must be a relative path")]), descending_path(text)].concat()
 }
 
 fn broken(rules: &[(bool, &str)]) -> Vec<String> {

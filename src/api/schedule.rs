@@ -1,5 +1,6 @@
 //! A CronJob's schedule. The API server's complaints name the part at fault, which is why this is not a library's.
 
+use super::TimeZone;
 use crate::manifest::text::quote;
 use crate::manifest::time::{HOUR, MINUTE, SECOND, Time, calendar, parse_duration, unix_seconds};
 
@@ -53,20 +54,24 @@ impl Schedule {
         Ok(Schedule::Calendar(bits))
     }
 
-    /// In UTC.
-    pub fn next_after(self, after: Time) -> Option<Time> {
+    /// In UTC if there is no zone.
+    pub fn next_after(self, after: Time, zone: Option<&TimeZone>) -> Option<Time> {
         let [minutes, hours, days, months, weekdays] = match self {
             Schedule::Every(period) => return Some(after / SECOND * SECOND + period),
             Schedule::Calendar(bits) => bits,
         };
-        let start_of_next = |unit: Time, time: Time| time + unit - (unix_seconds(0) as Time * SECOND + time) % unit;
+        let local = |time: Time| unix_seconds(time) + zone.map_or(0, |zone| zone.offset_at(time));
+        let start_of_next =
+            |unit: Time, time: Time| time / SECOND * SECOND + unit - local(time) as Time * SECOND % unit;
         let mut time = start_of_next(MINUTE, after);
         while time < after + HORIZON {
-            let (moment, has) = (calendar(unix_seconds(time)), |bits: u64, value: u8| bits >> value & 1 == 1);
+            let (moment, has) = (calendar(local(time)), |bits: u64, value: u8| bits >> value & 1 == 1);
             let (day, weekday) = (has(days, moment.day()), has(weekdays, moment.weekday().number_days_from_sunday()));
             // When both kinds of day are restricted, either is enough.
             let is_day = if (days | weekdays) & ANY == 0 { day || weekday } else { day && weekday };
             let unit = match is_day && has(months, moment.month() as u8) {
+                // A step of a day could pass midnight when the clocks go forward.
+                false if zone.is_some() => HOUR,
                 false => DAY,
                 true if !has(hours, moment.hour()) => HOUR,
                 true if !has(minutes, moment.minute()) => MINUTE,
@@ -132,8 +137,22 @@ mod tests {
             ("@every 90s", Some("2026-01-01T09:01:30Z")),
             ("0 0 30 2 *", None),
         ] {
-            let next = Schedule::parse(schedule).unwrap().next_after(0).map(timestamp);
+            let next = Schedule::parse(schedule).unwrap().next_after(0, None).map(timestamp);
             assert_eq!(next.as_deref(), expected, "{schedule}");
+        }
+    }
+
+    #[test]
+    fn a_zone_moves_the_run() {
+        for (schedule, zone, expected) in [
+            ("0 9 * * *", "Asia/Seoul", "2026-01-02T00:00:00Z"),
+            ("0 15 * * *", "Asia/Kolkata", "2026-01-01T09:30:00Z"),
+            ("0 12 1 7 *", "America/New_York", "2026-07-01T16:00:00Z"),
+            // That night has no half past two in 2026.
+            ("30 2 29 3 *", "Europe/Paris", "2027-03-29T00:30:00Z"),
+        ] {
+            let next = Schedule::parse(schedule).unwrap().next_after(0, TimeZone::named(zone).as_ref());
+            assert_eq!(next.map(timestamp).as_deref(), Some(expected), "{zone}");
         }
     }
 }

@@ -147,3 +147,39 @@ fn escape_as_go(json: &str) -> String {
     }
     escaped
 }
+
+/// What Go would say of this error in `source`, and where it is.
+pub fn syntax_error(error: &serde_json::Error, source: &str) -> (String, usize) {
+    let line_start: usize = source.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let offset = line_start + error.column().saturating_sub(1);
+    let problem = error.to_string();
+    let context = match problem.split(" at line").next().unwrap_or_default() {
+        _ if error.is_eof() => return ("unexpected EOF".to_owned(), offset),
+        "key must be a string" | "trailing comma" => "looking for beginning of object key string",
+        "expected `,` or `}`" => "after object key:value pair",
+        "expected `,` or `]`" => "after array element",
+        "expected `:`" => "after object key",
+        "expected value" => "looking for beginning of value",
+        "trailing characters" => "after top-level value",
+        other => return (other.to_owned(), offset),
+    };
+    let character = source.get(offset..).and_then(|rest| rest.chars().next()).unwrap_or(' ');
+    (format!("invalid character '{character}' {context}"), offset)
+}
+
+/// Runs `change` on what a path leads to, if that is there. Lists on the way and at the end stand for their items,
+/// and `a|b` is either key.
+pub fn for_each(value: &mut Value, path: &str, change: &dyn Fn(&mut Value)) {
+    if let Some(items) = value.as_array_mut() {
+        return items.iter_mut().for_each(|item| for_each(item, path, change));
+    }
+    let (keys, rest) = path.split_once('.').unwrap_or((path, ""));
+    if keys.is_empty() {
+        return change(value);
+    }
+    for key in keys.split('|') {
+        if let Some(child) = value.get_mut(key) {
+            for_each(child, rest, change);
+        }
+    }
+}

@@ -8,6 +8,7 @@
 mod compare;
 mod format;
 mod record;
+mod reference;
 #[path = "../session/slicing.rs"]
 mod slicing;
 

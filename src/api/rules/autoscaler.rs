@@ -4,9 +4,10 @@ use serde_json::Value;
 
 use super::deployment::{at_most_all, count_or_percent};
 use super::{METADATA_ONLY, Rules, fill, metadata};
-use crate::api::field::{Field, shown};
+use crate::api::field::Field;
 use crate::api::{Quantity, names};
 use crate::manifest::json::{Json, object};
+use crate::manifest::text::quote;
 
 pub const AUTOSCALER: Rules = Rules { default: default_autoscaler, validate: validate_autoscaler, ..METADATA_ONLY };
 
@@ -44,31 +45,52 @@ fn default_autoscaler(document: &mut Value, _: Option<&Value>) {
 }
 
 fn validate_metric(metric: &Field) {
-    let types = ["ContainerResource", "External", "Object", "Pods", "Resource"];
-    let Some(kind) = types.into_iter().find(|kind| *kind == metric.text("type")) else {
-        return metric.unsupported_as("type", &shown(&metric.text("type").into()), &types);
-    };
-    let field = kind[..1].to_ascii_lowercase() + &kind[1..];
-    let source = metric.at(&field);
-    if !source.has("") {
-        return source.missing("", "must populate information for the given metric source");
+    const TYPES: [&str; 5] = ["ContainerResource", "External", "Object", "Pods", "Resource"];
+    if !metric.has("type") {
+        metric.missing("type", "must specify a metric source type");
     }
-    source.at_least("target.averageUtilization", 1, "must be greater than 0");
-    if !kind.ends_with("Resource") {
-        return;
+    metric.one_of("type", &TYPES);
+    let mut present = ["object", "external", "pods", "resource", "containerResource"].to_vec();
+    present.retain(|key| metric.has(key));
+    present.first().inspect(|key| validate_source(key, &metric.at(key)));
+    let kind = TYPES.into_iter().find(|kind| *kind == metric.text("type"));
+    let expected = kind.map_or(String::new(), |kind| kind[..1].to_ascii_lowercase() + &kind[1..]);
+    if kind.is_some() && !metric.has(&expected) {
+        metric.missing(&expected, "must populate information for the given metric source");
     }
-    if !source.has("name") {
+    for other in present.iter().filter(|key| present.len() > 1 && **key != expected) {
+        metric.forbidden(other, "must populate the given metric source only");
+    }
+}
+
+fn validate_source(key: &str, source: &Field) {
+    let is_resource = matches!(key, "resource" | "containerResource");
+    if is_resource && !source.has("name") {
         source.missing("name", "must specify a resource name");
+    } else if !is_resource && !source.has("metric.name") {
+        source.missing("metric.name", "must specify a metric name");
     }
-    match ["target.averageUtilization", "target.averageValue"].map(|path| source.has(path)) {
-        [false, false] => {
-            source.missing("target.averageUtilization", "must set either a target raw value or a target utilization")
+    source.name("metric.name", names::path_segment);
+    let target = source.at("target");
+    if !target.has("type") {
+        target.missing("type", "must specify a metric target type");
+    }
+    if !matches!(target.text("type"), "Utilization" | "Value" | "AverageValue") {
+        target.invalid("type", "must be either Utilization, Value, or AverageValue");
+    }
+    for amount in ["value", "averageValue"] {
+        if target.has(amount) && Quantity::of(target.get(amount)).milli() <= 0 {
+            target.invalid(amount, "must be positive");
         }
-        [true, true] => {
-            source.forbidden("target.averageValue", "may not set both a target raw value and a target utilization")
+    }
+    target.at_least("averageUtilization", 1, "must be greater than 0");
+    match (target.has("averageUtilization"), target.has("averageValue")) {
+        (_, false) if key == "pods" => target.missing("averageValue", "must specify a positive target averageValue"),
+        (false, false) if is_resource => {
+            target.missing("averageUtilization", "must set either a target raw value or a target utilization");
         }
-        [false, true] if Quantity::of(source.get("target.averageValue")).milli() <= 0 => {
-            source.invalid("target.averageValue", "must be positive");
+        (true, true) if is_resource => {
+            target.forbidden("averageValue", "may not set both a target raw value and a target utilization");
         }
         _ => {}
     }
@@ -91,9 +113,9 @@ fn validate_autoscaler(root: &Field, _: Option<&Value>) {
     spec.at_least("maxReplicas", 1, "must be greater than 0");
     spec.at_least("maxReplicas", spec.int("minReplicas"), "must be greater than or equal to `minReplicas`");
     let target = spec.at("scaleTargetRef");
-    target.require("kind name");
+    ["kind", "name"].into_iter().for_each(|key| target.required_name(key, names::path_segment));
     if !target.text("apiVersion").contains('/') && target.text("kind") != "ReplicationController" {
-        target.invalid_as("apiVersion", &shown(&target.text("apiVersion").into()), "apiVersion must specify API group");
+        target.invalid_as("apiVersion", &quote(target.text("apiVersion")), "apiVersion must specify API group");
     }
     spec.at("metrics").items().for_each(|metric| validate_metric(&metric));
     ["behavior.scaleUp", "behavior.scaleDown"].into_iter().for_each(|path| validate_scaling_rules(&spec.at(path)));

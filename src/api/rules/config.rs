@@ -5,9 +5,10 @@ use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::Value;
 
 use super::{METADATA_ONLY, Rules, fill, metadata};
+use crate::api::conform::json_type;
 use crate::api::field::Field;
 use crate::api::names;
-use crate::manifest::json::Json;
+use crate::manifest::json::{Json, syntax_error};
 
 const MAX_DATA_BYTES: usize = 1 << 20;
 
@@ -44,6 +45,24 @@ fn validate_secret(root: &Field, old: Option<&Value>) {
     };
     for key in needed.iter().filter(|key| is_absent(key)) {
         root.missing(&format!("data[{key}]"), "");
+    }
+    if let [key @ ".dockerconfigjson"] = needed
+        && let Some(why) = root.get("data").get(key).and_then(unreadable_json)
+    {
+        root.invalid_as(&format!("data[{key}]"), "\"<secret contents redacted>\"", &why);
+    }
+}
+
+fn unreadable_json(encoded: &Value) -> Option<String> {
+    let text = String::from_utf8_lossy(&BASE64.decode(encoded.text()).ok()?).into_owned();
+    match serde_json::from_str(&text) {
+        Ok(Value::Object(_) | Value::Null) => None,
+        Ok(other) => Some(format!(
+            "json: cannot unmarshal {} into Go value of type map[string]interface {{}}",
+            json_type(&other)
+        )),
+        Err(error) if error.is_eof() => Some("unexpected end of JSON input".to_owned()),
+        Err(error) => Some(syntax_error(&error, &text).0),
     }
 }
 

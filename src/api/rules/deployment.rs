@@ -58,7 +58,7 @@ fn validate_deployment(root: &Field, old: Option<&Value>) {
             }
             at_most_all(&rolling, "maxUnavailable");
         }
-        _ => unsupported_strategy(&strategy, &["Recreate", "RollingUpdate"]),
+        _ => strategy.unsupported_as("", &strategy.shown(""), &["Recreate", "RollingUpdate"]),
     }
     spec.not_negative("minReadySeconds revisionHistoryLimit progressDeadlineSeconds");
     if spec.int("progressDeadlineSeconds") <= spec.int("minReadySeconds") {
@@ -69,6 +69,7 @@ fn validate_deployment(root: &Field, old: Option<&Value>) {
 
 fn validate_daemon_set(root: &Field, old: Option<&Value>) {
     let spec = root.at("spec");
+    spec.immutable("selector", old_spec(old));
     selector_and_template(&spec, "daemonset", "DaemonSet");
     spec.not_negative("minReadySeconds revisionHistoryLimit");
     let strategy = spec.at("updateStrategy");
@@ -84,31 +85,8 @@ fn validate_daemon_set(root: &Field, old: Option<&Value>) {
             at_most_all(&rolling, "maxUnavailable");
             at_most_all(&rolling, "maxSurge");
         }
-        _ => unsupported_strategy(&strategy, &["RollingUpdate", "OnDelete"]),
+        _ => strategy.unsupported_as("", &strategy.shown(""), &["RollingUpdate", "OnDelete"]),
     }
-    spec.immutable("selector", old_spec(old));
-}
-
-/// The server shows its own struct, which has these fields, each with a capital.
-pub fn in_go(value: &Value, fields: &str) -> String {
-    let entry = |field: &str| format!("\"{}{}\":{}", field[..1].to_ascii_uppercase(), &field[1..], value[field]);
-    if value.is_null() {
-        value.to_string()
-    } else {
-        format!("{{{}}}", fields.split(' ').map(entry).collect::<Vec<_>>().join(","))
-    }
-}
-
-pub fn strategy_in_go(strategy: &Field, rolling_fields: &str) -> String {
-    format!(
-        r#"{{"Type":{},"RollingUpdate":{}}}"#,
-        strategy.get("type"),
-        in_go(strategy.get("rollingUpdate"), rolling_fields)
-    )
-}
-
-fn unsupported_strategy(strategy: &Field, choices: &[&str]) {
-    strategy.unsupported_as("", &strategy_in_go(strategy, "maxUnavailable maxSurge"), choices);
 }
 
 /// Checks a count or a percentage, and gives its number.

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::replica_set::{POD_NAMES, default_workload, matching_labels};
-use super::{METADATA_ONLY, Rules, fill, fill_each, for_each, metadata, old_spec, pod};
+use super::{METADATA_ONLY, Rules, fill, fill_each, for_each, job_policy, metadata, old_spec, pod};
 use crate::api::field::Field;
-use crate::api::{Schedule, Selector, names};
+use crate::api::{Schedule, Selector, TimeZone, names};
 use crate::manifest::json::Json;
 
 pub const JOB: Rules = Rules { default: default_job, validate: validate_job, ..METADATA_ONLY };
@@ -22,9 +22,6 @@ pub const CRON_JOB: Rules = Rules {
 
 /// Leaves room in a label for the minute that a CronJob adds to the names of its Jobs.
 const LONGEST_CRON_JOB_NAME: usize = 52;
-/// How the names in the time zone database begin. The database itself is too large to ship.
-const ZONE_AREAS: &str = "Africa America Antarctica Arctic Asia Atlantic Australia Brazil Canada Chile Etc Europe \
-    Indian Mexico Pacific US UTC GMT CET EET WET EST MST HST Japan Singapore Israel PRC";
 
 fn default_job(document: &mut Value, _: Option<&Value>) {
     let spec = document.slot("spec");
@@ -36,6 +33,7 @@ fn default_job(document: &mut Value, _: Option<&Value>) {
     }
     if !spec["podFailurePolicy"].is_null() {
         fill(spec, "podReplacementPolicy=Failed");
+        fill(spec, "podFailurePolicy.rules=null");
         fill_each(spec, "podFailurePolicy.rules.onPodConditions status=True");
     }
     default_workload(
@@ -54,6 +52,11 @@ fn validate_job(root: &Field, old: Option<&Value>) {
     }
     if (old.is_some() || spec.get("manualSelector").is_true()) && spec.require("selector") {
         matching_labels(&spec.at("template"), Some(&Selector::from_label_selector(spec.get("selector"))));
+    }
+    let last_host = format!("{}-{}", root.text("metadata.name"), spec.int("completions") - 1);
+    let has_hosts = spec.text("completionMode") == "Indexed" && spec.int("completions") > 0;
+    if old.is_none() && has_hosts && !names::dns_label(&last_host).is_empty() {
+        root.invalid("metadata.name", &format!("will not able to create pod with invalid DNS label {last_host}"));
     }
     let old = old_spec(old);
     if spec.text("completionMode") != "Indexed" {
@@ -80,22 +83,27 @@ fn validate_spec(spec: &Field) {
     if spec.has("maxFailedIndexes") && !spec.has("backoffLimitPerIndex") {
         spec.missing("backoffLimitPerIndex", "when maxFailedIndexes is specified");
     }
-    if spec.text("completionMode") != "Indexed" {
-        for field in ["backoffLimitPerIndex", "maxFailedIndexes", "successPolicy"] {
-            if spec.has(field) {
-                spec.invalid(field, "requires indexed completion mode");
-            }
+    spec.choice("completionMode");
+    let is_indexed = spec.text("completionMode") == "Indexed";
+    let refuse_unindexed = |field: &str| {
+        if spec.has(field) {
+            spec.invalid(field, "requires indexed completion mode");
         }
-    } else if !spec.has("completions") {
-        spec.missing("completions", "when completion mode is Indexed");
+    };
+    if is_indexed {
+        validate_indexed(spec);
+    } else if matches!(spec.get("completionMode").as_str(), None | Some("NonIndexed")) {
+        ["backoffLimitPerIndex", "maxFailedIndexes"].into_iter().for_each(refuse_unindexed);
     }
-    for rule in spec.at("podFailurePolicy.rules").items() {
-        match (rule.has("onExitCodes"), rule.has("onPodConditions")) {
-            (true, true) => rule.invalid_as("", "specifying both OnExitCodes and OnPodConditions is not supported", ""),
-            (false, false) => rule.invalid_as("", "specifying one of OnExitCodes and OnPodConditions is required", ""),
-            _ => {}
-        }
+    spec.at("podFailurePolicy.rules").items().for_each(|rule| job_policy::failure_rule(&rule, spec));
+    if !is_indexed {
+        refuse_unindexed("successPolicy");
+    } else if spec.has("successPolicy") && spec.has("completions") {
+        job_policy::success(&spec.at("successPolicy"), spec.int("completions"));
     }
+    let replacements: &[&str] =
+        if spec.has("podFailurePolicy") { &["Failed"] } else { &["Failed", "TerminatingOrFailed"] };
+    spec.one_of("podReplacementPolicy", replacements);
     pod::validate_template(&spec.at("template"));
     let policy = "template.spec.restartPolicy";
     match spec.text(policy) {
@@ -105,6 +113,20 @@ fn validate_spec(spec: &Field) {
         }
         _ => spec.one_of(policy, &["OnFailure", "Never"]),
     }
+}
+
+fn validate_indexed(spec: &Field) {
+    let at_most = |field, most: i64, when: &str| {
+        spec.within(field, i64::MIN, most, &format!("must be less than or equal to {most}{when}"));
+    };
+    if !spec.has("completions") {
+        spec.missing("completions", "when completion mode is Indexed");
+    }
+    at_most("parallelism", 100_000, " when completion mode is Indexed");
+    if let Some(completions) = spec.get("completions").as_i64() {
+        spec.within("maxFailedIndexes", i64::MIN, completions, "must be less than or equal to completions");
+    }
+    at_most("maxFailedIndexes", 100_000, "");
 }
 
 fn validate_cron_job(root: &Field, _: Option<&Value>) {
@@ -117,10 +139,18 @@ fn validate_cron_job(root: &Field, _: Option<&Value>) {
         spec.invalid("schedule", &why);
     }
     spec.not_negative("startingDeadlineSeconds");
-    let zone = spec.text("timeZone");
-    if spec.has("timeZone") && !ZONE_AREAS.split(' ').any(|area| zone.split('/').next() == Some(area)) {
-        spec.invalid("timeZone", &format!("unknown time zone {zone}"));
+    match spec.get("timeZone").as_str() {
+        Some("") => spec.invalid("timeZone", "timeZone must be nil or non-empty string"),
+        Some(zone) if zone.eq_ignore_ascii_case("Local") => {
+            spec.invalid(
+                "timeZone",
+                "timeZone must be an explicit time zone as defined in https://www.iana.org/time-zones",
+            );
+        }
+        Some(zone) if TimeZone::named(zone).is_none() => spec.invalid("timeZone", &format!("unknown time zone {zone}")),
+        _ => {}
     }
+    spec.choice("concurrencyPolicy");
     let job = spec.at("jobTemplate.spec");
     validate_spec(&job);
     if job.has("selector") {

@@ -69,7 +69,10 @@ pub fn at_most_bytes(field: &Field, path: &str, size: usize, most: usize) {
 pub fn label_selector(selector: &Field) -> bool {
     let before = selector.fault_count();
     labels(&selector.at("matchLabels"));
-    selector.at("matchExpressions").items().for_each(|expression| requirement(&expression));
+    selector.at("matchExpressions").items().for_each(|expression| {
+        requirement(&expression);
+        expression.each_name("values", names::label_value);
+    });
     selector.fault_count() == before
 }
 
@@ -90,7 +93,6 @@ pub fn requirement(expression: &Field) {
         _ => {}
     }
     expression.name("key", names::qualified_name);
-    expression.each_name("values", names::label_value);
 }
 
 /// Warns of a name that will not do as a host name. `use_of_name` says where it ends up.

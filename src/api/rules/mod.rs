@@ -3,10 +3,13 @@
 mod autoscaler;
 mod config;
 mod deployment;
+mod endpoints;
 mod gateway;
+mod ingress;
 mod job;
+mod job_policy;
 pub mod metadata;
-mod network;
+mod network_policy;
 pub mod pod;
 mod priority_class;
 mod quota;
@@ -25,7 +28,7 @@ pub use autoscaler::upgrade_autoscaler;
 use super::Kind;
 use super::field::Field;
 use super::names::{self, NameRule};
-use crate::manifest::json::Json;
+use crate::manifest::json::{Json, for_each};
 
 /// Both functions are also given the object that is being replaced, if there is one.
 pub struct Rules {
@@ -42,15 +45,16 @@ pub fn of(kind: &Kind) -> &'static Rules {
         "CronJob" => &job::CRON_JOB,
         "DaemonSet" => &deployment::DAEMON_SET,
         "Deployment" => &deployment::DEPLOYMENT,
-        "Endpoints" => &network::ENDPOINTS,
+        "Endpoints" => &endpoints::ENDPOINTS,
+        "EndpointSlice" => &endpoints::SLICE,
         "HorizontalPodAutoscaler" => &autoscaler::AUTOSCALER,
         "Gateway" => &gateway::GATEWAY,
         "HTTPRoute" => &gateway::HTTP_ROUTE,
-        "Ingress" => &network::INGRESS,
+        "Ingress" => &ingress::INGRESS,
         "Job" => &job::JOB,
         "LimitRange" => &quota::LIMIT_RANGE,
         "Namespace" => &stored::NAMESPACE,
-        "NetworkPolicy" => &network::NETWORK_POLICY,
+        "NetworkPolicy" => &network_policy::NETWORK_POLICY,
         "Node" => &stored::NODE,
         "PersistentVolumeClaim" => &storage::CLAIM,
         "PersistentVolume" => &storage::VOLUME,
@@ -81,6 +85,10 @@ pub fn start_status(kind: &Kind, document: &mut Value) {
             "status.currentNumberScheduled=0 status.desiredNumberScheduled=0 status.numberMisscheduled=0 status.numberReady=0"
         }
         "Pod" | "PersistentVolumeClaim" | "PersistentVolume" => "status.phase=Pending",
+        "HorizontalPodAutoscaler" => "status.currentMetrics=null status.desiredReplicas=0",
+        "PodDisruptionBudget" => {
+            "status.currentHealthy=0 status.desiredHealthy=0 status.disruptionsAllowed=0 status.expectedPods=0"
+        }
         "Namespace" => "status.phase=Active",
         _ => return,
     };
@@ -97,23 +105,7 @@ fn fill(object: &mut Value, defaults: &str) {
     }
 }
 
-/// Runs `change` on what a path leads to, if that is there. Lists on the way and at the end stand for their items.
-fn for_each(value: &mut Value, path: &str, change: &dyn Fn(&mut Value)) {
-    if let Some(items) = value.as_array_mut() {
-        return items.iter_mut().for_each(|item| for_each(item, path, change));
-    }
-    let (keys, rest) = path.split_once('.').unwrap_or((path, ""));
-    if keys.is_empty() {
-        return change(value);
-    }
-    for key in keys.split('|') {
-        if let Some(child) = value.get_mut(key) {
-            for_each(child, rest, change);
-        }
-    }
-}
-
-/// Applies lines of `path defaults`. In a path, `a|b` is either key.
+/// Applies lines of `path defaults`.
 fn fill_each(value: &mut Value, table: &str) {
     for (path, defaults) in table.lines().filter_map(|line| line.trim_ascii().split_once(' ')) {
         for_each(value, path, &|object| fill(object, defaults));

@@ -2,17 +2,23 @@
 
 use serde_json::Value;
 
-use super::{METADATA_ONLY, Rules, for_each, old_spec};
-use crate::api::Quantity;
+use super::{METADATA_ONLY, Rules, fill, for_each, old_spec};
 use crate::api::field::Field;
+use crate::api::{Quantity, names};
 use crate::manifest::json::Json;
-use crate::manifest::text::quote;
+use crate::manifest::text::{Seen, quote};
 
 pub const QUOTA: Rules = Rules { validate: validate_quota, ..METADATA_ONLY };
 
 pub const LIMIT_RANGE: Rules = Rules {
-    default: |document, _| for_each(document, "spec.limits", &default_limit),
-    validate: |root, _| root.at("spec.limits").items().for_each(|limit| validate_limit(&limit)),
+    default: |document, _| {
+        for_each(document, "spec.limits", &default_limit);
+        fill(document, "spec.limits=null");
+    },
+    validate: |root, _| {
+        let mut types = Seen::default();
+        root.at("spec.limits").items().for_each(|limit| validate_limit(&limit, &mut types));
+    },
     ..METADATA_ONLY
 };
 
@@ -81,7 +87,7 @@ const ORDERED: [(&str, &str, &str); 6] = [
     ("default", "max", "default"),
 ];
 
-fn validate_limit(limit: &Field) {
+fn validate_limit(limit: &Field, types: &mut Seen) {
     match limit.text("type") {
         "Container" => {}
         "Pod" => limit.forbid("default defaultRequest", "may not be specified when `type` is 'Pod'"),
@@ -89,9 +95,12 @@ fn validate_limit(limit: &Field) {
         "PersistentVolumeClaim" => {
             limit.missing("limits", "either minimum or maximum storage value is required, but neither was provided");
         }
-        other if other.contains('/') => {}
+        other if other.contains('/') || !names::qualified_name(other).is_empty() => {
+            limit.name("type", names::qualified_name);
+        }
         _ => limit.invalid("type", "must be a standard limit type or fully qualified"),
     }
+    limit.unique("type", types);
     for (lower, upper, blamed) in ORDERED {
         for (resource, small) in limit.get(lower).entries() {
             let Some(large) = limit.get(upper).get(resource) else { continue };
@@ -108,5 +117,17 @@ fn validate_limit(limit: &Field) {
                 limit.invalid_as(&format!("{blamed}[{resource}]"), &quote(shown), &why);
             }
         }
+    }
+    limit.at("maxLimitRequestRatio").entries().for_each(|(resource, ratio)| validate_ratio(limit, resource, &ratio));
+}
+
+fn validate_ratio(limit: &Field, resource: &str, ratio: &Field) {
+    let [given, least, most] = [ratio.value, &limit.get("min")[resource], &limit.get("max")[resource]]
+        .map(|amount| Quantity::of(amount).milli() as f64 / 1000.0);
+    if given < 1.0 {
+        ratio.invalid("", &format!("ratio {} is less than 1", ratio.text("")));
+    }
+    if least > 0.0 && most > 0.0 && given > most / least {
+        ratio.invalid("", &format!("ratio {} is greater than max/min = {:.6}", ratio.text(""), most / least));
     }
 }

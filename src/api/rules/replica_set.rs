@@ -37,7 +37,7 @@ pub fn selector_and_template(spec: &Field, noun: &str, owner: &str) {
         spec.require("selector");
     }
     if !metadata::label_selector(&spec.at("selector")) {
-        return spec.invalid("selector", "invalid label selector");
+        return spec.invalid("selector", if owner == "StatefulSet" { "" } else { "invalid label selector" });
     }
     if is_present && selector.is_empty() {
         spec.invalid("selector", &format!("empty selector is invalid for {noun}"));

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::{Rules, fill, for_each, metadata, old_spec};
-use crate::api::field::{Field, shown};
+use crate::api::field::Field;
 use crate::api::names;
-use crate::manifest::json::Json;
+use crate::manifest::json::{Json, object};
 use crate::manifest::text::Seen;
 
 pub const SERVICE: Rules = Rules { name: names::service_name, default, validate };
@@ -98,10 +98,21 @@ fn drop_what_the_old_type_needed(spec: &mut Value, old: &Value) {
 fn validate(root: &Field, old: Option<&Value>) {
     let spec = root.at("spec");
     let (is_headless, service_type) = (spec.text("clusterIP") == "None", spec.text("type"));
+    // The server settles the address families first, and goes no further if it cannot.
+    let before = spec.fault_count();
+    let mut families = Seen::default();
+    for family in spec.at("ipFamilies").items() {
+        family.choice("");
+        family.unique("", &mut families);
+    }
+    spec.choice("ipFamilyPolicy");
+    if spec.fault_count() > before {
+        return root.mark_checked();
+    }
     if old_spec(old).is_some_and(|old| {
         has_cluster_ip(old) && has_cluster_ip(spec.value) && old["clusterIP"] != *spec.get("clusterIP")
     }) {
-        spec.invalid_as("clusterIPs[0]", &shown(spec.get("clusterIPs")), "may not change once set");
+        spec.invalid_as("clusterIPs[0]", &spec.shown("clusterIPs"), "may not change once set");
     }
     if !is_headless && has_cluster_ip(spec.value) {
         spec.require("ports");
@@ -130,14 +141,23 @@ fn validate(root: &Field, old: Option<&Value>) {
     spec.each_name("externalIPs", names::ip_address);
     spec.choice("type");
     validate_port_numbers(&spec);
+    let ranges = spec.renamed("loadBalancerSourceRanges", "LoadBalancerSourceRanges");
+    let why = "may only be used when `type` is 'LoadBalancer'";
     if service_type != "LoadBalancer" {
-        spec.renamed("loadBalancerSourceRanges", "LoadBalancerSourceRanges")
-            .forbid("", "may only be used when `type` is 'LoadBalancer'");
-        spec.forbid("allocateLoadBalancerNodePorts", "may only be used when `type` is 'LoadBalancer'");
+        ranges.forbid("", why);
     }
+    ranges.each_name("", |range| names::cidr(range.trim_ascii()));
     if spec.has("externalTrafficPolicy") && !is_reached_from_outside(spec.value) {
         spec.invalid("externalTrafficPolicy", "may only be set for externally-accessible services");
     }
+    spec.choice("externalTrafficPolicy");
+    if service_type == "LoadBalancer" {
+        spec.name("loadBalancerClass", names::qualified_name);
+    } else {
+        spec.forbid("loadBalancerClass allocateLoadBalancerNodePorts", why);
+    }
+    spec.choice("internalTrafficPolicy");
+    spec.one_of("trafficDistribution", &["PreferClose", "PreferSameZone", "PreferSameNode"]);
     if spec.has("externalName") && has_cluster_ip(spec.value) {
         root.warn("", "spec.externalName is ignored when spec.type is not \"ExternalName\"");
     }
@@ -164,13 +184,9 @@ fn validate_port_numbers(spec: &Field) {
         if spec.text("type") == "ClusterIP" {
             port.forbid("nodePort", "may not be used when `type` is 'ClusterIP'");
         }
-        let key = format!(
-            r#"{{"Name":"","Protocol":{},"AppProtocol":null,"Port":{},"TargetPort":0,"NodePort":0}}"#,
-            port.get("protocol"),
-            port.get("port")
-        );
-        if seen.repeats(&key) {
-            port.fault("", "Duplicate value", &key);
+        let identity = object! {"protocol": port.text("protocol"), "port": port.int("port")};
+        if seen.repeats(&identity.to_string()) {
+            port.replaced(&identity).duplicate("");
         }
     }
 }

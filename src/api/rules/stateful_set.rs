@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use super::deployment::{in_go, strategy_in_go};
 use super::replica_set::{default_workload, selector_and_template};
 use super::storage::validate_claim;
 use super::{Rules, fill, fill_each, old_spec};
@@ -11,8 +10,6 @@ use crate::api::names;
 use crate::manifest::json::Json;
 
 pub const STATEFUL_SET: Rules = Rules { name: names::dns_label, default: default_set, validate: validate_set };
-
-const ROLLING_FIELDS: &str = "partition maxUnavailable";
 
 const MUTABLE: [&str; 7] = [
     "replicas",
@@ -49,19 +46,27 @@ fn validate_set(root: &Field, old: Option<&Value>) {
     }
     let strategy = spec.at("updateStrategy");
     if !strategy.is_a_choice("type") {
-        strategy.invalid_as("", &strategy_in_go(&strategy, ROLLING_FIELDS), "must be 'RollingUpdate' or 'OnDelete'");
+        strategy.invalid("", "must be 'RollingUpdate' or 'OnDelete'");
     } else if strategy.text("type") == "OnDelete" && strategy.has("rollingUpdate") {
-        strategy.invalid_as(
-            "rollingUpdate",
-            &in_go(strategy.get("rollingUpdate"), ROLLING_FIELDS),
-            "only allowed for updateStrategy 'RollingUpdate'",
-        );
+        strategy.invalid("rollingUpdate", "only allowed for updateStrategy 'RollingUpdate'");
+    } else {
+        strategy.not_negative("rollingUpdate.partition");
     }
-    spec.not_negative("updateStrategy.rollingUpdate.partition replicas minReadySeconds ordinals.start");
-    if spec.has("serviceName") {
+    spec.at("persistentVolumeClaimRetentionPolicy").check_every_choice();
+    // An update is only told that these cannot change.
+    for claim in spec.at("volumeClaimTemplates").items() {
+        if old.is_none() { validate_claim(&claim.at("spec")) } else { claim.mark_checked() }
+    }
+    spec.not_negative("replicas minReadySeconds ordinals.start");
+    if old.is_none() && spec.has("serviceName") {
         spec.name("serviceName", names::dns_label);
     }
-    spec.at("volumeClaimTemplates").items().for_each(|claim| validate_claim(&claim.at("spec")));
+    if spec.int("revisionHistoryLimit") < 0 {
+        spec.warn(
+            "revisionHistoryLimit",
+            "a negative value retains all historical revisions; a value >= 0 is recommended",
+        );
+    }
     selector_and_template(&spec, "statefulset", "StatefulSet");
     if let Some(old) = old_spec(old)
         && spec

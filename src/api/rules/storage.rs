@@ -2,11 +2,10 @@
 
 use serde_json::Value;
 
-use super::{METADATA_ONLY, Rules, fill, fill_each, old_spec};
+use super::{METADATA_ONLY, Rules, fill, fill_each, metadata, old_spec, pod};
 use crate::api::field::Field;
 use crate::api::{Quantity, names};
-use crate::manifest::diff;
-use crate::manifest::json::{Json, pretty};
+use crate::manifest::json::Json;
 
 pub const CLAIM: Rules = Rules {
     default: |document, _| fill(document, "spec.volumeMode=Filesystem"),
@@ -29,7 +28,7 @@ pub const VOLUME: Rules = Rules {
 pub const CLASS: Rules = Rules {
     default: |document, _| fill(document, "reclaimPolicy=Delete volumeBindingMode=Immediate"),
     validate: |root, old| {
-        root.require("provisioner");
+        root.required_name("provisioner", |name| names::qualified_name(&name.to_ascii_lowercase()));
         root.one_of("reclaimPolicy", &["Delete", "Retain"]);
         for field in ["parameters", "provisioner", "reclaimPolicy"] {
             if old.is_some_and(|old| old[field] != *root.get(field)) {
@@ -54,6 +53,7 @@ pub fn validate_claim(spec: &Field) {
     if !spec.has("accessModes") {
         spec.missing("accessModes", "at least 1 access mode is required");
     }
+    metadata::label_selector(&spec.at("selector"));
     validate_modes(&spec.at("accessModes"));
     let size = spec.renamed("resources.requests.storage", "resources[storage]");
     if size.require("") && Quantity::of(size.value).milli() <= 0 {
@@ -62,6 +62,7 @@ pub fn validate_claim(spec: &Field) {
     if spec.has("storageClassName") {
         spec.name("storageClassName", names::subdomain);
     }
+    spec.choice("volumeMode");
 }
 
 fn validate_modes(modes: &Field) {
@@ -82,11 +83,9 @@ fn validate_claim_update(spec: &Field, old: &Value) {
     if is_bound {
         *allowed.slot(SIZE) = spec.get(SIZE).clone();
     }
-    if allowed != *spec.value {
-        let rule =
-            "spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims";
-        spec.forbidden("", &format!("{rule}\n{}", diff::unified(&pretty(&allowed), &pretty(spec.value))));
-    }
+    let rule =
+        "spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims";
+    spec.must_stay(&allowed, rule);
     let [size, earlier, capacity] = [spec.get(SIZE), old["spec"].at(SIZE), old.at("status.capacity.storage")]
         .map(|size| Quantity::of(size).milli());
     if size < earlier && size <= capacity {
@@ -100,7 +99,21 @@ fn validate_volume(root: &Field, old: Option<&Value>) {
     validate_modes(&spec.at("accessModes"));
     spec.require("capacity");
     if !spec.has("capacity.storage") {
-        spec.unsupported_as("capacity", &crate::api::shown(spec.get("capacity")), &["storage"]);
+        spec.unsupported_as("capacity", &spec.shown("capacity"), &["storage"]);
+    }
+    for (_, size) in spec.at("capacity").entries().filter(|(_, size)| Quantity::of(size.value).milli() <= 0) {
+        if size.text("").starts_with('-') {
+            size.invalid("", "must be a valid resource quantity");
+        }
+        size.invalid("", "must be greater than zero");
+    }
+    spec.choice("persistentVolumeReclaimPolicy");
+    if spec.has("nodeAffinity") && !spec.has("nodeAffinity.required") {
+        spec.missing("nodeAffinity.required", "must specify required node constraints");
+    }
+    spec.when("nodeAffinity.required", pod::node_selector);
+    for key in ["hostPath", "nfs", "local"].into_iter().filter(|key| spec.has(key)) {
+        pod::validate_source(key, &spec.at(key));
     }
     if spec.has("local") && !spec.has("nodeAffinity") {
         spec.missing("nodeAffinity", "Local volume requires node affinity");
@@ -109,6 +122,7 @@ fn validate_volume(root: &Field, old: Option<&Value>) {
     if source.is_none() {
         spec.missing("", "must specify a volume type");
     }
+    spec.name("storageClassName", names::subdomain);
     if old_spec(old).is_some_and(|old| volume_source(old) != source) {
         spec.forbidden("persistentvolumesource", "spec.persistentvolumesource is immutable after creation");
     }

@@ -6,7 +6,7 @@ use super::{METADATA_ONLY, Rules, fill, for_each};
 use crate::api::field::Field;
 use crate::api::names;
 use crate::manifest::json::Json;
-use crate::manifest::text::{Seen, quote};
+use crate::manifest::text::Seen;
 
 pub const NAMESPACE: Rules = Rules {
     name: names::dns_label,
@@ -28,11 +28,9 @@ pub const NODE: Rules = Rules {
             if taint.require("effect") {
                 taint.one_of("effect", &["NoSchedule", "PreferNoSchedule", "NoExecute"]);
             }
-            let [key, value, effect] = ["key", "value", "effect"].map(|field| quote(taint.text(field)));
-            if seen.repeats(&[&*key, &effect].concat()) {
-                let shown =
-                    format!(r#"Duplicate value: {{"Key":{key},"Value":{value},"Effect":{effect},"TimeAdded":null}}"#);
-                taint.fault("", &shown, "taints must be unique by key and effect pair");
+            if seen.repeats(&[taint.text("key"), taint.text("effect")].join(":")) {
+                let problem = format!("Duplicate value: {}", taint.shown(""));
+                taint.fault("", &problem, "taints must be unique by key and effect pair");
             }
         }
     },
@@ -41,7 +39,8 @@ pub const NODE: Rules = Rules {
 
 const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 
-pub const ROLE: Rules = Rules { name: names::path_segment, validate: validate_role, ..METADATA_ONLY };
+pub const ROLE: Rules =
+    Rules { name: names::path_segment, default: |document, _| fill(document, "rules=null"), validate: validate_role };
 pub const ROLE_BINDING: Rules =
     Rules { name: names::path_segment, default: default_binding, validate: validate_binding };
 
@@ -60,9 +59,15 @@ fn validate_role(root: &Field, _: Option<&Value>) {
 }
 
 fn default_binding(document: &mut Value, _: Option<&Value>) {
-    for_each(document, "roleRef|subjects", &|reference| {
-        if reference["kind"] != "ServiceAccount" && reference["apiGroup"].text().is_empty() {
+    let add_group = |reference: &mut Value| {
+        if reference["apiGroup"].text().is_empty() {
             reference.put("apiGroup", RBAC_GROUP.into());
+        }
+    };
+    for_each(document, "roleRef", &add_group);
+    for_each(document, "subjects", &|subject| {
+        if matches!(subject["kind"].text(), "User" | "Group") {
+            add_group(subject);
         }
     });
 }
@@ -71,15 +76,25 @@ fn validate_binding(root: &Field, old: Option<&Value>) {
     let is_cluster_wide = root.text("kind") == "ClusterRoleBinding";
     root.one_of("roleRef.apiGroup", &[RBAC_GROUP]);
     root.one_of("roleRef.kind", &["Role", "ClusterRole"][usize::from(is_cluster_wide)..]);
-    root.require("roleRef.name");
+    root.required_name("roleRef.name", names::path_segment);
     for subject in root.at("subjects").items() {
         subject.require("name");
         subject.one_of("kind", &["ServiceAccount", "User", "Group"]);
-        if is_cluster_wide && subject.text("kind") == "ServiceAccount" {
-            subject.require("namespace");
+        match subject.text("kind") {
+            "User" | "Group" => subject.one_of("apiGroup", &[RBAC_GROUP]),
+            "ServiceAccount" => validate_account(&subject, is_cluster_wide),
+            _ => {}
         }
     }
     if old.is_some_and(|old| old["roleRef"] != *root.get("roleRef")) {
         root.invalid("roleRef", "cannot change roleRef");
+    }
+}
+
+fn validate_account(subject: &Field, is_cluster_wide: bool) {
+    subject.when("name", |name| name.name("", names::subdomain));
+    subject.one_of("apiGroup", &[""]);
+    if is_cluster_wide {
+        subject.require("namespace");
     }
 }

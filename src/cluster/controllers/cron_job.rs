@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::moves::{Hold, Move};
 use crate::api::model::{count, seconds};
-use crate::api::{Schedule, kinds};
+use crate::api::{Schedule, TimeZone, kinds};
 use crate::cluster::clock::Timer;
 use crate::cluster::events::Note;
 use crate::cluster::server::Behaviour;
@@ -64,7 +64,9 @@ impl Cluster {
         let (object, cron_job) = (&self.store[id], &mut self.cron_jobs[id]);
         cron_job.schedule = Schedule::parse(object.spec()["schedule"].text()).ok();
         let since = cron_job.status.last_run.unwrap_or(object.created);
-        (cron_job.next, cron_job.due) = (cron_job.schedule.and_then(|schedule| schedule.next_after(since)), None);
+        let zone = object.spec()["timeZone"].as_str().and_then(TimeZone::named);
+        cron_job.next = cron_job.schedule.and_then(|schedule| schedule.next_after(since, zone.as_ref()));
+        cron_job.due = None;
         self.wake(id);
     }
 
@@ -80,11 +82,6 @@ impl Cluster {
         if before != self.cron_jobs[id].status {
             self.touch(id);
         }
-    }
-
-    /// Every schedule is read in UTC, as the time zone database is too large to ship.
-    pub(in crate::cluster) fn ignores_time_zone(&self, id: Id) -> bool {
-        !["", "UTC", "Etc/UTC", "GMT", "Etc/GMT"].contains(&self.store[id].spec()["timeZone"].text())
     }
 
     /// Its Jobs, oldest first.
@@ -133,8 +130,9 @@ impl Cluster {
     fn follow_schedule(&mut self, id: Id) -> Option<Hold> {
         let (now, content, cron_job) = (self.now(), self.store[id].content.clone(), &mut self.cron_jobs[id]);
         let (spec, was_due) = (&content.document["spec"], cron_job.due);
+        let zone = spec["timeZone"].as_str().and_then(TimeZone::named);
         while let Some(time) = cron_job.next.filter(|&time| time <= now) {
-            (cron_job.due, cron_job.next) = (Some(time), cron_job.schedule?.next_after(time));
+            (cron_job.due, cron_job.next) = (Some(time), cron_job.schedule?.next_after(time, zone.as_ref()));
         }
         if let Some(time) = cron_job.next.filter(|&time| cron_job.alarm.replace(time) != Some(time)) {
             self.clock.at(time, Timer::Revisit(id));

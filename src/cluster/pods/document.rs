@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::admission::add_token_volume;
 use super::{Condition, Phase, Pod};
-use crate::api::model::{PodSpec, Role};
+use crate::api::model::Role;
 use crate::cluster::images::Reference;
 use crate::cluster::kubelet::{Exit, State};
 use crate::cluster::store::Id;
@@ -19,6 +19,18 @@ const CONDITIONS: [(Condition, &str); 5] = [
     (Condition::ContainersReady, "ContainersReady"),
     (Condition::Scheduled, "PodScheduled"),
 ];
+
+const GATED: (&str, &str) = ("SchedulingGated", "Scheduling is blocked due to non-empty scheduling gates");
+
+/// What the API server says of a pod that only a dry run has made.
+pub fn add_first_status(document: &mut Value, now: Time) {
+    *document.slot("status.qosClass") = quality_of_service(&document["spec"]).into();
+    if !document.at("spec.schedulingGates").is_null() {
+        let mut gated = condition_document("PodScheduled", (false, now), (Some(GATED.0), Some(GATED.1)), 0);
+        gated.unset("observedGeneration");
+        *document.slot("status.conditions") = vec![gated].into();
+    }
+}
 
 pub fn render(cluster: &Cluster, id: Id, document: &mut Value) {
     let (object, pod) = (&cluster.store[id], &cluster.pods[id]);
@@ -43,7 +55,7 @@ pub fn render(cluster: &Cluster, id: Id, document: &mut Value) {
         "conditions": omit_empty(disruption(pod, object.generation).into_iter().chain(conditions).collect()),
         "initContainerStatuses": statuses(false), "containerStatuses": statuses(true),
         "hostIPs": listed(&host_ip), "hostIP": host_ip, "podIPs": listed(&pod_ip), "podIP": pod_ip,
-        "qosClass": quality_of_service(&pod.spec), "startTime": pod.started.map(timestamp),
+        "qosClass": quality_of_service(spec), "startTime": pod.started.map(timestamp),
         "observedGeneration": pod.started.map(|_| object.generation),
         "reason": failure.map(|failure| failure.0), "message": failure.map(|failure| &*failure.1),
         "nominatedNodeName": pod.nominated.map(|node| cluster.store[node].name.name()),
@@ -64,9 +76,7 @@ fn condition(pod: &Pod, (condition, name): (Condition, &str), generation: u32) -
     };
     let (reason, message) = match condition {
         Condition::HasSandbox => (None, None),
-        Condition::Scheduled if !holds && pod.spec.is_gated() => {
-            (Some("SchedulingGated"), Some("Scheduling is blocked due to non-empty scheduling gates".to_owned()))
-        }
+        Condition::Scheduled if !holds && pod.spec.is_gated() => (Some(GATED.0), Some(GATED.1.to_owned())),
         Condition::Scheduled => {
             (pod.unschedulable.as_ref().map(|_| "Unschedulable"), pod.unschedulable.as_deref().map(str::to_owned))
         }
@@ -151,9 +161,10 @@ fn container_status(id: Id, pod: &Pod, index: usize, written: &Value) -> Value {
     status
 }
 
-fn quality_of_service(spec: &PodSpec) -> &'static str {
+fn quality_of_service(spec: &Value) -> &'static str {
     let (mut has_any, mut is_exact) = (false, true);
-    for resources in spec.containers.iter().map(|container| &container.written["resources"]) {
+    let containers = spec["initContainers"].items().iter().chain(spec["containers"].items());
+    for resources in containers.map(|container| &container["resources"]) {
         for name in ["cpu", "memory"] {
             let (request, limit) = (&resources["requests"][name], &resources["limits"][name]);
             has_any |= !request.is_null() || !limit.is_null();

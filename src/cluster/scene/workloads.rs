@@ -131,16 +131,17 @@ impl Cluster {
             Some(Hold::Suspended) => (BatchState::Suspended, term("Suspended")),
             Some(Hold::NextRun(time)) => {
                 let (next, now) = (timestamp(*time).replace('T', " "), timestamp(self.now()));
+                let zone = if spec["timeZone"].is_null() { "" } else { " UTC" };
                 let start = if next[..10] == now[..10] { 11 } else { 0 };
-                (BatchState::Running, sentence("Next at {}", &[&&next[start..16]]))
+                (BatchState::Running, sentence("Next at {}", &[&format!("{}{zone}", &next[start..16])]))
             }
             Some(_) => (BatchState::Running, sentence("A run is overdue", &[])),
             None => (BatchState::Suspended, sentence("Never due", &[])),
         };
-        let mut schedule = spec["schedule"].text().to_sentence();
-        if self.ignores_time_zone(id) {
-            schedule = sentence("{} (read in UTC: time zones are not simulated)", &[&schedule]);
-        }
+        let schedule = match spec["timeZone"].as_str() {
+            Some(zone) => format!("{} ({zone})", spec["schedule"].text()).to_sentence(),
+            None => spec["schedule"].text().to_sentence(),
+        };
         BatchView {
             facts: joined(" · ", vec![schedule, spec["concurrencyPolicy"].text().to_sentence()]),
             state,

@@ -67,6 +67,7 @@ impl Cluster {
             || kind == kinds::PRIORITY_CLASS
             || (document["spec"].is_object()
                 && kind != kinds::LEASE
+                && kind != kinds::HORIZONTAL_POD_AUTOSCALER
                 && (!kind.group.is_empty() || kind.kind == "ReplicationController"));
         let metadata = document.slot("metadata");
         metadata.put("name", object.name.name().into());

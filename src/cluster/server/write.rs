@@ -9,8 +9,10 @@ use super::read::unstamp;
 use crate::api::{self, ApiError, FieldValidation, Kind, kinds};
 use crate::cluster::Cluster;
 use crate::cluster::chance::{self, Purpose};
+use crate::cluster::pods::add_first_status;
 use crate::cluster::store::{Content, Id, Name, Object};
 use crate::manifest::json::{Json, omit_empty};
+use crate::manifest::time::timestamp;
 
 /// A generated name keeps this much of its prefix, so that it fits in a DNS label.
 const LONGEST_PREFIX: usize = 58;
@@ -60,6 +62,11 @@ impl Cluster {
             let object = Object { kind, name, content, created: self.now(), deletion: None, generation: 1, version: 0 };
             self.stamp(&mut document, self.store.next_id(), &object);
             document.put("status", status);
+            if kind == kinds::POD {
+                add_first_status(&mut document, self.now());
+            } else if kind == kinds::PERSISTENT_VOLUME {
+                *document.slot("status.lastPhaseTransitionTime") = timestamp(self.now()).into();
+            }
             return Ok(Written { document, warnings });
         }
         let id = self.insert(kind, name, self.store.content(document));

@@ -150,7 +150,6 @@ impl Inquiry<'_> {
                 let has_failed = |job: &&Id| cluster.jobs[**job].verdict.as_ref().is_some_and(|end| end.has_failed);
                 let template = match runs.last().filter(has_failed) {
                     Some(_) => marked("runs next at {}, and its last run went wrong."),
-                    None if cluster.ignores_time_zone(id) => marked("runs next at {}. Time zones are not simulated."),
                     None => marked("runs next at {}."),
                 };
                 self.say(id, template, &[&timestamp(*time)]);

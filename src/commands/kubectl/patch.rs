@@ -5,7 +5,7 @@ use crate::api::FieldValidation;
 use crate::api::conform::{Misfit, Problem, conform, decoding_error, fatal_misfit, json_type, shape_of};
 use crate::manifest::json::compact;
 use crate::manifest::patch::{apply_operations, merge, strategic_merge};
-use crate::manifest::schema::Form;
+use crate::manifest::schema::{Form, Shape};
 use crate::manifest::yaml;
 
 pub const VERBS: &[Verb] = &[Verb {
@@ -63,11 +63,24 @@ pub fn write_strategic(call: &mut Call, kind: &'static Kind, live: Value, patch:
     let mut patched = live.clone();
     strategic_merge(&mut patched, patch, shape_of(&live)).map_err(|why| ApiError::new("", why))?;
     patched.put("kind", live["kind"].clone());
+    wrap_integers(&mut patched, shape_of(&live));
     let misfits = conform(&mut patched.clone());
     let is_strict = call.write_options().validation == FieldValidation::Strict;
     match fatal_misfit(&misfits).map(conversion_error).or_else(|| decoding_error(&misfits, is_strict)) {
         Some(why) if call.dry_run != DryRun::Client => Err(invalid_patch(&go_value(&without_lists(patch)), &why)),
         _ => write(call, kind, &live, patched),
+    }
+}
+
+/// The server casts the numbers of a strategic patch to 32 bits, where its JSON decoder would refuse a large one.
+fn wrap_integers(value: &mut Value, shape: Shape) {
+    match (shape.form(), value) {
+        (Form::Int32, number) if number.is_i64() => *number = (number.int() as i32).into(),
+        (Form::List(item), Value::Array(items)) => items.iter_mut().for_each(|each| wrap_integers(each, item)),
+        (Form::Struct, Value::Object(map)) => {
+            map.iter_mut().for_each(|(key, each)| wrap_integers(each, shape.field_or_any(key).shape));
+        }
+        _ => {}
     }
 }
 
@@ -129,7 +142,7 @@ fn conversion_error(misfit: &Misfit) -> String {
     };
     match misfit.shape.form() {
         _ if misfit.problem == Problem::Unreadable => misfit.message.clone(),
-        Form::Text if misfit.found.is_number() => format!("cannot convert {found} to string"),
+        Form::Text if misfit.found.is_number() => format!("cannot convert {found} to {}", misfit.shape.go_name()),
         Form::Int32 | Form::Int64 if found == "float64" => {
             format!("cannot convert float64 to {}", misfit.shape.go_name())
         }

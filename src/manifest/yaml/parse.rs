@@ -6,6 +6,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
 use serde::de::{DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess, VariantAccess, Visitor};
 use serde_json::{Map, Value};
 
@@ -216,7 +218,11 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
         while let Some(key) = mapping.next_key_seed(&mut *self)? {
             let name = key_text(key.value).inspect_err(|why| self.refuse(why)).unwrap_or_default();
             let (range, is_merge) = (self.latest.clone(), name == "<<" && self.is_plain());
-            let node = mapping.next_value_seed(&mut *self)?;
+            let mut node = mapping.next_value_seed(&mut *self)?;
+            // serde_yaml drops this tag.
+            if self.text[range.end..].trim_start_matches(['"', '\'', ':', ' ']).starts_with("!!binary") {
+                node.value = decoded(node.value.text()).inspect_err(|why| self.refuse(why)).unwrap_or_default();
+            }
             if is_merge {
                 merge(&mut map, &node.value).unwrap_or_else(|why| self.refuse(why));
             } else {
@@ -226,6 +232,11 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
         }
         self.node(Value::Object(map), marks)
     }
+}
+
+fn decoded(base64: &str) -> Result<Value, &'static str> {
+    let bytes = BASE64.decode(base64.replace(['\r', '\n'], ""));
+    Ok(String::from_utf8_lossy(&bytes.map_err(|_| "yaml: !!binary value contains invalid base64 data")?).into())
 }
 
 fn key_text(key: Value) -> Result<String, String> {

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::parse::parse;
 use super::{Document, Mark, Stream, SyntaxError};
+use crate::manifest::json::syntax_error;
 
 pub const MAX_INPUT_BYTES: usize = 4 << 20;
 /// How many nodes and bytes aliases may add to what the text itself could hold.
@@ -76,20 +77,9 @@ fn read_json(
 }
 
 fn json_error(error: &serde_json::Error, source: &str, start: usize) -> (String, usize) {
-    let line_start: usize = source.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-    let offset = line_start + error.column().saturating_sub(1);
-    let problem = error.to_string();
-    let context = match problem.split(" at line").next().unwrap_or_default() {
-        _ if error.is_eof() => return ("unexpected EOF".to_owned(), start + offset),
-        "key must be a string" | "trailing comma" => "looking for beginning of object key string",
-        "expected `,` or `}`" => "after object key:value pair",
-        "expected `,` or `]`" => "after array element",
-        "expected `:`" => "after object key",
-        "expected value" => "looking for beginning of value",
-        other => return (format!("json: offset {}: {other}", start + offset + 1), start + offset),
-    };
-    let character = source.get(offset..).and_then(|rest| rest.chars().next()).unwrap_or(' ');
-    (format!("json: offset {}: invalid character '{character}' {context}", start + offset + 1), start + offset)
+    let (problem, offset) = syntax_error(error, source);
+    let message = if error.is_eof() { problem } else { format!("json: offset {}: {problem}", start + offset + 1) };
+    (message, start + offset)
 }
 
 /// The end of the document at `start`, and the start of the next. Like kubectl, this looks at lines, not at syntax.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{MAX_ID, probe, volume};
+use super::{probe, security, volume};
 use crate::api::field::Field;
 use crate::api::{Quantity, names};
 use crate::manifest::json::Json;
@@ -28,13 +28,15 @@ pub fn validate_all(spec: &Field, volumes: &Seen) {
         for container in spec.at(key).items() {
             container.required_name("name", names::dns_label);
             container.require("image");
+            container.choice("terminationMessagePolicy");
             ports(&container.at("ports"), &mut host_ports, spec.get("hostNetwork").is_true());
             warn_of_repeated_ports(&container.at("ports"), &mut first_ports);
             variables(&container);
             volume::mounts(&container.at("volumeMounts"), volumes);
             container.choice("imagePullPolicy");
             resources(&container.at("resources"));
-            security(&container.at("securityContext"));
+            container.when("resizePolicy", resize_policies);
+            container.when("securityContext", security::of_container);
             if container_names.repeats(container.text("name")) {
                 container.duplicate("name");
             }
@@ -181,10 +183,16 @@ fn resource(name: &str, amount: &Field) {
     }
 }
 
-fn security(context: &Field) {
-    context.between("runAsUser", 0, MAX_ID);
-    context.between("runAsGroup", 0, MAX_ID);
-    if context.get("privileged").is_true() && context.get("allowPrivilegeEscalation") == false {
-        context.invalid("", "cannot set `allowPrivilegeEscalation` to false and `privileged` to true");
+fn resize_policies(policies: &Field) {
+    let mut seen = Seen::default();
+    for policy in policies.items() {
+        if seen.repeats(policy.text("resourceName")) {
+            policy.fault("", "Duplicate value", &policy.shown("resourceName"));
+        }
+        for (key, choices) in
+            [("resourceName", ["cpu", "memory"]), ("restartPolicy", ["NotRequired", "RestartContainer"])]
+        {
+            policies.holding(&policy.at(key)).required_choice("", &choices, "");
+        }
     }
 }

@@ -18,6 +18,7 @@ const CONTAINER_DEFAULTS: &str = "ports protocol=TCP
 
 const VOLUME_DEFAULTS: &str = "configMap|secret|downwardAPI|projected defaultMode=420
     hostPath type=
+    projected sources=null
     downwardAPI.items.fieldRef apiVersion=v1
     projected.sources.downwardAPI.items.fieldRef apiVersion=v1
     projected.sources.serviceAccountToken expirationSeconds=3600

@@ -4,17 +4,21 @@ mod container;
 mod defaults;
 mod placement;
 mod probe;
+mod security;
+mod update;
 mod volume;
 
 use serde_json::Value;
 
 pub use defaults::{default_pod, default_spec, means_latest};
+pub use placement::node_selector;
+pub use volume::validate_source;
 
 use super::{METADATA_ONLY, Rules, metadata, old_spec};
 use crate::api::field::Field;
 use crate::api::names;
-use crate::manifest::diff;
-use crate::manifest::json::{Json, pretty};
+use crate::manifest::json::{Json, object, omit_empty};
+use crate::manifest::text::{Seen, quote};
 
 pub const POD: Rules = Rules {
     default: |document, _| {
@@ -25,26 +29,30 @@ pub const POD: Rules = Rules {
     ..METADATA_ONLY
 };
 
-const MAX_ID: i64 = i32::MAX as i64;
-
 pub fn validate_template(template: &Field) {
     metadata::labels(&template.renamed("metadata.labels", "labels"));
     metadata::annotations(&template.renamed("metadata.annotations", "annotations"));
-    validate_spec(&template.at("spec"), template.parent_value()["volumeClaimTemplates"].items());
+    validate_spec(&template.at("spec"), template.parent_value());
     template.forbid("spec.ephemeralContainers", "ephemeral containers not allowed in pod template");
 }
 
 fn validate_pod(root: &Field, old: Option<&Value>) {
     metadata::warn_of_host_name(root, old, "the Pod's hostname");
     let spec = root.at("spec");
-    validate_spec(&spec, &[]);
+    validate_spec(&spec, &Value::Null);
+    for volume in spec.at("volumes").items().filter(|volume| volume.has("ephemeral") && volume.has("name")) {
+        let claim = format!("{}-{}", root.text("metadata.name"), volume.text("name"));
+        for complaint in names::subdomain(&claim).iter().filter(|_| root.has("metadata.name")) {
+            volume.invalid("name", &format!("PVC name {}: {complaint}", quote(&claim)));
+        }
+    }
     for container in
         spec.at("containers").items().filter(|container| container.text("image").trim() != container.text("image"))
     {
         container.invalid("image", "must not have leading or trailing whitespace");
     }
     match old_spec(old) {
-        Some(old) => validate_update(&spec, old),
+        Some(old) => update::validate(&spec, old),
         None => {
             if spec.has("schedulingGates") {
                 spec.forbid("nodeName", "cannot be set until all schedulingGates have been cleared");
@@ -54,64 +62,112 @@ fn validate_pod(root: &Field, old: Option<&Value>) {
     }
 }
 
-/// `claims` are a StatefulSet's claim templates, which containers mount as volumes.
-fn validate_spec(spec: &Field, claims: &[Value]) {
-    let mut volumes = volume::validate_all(&spec.at("volumes"));
-    for claim in claims {
-        volumes.repeats(claim.at("metadata.name").text());
+/// `owner` is the spec that holds the template.
+fn validate_spec(spec: &Field, owner: &Value) {
+    let mut volumes = Seen::default();
+    for (index, claim) in owner["volumeClaimTemplates"].items().iter().enumerate() {
+        claim_volume(spec, index, claim.at("metadata.name").text());
+    }
+    volume::validate_all(&spec.at("volumes"), &mut volumes);
+    for name in owner["volumeClaimTemplates"].items().iter().map(|claim| claim.at("metadata.name").text()) {
+        if names::dns_label(name).is_empty() {
+            volumes.repeats(name);
+        }
     }
     container::validate_all(spec, &volumes);
     spec.choice("restartPolicy");
     spec.choice("dnsPolicy");
     metadata::labels(&spec.at("nodeSelector"));
-    for key in ["securityContext.fsGroup", "securityContext.runAsUser", "securityContext.runAsGroup"] {
-        spec.between(key, 0, MAX_ID);
-    }
+    security::of_pod(&spec.at("securityContext"));
     placement::affinity(&spec.at("affinity"));
-    if spec.text("dnsPolicy") == "None" && !spec.has("dnsConfig") {
-        spec.missing("dnsConfig", "must provide `dnsConfig` when `dnsPolicy` is None");
+    if spec.text("dnsPolicy") == "None" || spec.has("dnsConfig") {
+        validate_dns(spec);
     }
-    spec.each_name("dnsConfig.nameservers", names::ip_address);
+    spec.at("readinessGates").items().for_each(|gate| gate.name("conditionType", names::qualified_name));
+    spec.when("schedulingGates", validate_gates);
     placement::spread(&spec.at("topologySpreadConstraints"));
     spec.name("serviceAccountName", names::subdomain);
     spec.name("nodeName", names::subdomain);
-    spec.between("activeDeadlineSeconds", 1, MAX_ID);
-    spec.name("hostname", names::dns_label);
-    spec.name("subdomain", names::dns_label);
-    spec.at("tolerations").items().for_each(|toleration| placement::toleration(&toleration));
-    for alias in spec.at("hostAliases").items() {
-        alias.name("ip", names::ip_address);
-        alias.each_name("hostnames", names::subdomain);
+    spec.between("activeDeadlineSeconds", 1, i32::MAX.into());
+    // A StatefulSet gives its pods these itself.
+    if owner["podManagementPolicy"].is_null() {
+        spec.name("hostname", names::dns_label);
+        spec.name("subdomain", names::dns_label);
     }
-    spec.at("readinessGates").items().for_each(|gate| gate.name("conditionType", names::qualified_name));
+    spec.at("tolerations").items().for_each(|toleration| placement::toleration(&toleration));
+    spec.when("hostAliases", validate_aliases);
+    spec.when("imagePullSecrets", warn_of_pull_secrets);
     spec.name("priorityClassName", names::subdomain);
     spec.name("runtimeClassName", names::subdomain);
+    spec.when("os", |os| {
+        if os.require("name") {
+            os.holding(&os.at("name")).one_of("", &["linux", "windows"]);
+        }
+    });
+    spec.when("terminationGracePeriodSeconds", |grace| {
+        if grace.int("") < 0 {
+            grace.warn("", "must be >= 0; negative values are invalid and will be treated as 1");
+        }
+    });
 }
 
-fn validate_update(spec: &Field, old: &Value) {
-    let mut allowed = old.clone();
-    for key in ["containers", "initContainers"] {
-        let containers = spec.get(key).items();
-        if containers.len() != old[key].items().len() {
-            return spec.forbidden(key, "pod updates may not add or remove containers");
+/// The server checks a StatefulSet's claim template as the volume that it will become.
+fn claim_volume(spec: &Field, index: usize, name: &str) {
+    let (path, name) = (format!("volumes[{index}]"), omit_empty(name.into()));
+    let document = object! {"name": name.clone(), "persistentVolumeClaim": object! {"claimName": name}};
+    let place = spec.renamed("volumes", &path);
+    let volume = place.replaced(&document);
+    volume.require("persistentVolumeClaim.claimName");
+    volume.required_name("name", names::dns_label);
+}
+
+fn validate_dns(spec: &Field) {
+    let config = spec.at("dnsConfig");
+    if !config.has("") {
+        return config.missing("", "must provide `dnsConfig` when `dnsPolicy` is None");
+    }
+    match config.get("nameservers").items().len() {
+        0 if spec.text("dnsPolicy") == "None" => {
+            return config.missing("nameservers", "must provide at least one DNS nameserver when `dnsPolicy` is None");
         }
-        for (container, earlier) in containers.iter().zip(allowed.get_mut(key).map_or(&mut [][..], Json::items_mut)) {
-            earlier.put("image", container["image"].clone());
+        4.. => config.invalid("nameservers", "must not have more than 3 nameservers"),
+        _ => {}
+    }
+    config.each_name("nameservers", names::ip_address);
+    config.each_name("searches", names::search_domain);
+    for option in config.at("options").items().filter(|option| !option.has("name")) {
+        option.missing("", "must not be empty");
+    }
+}
+
+fn validate_gates(gates: &Field) {
+    let mut seen = Seen::default();
+    for gate in gates.items() {
+        let name = gate.at("name");
+        let gate = gate.holding(&name);
+        gate.name("", names::qualified_name);
+        gate.unique("", &mut seen);
+    }
+}
+
+fn validate_aliases(aliases: &Field) {
+    let mut seen = Seen::default();
+    for alias in aliases.items() {
+        alias.name("ip", names::ip_address);
+        alias.each_name("hostnames", names::subdomain);
+        if seen.repeats(alias.text("ip")) {
+            alias.warn("ip", &format!("duplicate ip {}", alias.shown("ip")));
         }
     }
-    let timeless = |toleration: &Value| ["key", "operator", "value", "effect"].map(|key| toleration[key].clone());
-    let is_kept =
-        |earlier: &Value| spec.get("tolerations").items().iter().any(|now| timeless(now) == timeless(earlier));
-    if !old["tolerations"].items().iter().all(is_kept) {
-        spec.forbidden("tolerations", "existing toleration can not be modified except its tolerationSeconds");
-    }
-    for key in ["activeDeadlineSeconds", "tolerations", "schedulingGates"] {
-        allowed.put(key, spec.get(key).clone());
-    }
-    if allowed != *spec.value {
-        let rule = "pod updates may not change fields other than `spec.containers[*].image`,`spec.initContainers[*].image`,\
-            `spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing tolerations),\
-            `spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)";
-        spec.forbidden("", &format!("{rule}\n{}", diff::unified(&pretty(&allowed), &pretty(spec.value))));
+}
+
+fn warn_of_pull_secrets(secrets: &Field) {
+    let mut seen = Seen::default();
+    for secret in secrets.items() {
+        if !secret.has("name") {
+            secret.warn("name", "invalid empty name \"\"");
+        } else if seen.repeats(secret.text("name")) {
+            secret.warn("name", &format!("duplicate name {}", secret.shown("name")));
+        }
     }
 }

@@ -14,16 +14,22 @@ const EMPTY: &str = "can not be empty";
 
 pub fn affinity(affinity: &Field) {
     let nodes = affinity.at("nodeAffinity");
-    let required = nodes.at(REQUIRED);
-    if required.has("") && !required.has("nodeSelectorTerms") {
-        required.missing("nodeSelectorTerms", "must have at least one node selector term");
-    }
-    required.at("nodeSelectorTerms").items().for_each(|term| node_term(&term));
+    nodes.when(REQUIRED, node_selector);
     preferences(&nodes, "preference", node_term);
     for key in ["podAffinity", "podAntiAffinity"] {
         let pods = affinity.at(key);
         pods.at(REQUIRED).items().for_each(|term| pod_term(&term));
         preferences(&pods, "podAffinityTerm", pod_term);
+    }
+}
+
+pub fn node_selector(selector: &Field) {
+    if !selector.has("nodeSelectorTerms") {
+        selector.missing("nodeSelectorTerms", "must have at least one node selector term");
+    }
+    for term in selector.at("nodeSelectorTerms").items() {
+        node_term(&term);
+        term.at("matchExpressions").items().for_each(|expression| expression.each_name("values", names::label_value));
     }
 }
 
@@ -56,6 +62,10 @@ fn pod_selector(owner: &Field) {
 
 fn pod_term(term: &Field) {
     pod_selector(term);
+    label_selector(&term.at("namespaceSelector"));
+    for namespace in term.get("namespaces").items() {
+        term.name_as("namespace", namespace.text(), names::dns_label);
+    }
     if !term.has("topologyKey") {
         term.missing("topologyKey", EMPTY);
     }
@@ -84,15 +94,21 @@ pub fn spread(constraints: &Field) {
             );
         }
         constraint.at_least("minDomains", 1, "must be greater than zero");
-        if constraint.has("minDomains") && constraint.text("whenUnsatisfiable") == "ScheduleAnyway" {
-            constraint.invalid(
-                "minDomains",
-                "can only use minDomains if whenUnsatisfiable=DoNotSchedule, not ScheduleAnyway",
-            );
+        let action = constraint.text("whenUnsatisfiable");
+        if constraint.has("minDomains") && action != "DoNotSchedule" {
+            let why = format!("can only use minDomains if whenUnsatisfiable=DoNotSchedule, not {action}");
+            constraint.invalid("minDomains", &why);
         }
-        ["nodeAffinityPolicy", "nodeTaintsPolicy"]
-            .into_iter()
-            .for_each(|key| constraint.one_of(key, &["Honor", "Ignore"]));
+        ["nodeAffinityPolicy", "nodeTaintsPolicy"].into_iter().for_each(|key| constraint.choice(key));
+        if !constraint.has("labelSelector") {
+            constraint.forbid("matchLabelKeys", "must not be specified when labelSelector is not set");
+        }
+        for key in constraint.at("matchLabelKeys").items() {
+            key.name("", names::qualified_name);
+            if constraint.get("labelSelector.matchLabels").get(key.text("")).is_some() {
+                key.invalid("", "exists in both matchLabelKeys and labelSelector");
+            }
+        }
         pod_selector(&constraint);
     }
 }

@@ -1,9 +1,11 @@
 //! Volumes, mounts and the downward API.
 
-use crate::api::field::{Field, shown};
+use crate::api::field::Field;
 use crate::api::names;
+use crate::api::rules::metadata::at_most_bytes;
+use crate::api::rules::storage::validate_claim;
 use crate::manifest::json::Json;
-use crate::manifest::text::Seen;
+use crate::manifest::text::{Seen, quote};
 
 /// In the order in which the server counts them.
 const SOURCES: &str =
@@ -21,13 +23,12 @@ const RESOURCES: [&str; 6] = [
     "requests.memory",
 ];
 
-/// Gives the names of the valid volumes.
-pub fn validate_all(volumes: &Field) -> Seen {
-    let mut valid = Seen::default();
+/// Adds the names of the valid volumes.
+pub fn validate_all(volumes: &Field, valid: &mut Seen) {
     for volume in volumes.items() {
         let before = volume.fault_count();
         if let Some(key) = volume.only_one(SOURCES, "volume type") {
-            source(key, &volume.at(key));
+            validate_source(key, &volume.at(key));
         }
         volume.required_name("name", names::dns_label);
         if valid.has(volume.text("name")) {
@@ -37,12 +38,11 @@ pub fn validate_all(volumes: &Field) -> Seen {
             valid.repeats(volume.text("name"));
         }
     }
-    valid
 }
 
-fn source(key: &str, source: &Field) {
+pub fn validate_source(key: &str, source: &Field) {
     let required = match key {
-        "hostPath" => "path",
+        "hostPath" | "local" => "path",
         "secret" => "secretName",
         "nfs" => "server path",
         "persistentVolumeClaim" => "claimName",
@@ -53,27 +53,57 @@ fn source(key: &str, source: &Field) {
     };
     source.require(required);
     mode(source, "defaultMode");
+    match key {
+        "emptyDir" if source.text("sizeLimit").starts_with('-') => {
+            source.forbidden("sizeLimit", "SizeLimit field must be a valid resource quantity");
+        }
+        "hostPath" | "local" => source.name("path", names::descending_path),
+        "nfs" if !source.text("path").starts_with('/') => source.invalid("path", "must be an absolute path"),
+        "csi" => {
+            at_most_bytes(source, "driver", source.text("driver").len(), 63);
+            source.name("driver", |name| names::subdomain(&name.to_ascii_lowercase()));
+        }
+        "ephemeral" => source.when("volumeClaimTemplate.spec", validate_claim),
+        "projected" => projections(source),
+        _ => files(key, source),
+    }
+}
+
+fn files(key: &str, source: &Field) {
     for item in source.at("items").items() {
         // The server reports an item of the downward API as if it were the volume.
         let item = if key == "downwardAPI" { source.holding(&item) } else { item };
         item.require(if key == "downwardAPI" { "path" } else { "key path" });
         item.name("path", names::relative_path);
-        mode(&item, "mode");
         if item.has("fieldRef") {
             field_reference(&item.at("fieldRef"), &VOLUME_FIELDS);
         } else if key == "downwardAPI" && !item.has("resourceFieldRef") {
             item.missing("", "one of fieldRef and resourceFieldRef is required");
         }
+        mode(&item, "mode");
     }
-    for projection in source.at("sources").items() {
-        for key in ["secret", "configMap"].into_iter().filter(|key| projection.has(key)) {
-            projection.at(key).require("name");
+}
+
+fn projections(volume: &Field) {
+    let mut paths = Seen::default();
+    for projection in volume.at("sources").items() {
+        for key in ["secret", "configMap", "downwardAPI"].into_iter().filter(|key| projection.has(key)) {
+            let source = projection.at(key);
+            source.require(if key == "downwardAPI" { "" } else { "name" });
+            files(key, &source);
+            for item in source.at("items").items().filter(|item| item.has("path") && paths.repeats(item.text("path"))) {
+                let name = if key == "downwardAPI" { item.text("path") } else { source.text("name") };
+                volume.invalid_as("", &quote(name), "conflicting duplicate paths");
+            }
         }
-        projection.at_least(
-            "serviceAccountToken.expirationSeconds",
-            600,
-            "may not specify a duration less than 10 minutes",
-        );
+        let token = projection.at("serviceAccountToken");
+        token.at_least("expirationSeconds", 600, "may not specify a duration less than 10 minutes");
+        if token.has("") && !token.has("path") {
+            volume.missing("path", "");
+        }
+        if projection.value.entries().count() > 1 {
+            projection.forbidden("", "may not specify more than 1 volume type per source");
+        }
     }
 }
 
@@ -86,7 +116,7 @@ pub fn mounts(mounts: &Field, volumes: &Seen) {
     for mount in mounts.items() {
         mount.require("name");
         if !volumes.has(mount.text("name")) {
-            mount.fault("name", "Not found", &shown(mount.get("name")));
+            mount.fault("name", "Not found", &mount.shown("name"));
         }
         mount.require("mountPath");
         if paths.repeats(mount.text("mountPath")) {
@@ -94,6 +124,14 @@ pub fn mounts(mounts: &Field, volumes: &Seen) {
         }
         if mount.has("subPath") {
             mounts.name_as("subPath", mount.text("subPath"), names::relative_path);
+        }
+        mount.mark_checked();
+        let mount = mounts.holding(&mount);
+        mount.choice("mountPropagation");
+        let is_privileged = mounts.parent_value().at("securityContext.privileged").is_true();
+        if mount.text("mountPropagation") == "Bidirectional" && !is_privileged {
+            let why = "Bidirectional mount propagation is available only to privileged containers";
+            mount.forbidden("mountPropagation", why);
         }
     }
 }
@@ -104,6 +142,10 @@ pub fn field_reference(reference: &Field, supported: &[&str]) {
         || VOLUME_FIELDS.contains(&path)
         || path == "status.phase"
         || path == "spec.restartPolicy";
+    if reference.text("apiVersion") != "v1" {
+        let why = format!("error converting fieldPath: unsupported pod version: {}", reference.text("apiVersion"));
+        return reference.invalid("fieldPath", &why);
+    }
     let subscripted = path.strip_suffix("']").and_then(|rest| rest.split_once("['"));
     match subscripted {
         _ if !reference.require("fieldPath") => {}
@@ -120,5 +162,17 @@ pub fn field_reference(reference: &Field, supported: &[&str]) {
 pub fn resource_reference(reference: &Field) {
     if reference.require("resource") && !reference.get("resource").text().contains(".hugepages-") {
         reference.one_of("resource", &RESOURCES);
+    }
+    let (name, divisors) = match reference.text("resource").split_once('.') {
+        Some(("limits" | "requests", "cpu")) => ("cpu", "1m and 1"),
+        Some(("limits" | "requests", "memory")) => {
+            ("memory", "1, 1k, 1M, 1G, 1T, 1P, 1E, 1Ki, 1Mi, 1Gi, 1Ti, 1Pi, 1Ei")
+        }
+        _ => return,
+    };
+    let divisor = reference.text("divisor");
+    if divisor != "0" && !divisors.split([',', ' ']).any(|allowed| allowed == divisor) {
+        let why = format!("only divisor's values {divisors} are supported with the {name} resource");
+        reference.invalid_as("divisor", &reference.shown("resource"), &why);
     }
 }

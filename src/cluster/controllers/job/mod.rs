@@ -14,7 +14,7 @@ use super::moves::{Hold, Move};
 use super::ranges::Ranges;
 use super::replica_set::BURST;
 use crate::api::model::{count, seconds};
-use crate::api::{ApiError, kinds, shown};
+use crate::api::{ApiError, kinds, shown_selector};
 use crate::cluster::clock::Timer;
 use crate::cluster::events::Note;
 use crate::cluster::server::Behaviour;
@@ -114,7 +114,8 @@ fn add_selector(cluster: &Cluster, job: &mut Value, old: Option<Id>) -> Result<(
         }
         job.slot("spec.selector.matchLabels").put("batch.kubernetes.io/controller-uid", uid.into());
         if has_own {
-            let detail = format!("Invalid value: {}: `selector` not auto-generated", shown(job.at("spec.selector")));
+            let detail =
+                format!("Invalid value: {}: `selector` not auto-generated", shown_selector(job.at("spec.selector")));
             return Err(ApiError::invalid_field(kinds::JOB, &name, "spec.selector", &detail));
         }
     }
