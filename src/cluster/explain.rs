@@ -299,6 +299,10 @@ impl Waiting {
             Waiting::LastPods { available, replicas } => {
                 sentence("Waiting for pods to become available. {} of {} are.", &[&available, &replicas])
             }
+            Waiting::Asleep => sentence(
+                "The old pods are gone, but nothing has woken the controller. It goes on at the next change, or at its progress deadline.",
+                &[],
+            ),
             Waiting::OldPods => {
                 sentence("Waiting for every old pod to stop. Recreate starts no new pod until then.", &[])
             }

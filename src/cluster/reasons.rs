@@ -191,6 +191,8 @@ pub enum Waiting {
     },
     /// Recreate starts nothing while an old pod runs.
     OldPods,
+    /// Under Recreate the old pods have gone, and nothing has woken the controller.
+    Asleep,
 }
 
 impl Cluster {

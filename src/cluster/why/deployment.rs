@@ -28,6 +28,10 @@ impl Inquiry<'_> {
                 self.say(id, "is paused, so a change to its template starts no rollout.", &[]);
                 return self.advise(id, "spec.paused", "kubectl rollout resume {}", &[&self.title(id)]);
             }
+            Some(Waiting::Asleep) => {
+                self.say(id, "uses Recreate, whose controller does not notice that the old pods are gone while a new one exists.", &[]);
+                return self.advise(id, "metadata.annotations", "any change to the Deployment wakes the controller.", &[]);
+            }
             Some(Waiting::OldPods) => {
                 self.say(id, "uses Recreate, which starts no new pod while an old one remains.", &[]);
                 let mut old_pods = sets.iter().filter(|&&set| Some(set) != new).flat_map(|&set| cluster.store.dependents(set));

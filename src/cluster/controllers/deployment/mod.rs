@@ -44,6 +44,8 @@ pub struct Deployment {
     last_colour: Option<u32>,
     /// When the controller is already due to check the progress deadline.
     deadline_check: Time,
+    /// Under Recreate, the active, ready and available pods when the controller last found an old pod still there.
+    last_look: Option<[u32; 3]>,
 }
 
 /// One pass over one Deployment.
@@ -73,6 +75,7 @@ impl Cluster {
         }
         let deployment = &mut self.deployments[id];
         (deployment.spec, deployment.fingerprint, deployment.annotated) = (spec, fingerprint, None);
+        deployment.last_look = None;
         self.wake(id);
     }
 

@@ -189,17 +189,22 @@ impl Cluster {
         if status.has_advanced_from(before) {
             self.set_progress(pass, Progress::Updated);
         }
-        let (now, deployment) = (self.now(), &mut self.deployments[pass.id]);
+        let (now, is_late, deployment) = (self.now(), self.is_past_deadline(pass), &mut self.deployments[pass.id]);
         let Some((progress, since)) = deployment.status.progressing() else { return };
         let check = since + deadline + SECOND;
         if matches!(progress, Progress::Complete | Progress::DeadlineExceeded) {
-        } else if now > since + deadline {
+        } else if is_late {
             self.set_progress(pass, Progress::DeadlineExceeded);
             self.decide(Actor::DeploymentController, name, Reason::DeadlineExceeded { revision, deadline });
         } else if !(now + 1..=check).contains(&deployment.deadline_check) {
             deployment.deadline_check = check;
             self.clock.at(check, Timer::Revisit(pass.id));
         }
+    }
+
+    pub(super) fn is_past_deadline(&self, pass: &Pass) -> bool {
+        let since = self.deployments[pass.id].status.progressing().map(|(_, since)| since);
+        since.zip(pass.spec.progress_deadline).is_some_and(|(since, deadline)| self.now() > since + deadline)
     }
 
     fn waiting_for(&self, pass: &Pass) -> Option<Waiting> {
@@ -209,6 +214,7 @@ impl Cluster {
         match spec.limits {
             _ if spec.is_paused => Some(Waiting::Paused),
             None if self.has_old_pods(pass) => Some(Waiting::OldPods),
+            None if self.has_missed_the_end(pass) => Some(Waiting::Asleep),
             Some(_) if total > size => Some(Waiting::NewPods {
                 unavailable: size.saturating_sub(available),
                 available: status.available,
