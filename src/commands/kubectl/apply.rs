@@ -3,7 +3,7 @@
 use super::output::list_of;
 use super::patch::write_strategic;
 use super::prelude::*;
-use super::replace;
+use super::{prune, replace};
 use crate::api::apply::{self, LAST_APPLIED, last_applied};
 use crate::api::names;
 use crate::cluster::{Cascade, DeleteOptions};
@@ -16,7 +16,7 @@ pub const VERBS: &[Verb] = &[
         usage: "-f FILE",
         summary: "Create objects, or change them to match a file",
         flags: "@files @write validate=? selector,l= record force wait all !cascade=? !grace-period=# timeout=~ \
-            openapi-patch overwrite !server-side !force-conflicts !prune !prune-allowlist= !subresource=",
+            openapi-patch overwrite !server-side !force-conflicts prune prune-allowlist= !subresource=",
         run,
     },
     Verb {
@@ -26,13 +26,22 @@ pub const VERBS: &[Verb] = &[
         flags: "@files selector,l= all output,o=",
         run: view_last_applied,
     },
+    Verb {
+        name: "apply set-last-applied",
+        usage: "-f FILE",
+        summary: "Record a file as applied, and change nothing else",
+        flags: "filename,f= create-annotation @write",
+        run: set_last_applied,
+    },
 ];
 
 fn run(call: &mut Call) -> Outcome {
     if call.args.is_off("overwrite") {
         return Err(not_simulated("--overwrite=false"));
     }
+    let pruned_kinds = prune::kinds_to_prune(call)?;
     let objects = call.read_manifests()?;
+    let kept = if pruned_kinds.is_empty() { Vec::new() } else { objects.clone() };
     if objects.is_empty() && !call.has_failed() {
         return Err("no objects passed to apply".into());
     }
@@ -59,6 +68,9 @@ fn run(call: &mut Call) -> Outcome {
     for object in &mut refused {
         call.cluster.delete(object.kind, object.namespace(), object.name(), options)?;
         object.document = without_nulls(&apply::recorded(&object.document));
+    }
+    if !pruned_kinds.is_empty() && !call.has_failed() {
+        prune::prune(call, &pruned_kinds, &kept)?;
     }
     replace::recreate(call, refused, "configured");
     Ok(())
@@ -93,7 +105,14 @@ fn apply_one(call: &mut Call, object: &Object) -> Outcome<(Value, &'static str)>
             identity(object)
         )
     };
-    let patch = apply::patch(&wanted, &live).map_err(|why| in_context("", &why))?;
+    let patch = apply::patch(&wanted, &live).map_err(|why| {
+        for schema in ["openapi v3", "openapi"] {
+            call.io.eprintln(&format!("warning: error calculating patch from {schema} spec: {why}"));
+        }
+        let (last, wanted, live) = (last_applied(&live), compact(&wanted), compact(&live));
+        let versions = format!("original:\n{last}\nmodified:\n{wanted}\n\ncurrent:\n{live}\n");
+        in_context("", &format!("creating patch with:\n{versions}\nfor: {why}"))
+    })?;
     if patch.entries().next().is_none() {
         return Ok((live, "unchanged"));
     }
@@ -134,6 +153,20 @@ fn identity(object: &Object) -> String {
         quote(object.name()),
         quote(object.namespace())
     )
+}
+
+fn set_last_applied(call: &mut Call) -> Outcome {
+    for object in call.read_manifests()? {
+        let mut live = call.cluster.get(object.kind, object.namespace(), object.name())?;
+        if last_applied(&live).is_empty() && !call.args.is_on("create-annotation") {
+            let (name, advice) = (object.name(), "to create the annotation, run the command with --create-annotation");
+            return Err(format!("no last-applied-configuration annotation found on resource: {name}, {advice}").into());
+        }
+        live.slot("metadata.annotations").put(LAST_APPLIED, (compact(&object.document) + "\n").into());
+        let written = call.patch(object.kind, live)?;
+        call.report(object.kind, &written, "configured")?;
+    }
+    Ok(())
 }
 
 fn view_last_applied(call: &mut Call) -> Outcome {

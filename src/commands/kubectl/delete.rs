@@ -41,6 +41,11 @@ fn run(call: &mut Call) -> Outcome {
     let mut found = Vec::new();
     for request in &requests {
         match call.identify(request) {
+            // A client's dry run does not ask the server.
+            Err(Failure::Server(_)) if call.dry_run == DryRun::Client && request.name.is_some() => {
+                let metadata = object! {"name": request.name.clone(), "namespace": request.namespace.as_str()};
+                found.push((request, Object::new(request.kind, object! {"metadata": metadata})));
+            }
             Err(Failure::Server(error)) if request.name.is_some() => fail(call, request, error),
             objects => found.extend(objects?.into_iter().map(|object| (request, object))),
         }
@@ -99,7 +104,9 @@ pub fn cascade(call: &Call) -> Outcome<Cascade> {
 
 /// Deletes one object and says so.
 pub fn remove(call: &mut Call, object: &Object, options: DeleteOptions) -> Result<(), ApiError> {
-    call.cluster.delete(object.kind, object.namespace(), object.name(), options)?;
+    if call.dry_run != DryRun::Client {
+        call.cluster.delete(object.kind, object.namespace(), object.name(), options)?;
+    }
     let (kind, name) = (object.kind.singular(), object.name());
     let force = if options.grace_seconds == Some(0) { "force " } else { "" };
     let place = if object.kind.namespaced { format!(" from {} namespace", object.namespace()) } else { String::new() };

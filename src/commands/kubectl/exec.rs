@@ -60,7 +60,7 @@ fn choose(call: &mut Call, action: &str) -> Outcome<Option<(Object, String)>> {
 }
 
 /// What goes wrong on the node reaches kubectl as plain text, not as a status.
-fn unwrapped(error: ApiError) -> Failure {
+pub fn unwrapped(error: ApiError) -> Failure {
     if matches!(error.reason, "BadRequest" | "NotFound") { error.into() } else { error.message.into() }
 }
 

@@ -1,11 +1,22 @@
-//! `--filename`: files, folders and standard input.
+//! `--filename` and `--kustomize`: files, folders and standard input.
 
+use super::kustomize;
 use super::prelude::*;
 use crate::api;
 
 impl Call<'_> {
+    pub fn has_files(&self) -> bool {
+        self.args.value("filename").or(self.args.value("kustomize")).is_some()
+    }
+
     /// The name and the bytes of each source, folders expanded.
     pub fn read_sources(&mut self) -> Outcome<Vec<(String, Vec<u8>)>> {
+        if let Some(folder) = self.args.value("kustomize") {
+            if self.args.value("filename").is_some() {
+                return Err("only one of -f or -k can be specified".into());
+            }
+            return Ok(vec![(folder.to_owned(), kustomize::render(self, folder)?.into_bytes())]);
+        }
         let mut sources = Vec::new();
         for path in self.args.list("filename") {
             if path == "-" {
@@ -69,7 +80,7 @@ impl Call<'_> {
     /// The objects of a verb that takes files and nothing else.
     pub fn read_manifests(&mut self) -> Outcome<Vec<Object>> {
         match self.args.words.as_slice() {
-            [] if self.args.value("filename").is_none() => Err("must specify one of -f and -k".into()),
+            [] if !self.has_files() => Err("must specify one of -f and -k".into()),
             [] => self.read_files(),
             words => Err(self.usage_error(&format!("Unexpected args: [{}]", words.join(" ")))),
         }

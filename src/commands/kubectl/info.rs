@@ -16,6 +16,13 @@ pub const VERBS: &[Verb] = &[
         run: api_resources,
     },
     Verb { name: "api-versions", usage: "", summary: "List the API groups and versions", flags: "", run: api_versions },
+    Verb {
+        name: "auth can-i",
+        usage: "VERB TYPE[/NAME]",
+        summary: "Say whether you may do something, which here you always may",
+        flags: "all-namespaces,A quiet,q subresource= !list",
+        run: can_i,
+    },
     Verb { name: "cluster-info", usage: "", summary: "Say where the cluster is", flags: "", run: cluster_info },
     Verb {
         name: "version",
@@ -72,6 +79,17 @@ fn api_versions(call: &mut Call) -> Outcome {
     Ok(())
 }
 
+fn can_i(call: &mut Call) -> Outcome {
+    if call.args.words.len() != 2 {
+        let why = "you must specify two arguments: verb resource or verb resource/resourceName.";
+        return Err(format!("{why}\nSee 'kubectl auth can-i -h' for help and examples.").into());
+    }
+    if !call.args.is_on("quiet") {
+        call.io.println("yes");
+    }
+    Ok(())
+}
+
 fn cluster_info(call: &mut Call) -> Outcome {
     call.io.println(&format!("Kubernetes control plane is running at {SERVER}\n\nIt is simulated by Rollout Lab."));
     Ok(())
@@ -83,7 +101,7 @@ fn version(call: &mut Call) -> Outcome {
         let version = || object! {"major": "1", "minor": "34", "gitVersion": VERSION};
         return call.print(&object! {"clientVersion": version(), "serverVersion": has_server.then(version)});
     }
-    call.io.println(&format!("Client Version: {VERSION}"));
+    call.io.println(&format!("Client Version: {VERSION}\nKustomize Version: v5.7.1"));
     if has_server {
         call.io.println(&format!("Server Version: {VERSION}"));
     }

@@ -23,7 +23,7 @@ fn run(call: &mut Call) -> Outcome {
     let (noun, field) = if is_label { ("label", "labels") } else { ("annotation", "annotations") };
     let (targets, words) = split_changes(&args.words, noun)?;
     let changes = parse_changes(words, is_label)?;
-    if targets.is_empty() && args.value("filename").is_none() {
+    if targets.is_empty() && !call.has_files() {
         return Err("one or more resources must be specified as <resource> <name> or <resource>/<name>".into());
     }
     if changes.is_empty() && !args.is_on("list") {

@@ -9,7 +9,7 @@ pub const VERBS: &[Verb] = &[Verb {
     usage: "POD | TYPE/NAME [CONTAINER]",
     summary: "Print what a container wrote",
     flags: "container,c= follow,f previous,p tail=# selector,l= prefix timestamps since=~ since-time= all-containers \
-        all-pods ignore-errors max-log-requests=# pod-running-timeout=~ insecure-skip-tls-verify-backend !limit-bytes=#",
+        all-pods ignore-errors max-log-requests=# pod-running-timeout=~ insecure-skip-tls-verify-backend limit-bytes=#",
     run,
 }];
 
@@ -109,11 +109,13 @@ pub struct Stream {
     tail: usize,
     next: u64,
     run: Option<u32>,
+    /// In bytes.
+    printed: u64,
 }
 
 impl Stream {
     pub fn new(pod: &str, container: String, tail: usize) -> Stream {
-        Stream { pod: pod.to_owned(), container, tail, next: 0, run: None }
+        Stream { pod: pod.to_owned(), container, tail, next: 0, run: None, printed: 0 }
     }
 
     /// Prints the new lines, and tells whether more may follow.
@@ -136,10 +138,17 @@ impl Stream {
             if call.args.is_on("prefix") || call.args.is_on("all-pods") {
                 call.io.print(&format!("[pod/{}/{}] ", self.pod, self.container));
             }
+            let mut text = format!("{line}\n");
             if call.args.is_on("timestamps") {
-                call.io.print(&format!("{}.{:03}000000Z ", timestamp(*time).trim_end_matches('Z'), time % SECOND));
+                text = format!("{}.{:03}000000Z {text}", timestamp(*time).trim_end_matches('Z'), time % SECOND);
             }
-            call.io.println(line);
+            let allowed = call.args.int("limit-bytes").filter(|limit| *limit > 0);
+            let left = allowed.map_or(u64::MAX, |limit| limit as u64 - self.printed);
+            call.io.print(&String::from_utf8_lossy(&text.as_bytes()[..left.min(text.len() as u64) as usize]));
+            if left <= text.len() as u64 {
+                return Ok(false);
+            }
+            self.printed += text.len() as u64;
         }
         (self.next, self.run) = (log.next, Some(log.run));
         Ok(log.is_running)

@@ -57,7 +57,7 @@ impl Call<'_> {
 
     /// A bare `TYPE` stands for all of its objects only if the verb `lists_by_default`.
     pub fn requests(&mut self, words: &[String], lists_by_default: bool) -> Outcome<Vec<Request>> {
-        if self.args.value("filename").is_some() {
+        if self.has_files() {
             if !words.is_empty() {
                 return Err(
                     "when paths, URLs, or stdin is provided as input, you may not specify resource arguments as well"
@@ -205,6 +205,8 @@ pub fn kind_named(word: &str) -> Outcome<&'static Kind> {
     if matches!(resource, "cs" | "componentstatus" | "componentstatuses") {
         return Err(not_simulated("ComponentStatus"));
     }
+    // Events are served by two groups.
+    let word = word.strip_suffix(".events.k8s.io").unwrap_or(word);
     Kind::named(word).ok_or_else(|| format!("the server doesn't have a resource type {}", quote(resource)).into())
 }
 

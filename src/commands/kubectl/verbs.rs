@@ -23,10 +23,12 @@ const TABLE: &[&[Verb]] = &[
     super::events::VERBS,
     super::logs::VERBS,
     super::exec::VERBS,
+    super::cp::VERBS,
     super::port_forward::VERBS,
     super::wait::VERBS,
     super::rollout::VERBS,
     super::apply::VERBS,
+    super::kustomize::VERBS,
     super::diff::VERBS,
     super::create::VERBS,
     super::replace::VERBS,
@@ -52,11 +54,9 @@ const TABLE: &[&[Verb]] = &[
 const REAL: &str = "create,expose,run,set,explain,get,edit,delete,rollout,scale,autoscale,certificate,cluster-info,top,\
     cordon,uncordon,drain,taint,describe,logs,attach,exec,port-forward,proxy,cp,auth,debug,events,diff,apply,patch,\
     replace,wait,kustomize,label,annotate,completion,alpha,config,plugin,version,api-versions,api-resources,options,\
-    apply edit-last-applied,apply set-last-applied,cluster-info dump,set subject,\
+    apply edit-last-applied,auth reconcile,auth whoami,cluster-info dump,set subject,\
     config delete-cluster,config delete-context,config delete-user,config get-clusters,config get-users,\
-    config rename-context,config set,config set-cluster,config set-credentials,config unset,create clusterrole,\
-    create clusterrolebinding,create ingress|ing,create role,create rolebinding,\
-    create token,create secret tls";
+    config rename-context,config set,config set-cluster,config set-credentials,config unset,create token,create secret tls";
 
 pub fn all() -> impl Iterator<Item = &'static Verb> {
     TABLE.iter().copied().flatten()

@@ -19,6 +19,7 @@ pub fn show(view: &str, value: &Value, now: Time) -> String {
         "slice-ports" => first_three(&filled("{*.port}")),
         "slice-addresses" => first_three(&filled("{*.addresses.*}")),
         "autoscaler-targets" => super::describe::autoscaler::targets(value),
+        "subjects" => super::describe::rbac::subject_cells(value),
         "node-status" => node_status(value),
         "node-roles" => {
             let roles = value.entries().filter_map(|(key, _)| key.strip_prefix("node-role.kubernetes.io/"));

@@ -2,8 +2,12 @@
 
 mod batch;
 mod data;
+mod ingress;
 mod policy;
+mod rbac;
 mod service;
+
+pub use data::{Sources, config_map_of, hashed_name, secret_of};
 
 use super::prelude::*;
 use crate::api::apply::recorded;
@@ -74,24 +78,59 @@ pub const VERBS: &[Verb] = &[
         run: |call| generate(call, kinds::SERVICE_ACCOUNT, object! {}, "serviceaccount:"),
     },
     Verb {
+        name: "create ingress|ing",
+        usage: "NAME --rule=HOST/PATH=SERVICE:PORT[,tls[=SECRET]]",
+        summary: "Create an Ingress",
+        flags: "rule= class= default-backend= annotation= @create @write",
+        run: ingress::create,
+    },
+    Verb {
+        name: "create role",
+        usage: rbac::ROLE_USAGE,
+        summary: "Create a Role",
+        flags: "verb= resource= resource-name= @create @write",
+        run: |call| rbac::role(call, kinds::ROLE),
+    },
+    Verb {
+        name: "create clusterrole",
+        usage: rbac::ROLE_USAGE,
+        summary: "Create a ClusterRole",
+        flags: "verb= resource= resource-name= @create @write !non-resource-url= !aggregation-rule=",
+        run: |call| rbac::role(call, kinds::CLUSTER_ROLE),
+    },
+    Verb {
+        name: "create rolebinding",
+        usage: "NAME --role=ROLE | --clusterrole=ROLE [--user=USER] [--serviceaccount=NAMESPACE:NAME]",
+        summary: "Create a RoleBinding",
+        flags: "role= clusterrole= user= group= serviceaccount= @create @write",
+        run: |call| rbac::binding(call, kinds::ROLE_BINDING),
+    },
+    Verb {
+        name: "create clusterrolebinding",
+        usage: "NAME --clusterrole=ROLE [--user=USER] [--serviceaccount=NAMESPACE:NAME]",
+        summary: "Create a ClusterRoleBinding",
+        flags: "clusterrole= user= group= serviceaccount= @create @write",
+        run: |call| rbac::binding(call, kinds::CLUSTER_ROLE_BINDING),
+    },
+    Verb {
         name: "create configmap|cm",
         usage: "NAME [--from-literal=KEY=VALUE] [--from-file=[KEY=]FILE]",
         summary: "Create a ConfigMap",
-        flags: "from-literal= from-file= from-env-file= @create @write !append-hash",
+        flags: "from-literal= from-file= from-env-file= @create @write append-hash",
         run: data::config_map,
     },
     Verb {
         name: "create secret generic",
         usage: "NAME [--from-literal=KEY=VALUE] [--from-file=[KEY=]FILE]",
         summary: "Create a Secret",
-        flags: "from-literal= from-file= from-env-file= type= @create @write !append-hash",
+        flags: "from-literal= from-file= from-env-file= type= @create @write append-hash",
         run: data::generic_secret,
     },
     Verb {
         name: "create secret docker-registry",
         usage: "NAME --docker-username=USER --docker-password=PASSWORD",
         summary: "Create a Secret for pulling images",
-        flags: "docker-server= docker-username= docker-password= docker-email= @create @write !from-file= !append-hash",
+        flags: "docker-server= docker-username= docker-password= docker-email= @create @write !from-file= append-hash",
         run: data::registry_secret,
     },
     Verb {
@@ -158,6 +197,9 @@ fn generate(call: &mut Call, kind: &'static Kind, mut document: Value, noun: &st
     let metadata = document.slot("metadata");
     metadata.put("name", name(call)?.into());
     metadata.put("namespace", call.args.value("namespace").filter(|_| kind.namespaced).into());
+    if call.args.is_on("append-hash") {
+        *document.slot("metadata.name") = hashed_name(&document, name(call)?).into();
+    }
     match call.create(kind, with_saved_config(call, document)) {
         Ok(created) => call.report(kind, &created, "created"),
         Err(error) if noun.is_empty() => Err(error.into()),

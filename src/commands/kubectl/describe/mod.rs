@@ -3,10 +3,12 @@
 pub mod autoscaler;
 mod batch;
 mod generic;
+mod ingress;
 mod node;
 mod pod;
 mod policy;
 mod quota;
+pub mod rbac;
 mod service;
 mod settings;
 mod storage;
@@ -88,7 +90,7 @@ pub fn pod_template(template: &Value) -> String {
 }
 
 fn run(call: &mut Call) -> Outcome {
-    if call.args.words.is_empty() && call.args.value("filename").is_none() {
+    if call.args.words.is_empty() && !call.has_files() {
         return Err("You must specify the type of resource to describe. Use \"kubectl api-resources\" for a complete \
                     list of supported resources."
             .into());
@@ -105,7 +107,12 @@ fn run(call: &mut Call) -> Outcome {
     for (index, object) in objects.iter().enumerate() {
         let mut page = Page { text: if index == 0 { "" } else { "\n\n" }.to_owned(), now: call.cluster.now() };
         let document = &object.document;
-        page.add(0, NAME, document);
+        let is_rbac = object.kind.group == kinds::ROLE.group;
+        match object.kind.kind {
+            "Ingress" => {}
+            _ if is_rbac => page.add(0, "Name:\t{metadata.name}\n", document),
+            _ => page.add(0, NAME, document),
+        }
         match object.kind.kind {
             "Pod" => pod::pod(&mut page, document),
             "Deployment" => workload::deployment(&mut page, call.cluster, document),
@@ -122,6 +129,9 @@ fn run(call: &mut Call) -> Outcome {
             "Service" => service::service(&mut page, call.cluster, document),
             "Endpoints" => service::endpoints(&mut page, document),
             "EndpointSlice" => service::endpoint_slice(&mut page, document),
+            "Ingress" => ingress::ingress(&mut page, call.cluster, document),
+            "Role" | "ClusterRole" => rbac::role(&mut page, document),
+            "RoleBinding" | "ClusterRoleBinding" => rbac::binding(&mut page, document),
             "Node" => node::node(&mut page, call.cluster, document),
             "PodDisruptionBudget" => page.add(0, policy::BUDGET, document),
             "HorizontalPodAutoscaler" => autoscaler::autoscaler(&mut page, document),
@@ -133,6 +143,7 @@ fn run(call: &mut Call) -> Outcome {
             _ => generic::object(&mut page, document),
         }
         if !call.args.is_off("show-events")
+            && !is_rbac
             && !matches!(object.kind.kind, "Secret" | "Namespace" | "ResourceQuota" | "LimitRange")
         {
             page.events(call.cluster.events_about(document));

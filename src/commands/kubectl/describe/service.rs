@@ -11,14 +11,13 @@ pub fn service(page: &mut Page, cluster: &Cluster, service: &Value) {
         IP Families:\t{ipFamilies.*?<none>}\nIP:\t{clusterIP}\nIPs:\t{clusterIPs.*?<none>}\n\
         ?External IPs:\t{externalIPs.*}\n?Desired LoadBalancer IP:\t{loadBalancerIP}\n?External Name:\t{externalName}\n";
     page.add(0, addresses, spec);
-    let owned = Selector::from_map(&object! {"kubernetes.io/service-name": service.at("metadata.name").text()});
-    let slices = cluster.list(kinds::ENDPOINT_SLICE, Some(service.at("metadata.namespace").text()), &owned);
+    let slices = slices_of(cluster, service);
     for port in spec["ports"].items() {
         page.add(0, "Port:\t{name?<unset>}\t{port}/{protocol}\nTargetPort:\t{targetPort}/{protocol}\n", port);
         if !port["nodePort"].is_null() {
             page.add(0, "NodePort:\t{name?<unset>}\t{nodePort}/{protocol}\n", port);
         }
-        let ready = if slices.is_empty() { "<none>".to_owned() } else { ready_endpoints(&slices, port["name"].text()) };
+        let ready = ready_endpoints(&slices, port["name"].text());
         page.write(0, &format!("Endpoints:\t{ready}\n"));
     }
     let policies = "Session Affinity:\t{sessionAffinity}\n?External Traffic Policy:\t{externalTrafficPolicy}\n\
@@ -27,7 +26,15 @@ pub fn service(page: &mut Page, cluster: &Cluster, service: &Value) {
     page.add(0, policies, spec);
 }
 
-fn ready_endpoints(slices: &[Value], port_name: &str) -> String {
+pub fn slices_of(cluster: &Cluster, service: &Value) -> Vec<Value> {
+    let owned = Selector::from_map(&object! {"kubernetes.io/service-name": service.at("metadata.name").text()});
+    cluster.list(kinds::ENDPOINT_SLICE, Some(service.at("metadata.namespace").text()), &owned)
+}
+
+pub fn ready_endpoints(slices: &[Value], port_name: &str) -> String {
+    if slices.is_empty() {
+        return "<none>".to_owned();
+    }
     let mut all = String::new();
     for slice in slices {
         for port in slice["ports"].items().iter().filter(|port| port["name"].text() == port_name) {

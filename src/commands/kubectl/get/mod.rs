@@ -26,7 +26,7 @@ pub const VERBS: &[Verb] = &[Verb {
 const INERT: &str = "ReplicationController NetworkPolicy";
 
 fn run(call: &mut Call) -> Outcome {
-    if call.args.words.is_empty() && call.args.value("filename").is_none() {
+    if call.args.words.is_empty() && !call.has_files() {
         call.io.eprintln(
             "You must specify the type of resource to get. Use \"kubectl api-resources\" for a complete list of \
              supported resources.\n",

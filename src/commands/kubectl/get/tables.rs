@@ -107,8 +107,8 @@ const COLUMNS: &[(&Kind, &str)] = &[
          ALLOWVOLUMEEXPANSION={allowVolumeExpansion?false};AGE",
     ),
     (kinds::RESOURCE_QUOTA, "REQUEST={status|quota-requests};LIMIT={status|quota-limits};AGE"),
-    (kinds::ROLE_BINDING, "ROLE;AGE"),
-    (kinds::CLUSTER_ROLE_BINDING, "ROLE;AGE"),
+    (kinds::ROLE_BINDING, "ROLE;AGE;+SUBJECTS"),
+    (kinds::CLUSTER_ROLE_BINDING, "ROLE;AGE;+SUBJECTS"),
     (kinds::ROLE, "CREATED"),
     (kinds::CLUSTER_ROLE, "CREATED"),
     (kinds::LIMIT_RANGE, "CREATED"),
@@ -122,6 +122,7 @@ fn shared(name: &'static str) -> &'static str {
         "REPLICAS" => "DESIRED\tCURRENT\tREADY={spec.replicas}\t{status.replicas?0}\t{status.readyReplicas?0}",
         "ROLE" => "ROLE={roleRef.kind}/{roleRef.name}",
         "SELECTOR" => "SELECTOR={spec.selector|selector?<none>}",
+        "SUBJECTS" => "USERS\tGROUPS\tSERVICEACCOUNTS={subjects|subjects?\t\t}",
         "TEMPLATE" => {
             "CONTAINERS\tIMAGES={spec.template.spec.containers.*.name}\t{spec.template.spec.containers.*.image}"
         }

@@ -43,7 +43,7 @@ fn for_each(
     refusal: &dyn Fn(&Object) -> String,
     act: &mut dyn FnMut(&mut Call, Object) -> Outcome,
 ) -> Outcome {
-    if call.args.words.is_empty() && call.args.all("filename").is_empty() {
+    if call.args.words.is_empty() && !call.has_files() {
         return Err("required resource not specified".into());
     }
     let requests = call.requests(&call.args.words, true)?;
