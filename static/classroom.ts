@@ -78,6 +78,18 @@ export class Classroom {
     this.#element.removeAttribute("presenting");
   }
 
+  turnPage() {
+    const text = this.#element.shadowRoot?.querySelector(".lesson .prose");
+    const next = text?.querySelector("[data-next]") ?? text?.lastElementChild;
+    if (!text || !next) return false;
+    const [before, unseen] = [
+      text.scrollTop,
+      next.getBoundingClientRect().bottom - text.getBoundingClientRect().bottom,
+    ];
+    if (unseen > 0) text.scrollTop += Math.min(unseen + text.clientHeight / 20, text.clientHeight * 0.9);
+    return text.scrollTop > before;
+  }
+
   async #deliver(name: string, content: Promise<ArrayBuffer>, receive: Receive) {
     receive(name, await Promise.all([content, this.#prepare()]).then(([bytes]) => bytes, causeOf));
   }

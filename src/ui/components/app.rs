@@ -86,16 +86,16 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
         .maybe(shows(Part::Stage).then_some(theatre))
         .html(if shows(Part::Why) || state.panel == Panel::Inspect { side } else { Html::default() })
         .maybe(shows(Part::Terminal).then(|| panes.attr("aria-label", say("Terminal"))));
-    let bar = match state.classroom.presented {
-        Some(_) => Some(presenter_bar(state, &session, dispatch)),
-        None => shows(Part::Header).then(|| header(state, dispatch)),
+    let bar = match state.classroom.is_presenting {
+        true => Some(presenter_bar(state, &session, dispatch)),
+        false => shows(Part::Header).then(|| header(state, dispatch)),
     };
     let top = div("top").maybe(bar).maybe(banner(&state.keeping, &session, dispatch));
     let dialog = state.sharing.clone().map(|sharing| {
         html! { <ShareDialog host={state.host.clone()} {sharing} dispatch={dispatch.clone()} /> }
     });
     div(if state.comparing.is_some() { "lab comparing" } else { "lab" })
-        .class(if state.panels == Panels::ALL && state.classroom.presented.is_none() { "whole" } else { "" })
+        .class(if state.panels == Panels::ALL && !state.classroom.is_presenting { "whole" } else { "" })
         .class(if state.embed.is_readonly { "readonly" } else { "" })
         .child(top)
         .html(lesson_panel(state, &session, dispatch))

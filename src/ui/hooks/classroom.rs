@@ -8,20 +8,24 @@ use yew::prelude::*;
 
 use crate::host::Host;
 use crate::state::classroom::{Present, Teach};
+use crate::state::panels::Part;
 use crate::state::{Action, Dispatch, State};
 
 #[wasm_bindgen]
 extern "C" {
-    type Classroom;
+    pub type Classroom;
 
     #[wasm_bindgen(method, getter)]
-    fn classroom(this: &Host) -> Classroom;
+    pub fn classroom(this: &Host) -> Classroom;
     #[wasm_bindgen(method)]
     fn fetch(this: &Classroom, name: Option<&str>, language: &str, max_bytes: usize, receive: JsValue);
     #[wasm_bindgen(method, js_name = pickFile)]
     fn pick_file(this: &Classroom, max_bytes: usize, receive: JsValue);
     #[wasm_bindgen(method)]
     fn list(this: &Classroom, language: &str, receive: JsValue, refuse: JsValue);
+    /// Scrolls on if the class has not yet seen what comes next, and tells whether it did.
+    #[wasm_bindgen(method, js_name = turnPage)]
+    pub fn turn_page(this: &Classroom) -> bool;
     #[wasm_bindgen(method)]
     fn present(this: &Classroom, press: Option<JsValue>);
 }
@@ -32,7 +36,7 @@ type Asked = (String, Option<String>, bool, bool);
 #[hook]
 pub fn use_classroom(state: &UseReducerHandle<State>, language: &str) {
     let own = &state.classroom;
-    let now: Asked = (language.into(), own.wanted.clone(), own.list.is_some(), own.presented.is_some());
+    let now: Asked = (language.into(), own.wanted.clone(), own.list.is_some(), own.is_presenting);
     let before = use_mut_ref(Asked::default).replace(now.clone());
     if (&now.1, now.2, now.3) != (&before.1, before.2, before.3) || (now.1.is_some() && now.0 != before.0) {
         ask(&state.host.classroom(), &before, &now, &state.dispatcher());
@@ -83,7 +87,7 @@ fn key_action(code: &str) -> Option<Action> {
         "PageDown" | "ArrowRight" => Teach::Present(Present::Forward),
         "PageUp" | "ArrowLeft" => Teach::Present(Present::Back),
         "Escape" => Teach::Present(Present::Stop),
-        "KeyW" => Teach::ToggleWhy,
+        "KeyW" => Teach::Present(Present::Toggle(Part::Why)),
         "KeyB" | "Period" => return Some(Action::TogglePlay),
         _ => return None,
     }))

@@ -101,6 +101,7 @@ fn snippet(props: &LessonProps, snippet: &Snippet, index: usize) -> Tag {
         .child(icon(if has_run && !is_running { "pass" } else { "play" }))
         .text(label);
     let block = div("snippet")
+        .flag("data-next", is_next)
         .child(div("row spread").child(span("muted", snippet.file.as_deref().unwrap_or("$"))).child(run))
         .child(listing(snippet));
     followed(props, block, is_next || is_running)
@@ -199,7 +200,8 @@ fn footer(props: &LessonProps) -> Tag {
     };
     let more = (taking.is_finished() && props.can_leave)
         .then(|| teach("accent", say("More lessons"), dispatch, Teach::AskForList));
-    div("").maybe(scored.map(|(cost, par)| score::meters(cost, par))).child(
+    let class = if scored.is_some() || taking.is_finished() { "" } else { "onward" };
+    div(class).maybe(scored.map(|(cost, par)| score::meters(cost, par))).child(
         div("row wraps")
             .child(div("").attr("role", "status").child(status))
             .child(div("row end").maybe(action).maybe(more)),

@@ -41,7 +41,7 @@ pub fn veil(veil: Veil, dispatch: &Dispatch) -> Tag {
     let words = |text| div("veil").child(tag("p", "muted").text(text));
     match veil {
         Veil::UntilPrediction => words(say("Why opens once you have made your prediction.")),
-        Veil::UntilAsked => words(say("Why is hidden.")).child(teach("", say("Show Why"), dispatch, Teach::ToggleWhy)),
+        Veil::UntilAsked => words(say("Why is hidden.")).child(teach("", say("Show Why"), dispatch, Teach::ShowWhy)),
     }
 }
 

@@ -37,7 +37,7 @@ pub enum Teach {
     GoTo(usize),
     Move(Move),
     Present(Present),
-    ToggleWhy,
+    ShowWhy,
     Close,
 }
 
@@ -48,8 +48,9 @@ pub struct Classroom {
     pub taking: Option<Shared<Taking>>,
     /// Empty until it has arrived.
     pub list: Option<Shared<Vec<Listed>>>,
-    /// The panels that the presenter has chosen.
-    pub presented: Option<Panels>,
+    pub is_presenting: bool,
+    /// The panels that the presenter has ticked.
+    ticked: Option<Panels>,
     is_why_hidden: bool,
     shelf: Rc<RefCell<Option<Shelf>>>,
     pace: taking::Pace,
@@ -79,8 +80,7 @@ struct Shelf {
 
 impl Classroom {
     pub fn new(host: &Host) -> Self {
-        let presented = host.option("present").map(|_| presenting::first_panels(host));
-        Self { wanted: host.option("lesson"), presented, ..Self::default() }
+        Self { wanted: host.option("lesson"), is_presenting: host.option("present").is_some(), ..Self::default() }
     }
 
     pub fn is_waiting(&self) -> bool {
@@ -106,14 +106,12 @@ impl State {
     pub fn shown_panels(&self) -> Panels {
         let lesson = self.classroom.taking.as_ref().map(|taking| &taking.attempt.lesson);
         let asked = lesson.and_then(|lesson| Panels::named(lesson.settings.panels.as_ref()?).ok());
-        match (self.classroom.presented, asked) {
-            (Some(panels), _) => panels,
-            (_, Some(panels)) if self.panels == Panels::ALL => {
-                panels.with(Part::Header, true).with(Part::Controls, true)
-            }
+        let panels = match asked {
+            _ if self.classroom.is_presenting => return self.presented_panels(),
+            Some(panels) if self.panels == Panels::ALL => panels.with(Part::Header, true).with(Part::Controls, true),
             _ => self.panels,
-        }
-        .with(Part::Lesson, lesson.is_some() && self.classroom.presented.is_none_or(|own| own.has(Part::Lesson)))
+        };
+        panels.with(Part::Lesson, true)
     }
 
     pub(super) fn teach(&mut self, action: Teach, session: &mut Session) {
@@ -139,7 +137,7 @@ impl State {
             }
             Teach::Move(step) => self.move_in_lesson(step, session),
             Teach::Present(action) => self.present(action, session),
-            Teach::ToggleWhy => self.classroom.is_why_hidden ^= true,
+            Teach::ShowWhy => self.classroom.is_why_hidden = false,
             Teach::Close => self.close_lesson(session),
         }
     }
