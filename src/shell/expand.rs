@@ -133,11 +133,11 @@ impl Expander<'_> {
                     continue;
                 }
                 Piece::Variable { name, operator: "", .. } if name == "@" && fields.expansion == Expansion::Fields => {
+                    self.handle(self.scope.arguments.iter().map(|argument| argument.len() + 1).sum())?;
                     for (index, argument) in self.scope.arguments.iter().enumerate() {
                         if index > 0 {
                             fields.close();
                         }
-                        self.bytes_handled += argument.len();
                         fields.push_value(argument, *is_quoted);
                     }
                     continue;
@@ -154,13 +154,15 @@ impl Expander<'_> {
                 }
                 Piece::Document(text) => self.text(text.get().map_or(&[], Vec::as_slice), Expansion::Text)?,
             };
-            self.bytes_handled += value.len();
-            if self.bytes_handled > 2 * MAX_BYTES {
-                return Err(Stop::Failed(format!("a word expands to {TOO_LARGE}")));
-            }
+            self.handle(value.len())?;
             fields.push_value(&value, *is_quoted);
         }
         Ok(())
+    }
+
+    fn handle(&mut self, bytes: usize) -> Result<(), Stop> {
+        self.bytes_handled += bytes;
+        if self.bytes_handled > 2 * MAX_BYTES { Err(format!("a word expands to {TOO_LARGE}").into()) } else { Ok(()) }
     }
 
     fn once(&mut self, compute: &mut dyn FnMut(&mut Self) -> Result<String, Stop>) -> Result<String, Stop> {
@@ -187,8 +189,8 @@ impl Expander<'_> {
             "!" => i64::from(self.scope.last_background),
             "RANDOM" => i64::from(self.draw()),
             "@" | "*" => return Some(self.scope.arguments.join(" ")),
-            "0" => return Some(super::name(self.host).into()),
             _ => match name.parse::<usize>() {
+                Ok(0) => return Some(super::name(self.host).into()),
                 Ok(position) => return self.scope.arguments.get(position - 1).cloned(),
                 Err(_) => return self.scope.get(name).map(str::to_owned),
             },
@@ -202,6 +204,9 @@ impl Expander<'_> {
         let found = found.strip_suffix('=').map(str::to_owned);
         let is_set = found.as_ref().is_some_and(|value| !(value.is_empty() && operator.starts_with(':')));
         let value = found.unwrap_or_default();
+        if !operator.is_empty() {
+            self.handle(value.len())?;
+        }
         Ok(match operator.trim_start_matches(':') {
             "" if operator == ":" => slice(&value, &self.text(argument, Expansion::Text)?, self.scope)?,
             "" if !is_set && self.scope.has_option('u') => return Err(format!("{name}: unbound variable").into()),

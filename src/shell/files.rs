@@ -87,7 +87,8 @@ impl Files for MemoryFiles {
     fn list(&self, folder: &str) -> Option<Vec<String>> {
         let folder = normal_path(folder);
         let prefix = if folder.is_empty() { folder } else { folder + "/" };
-        let inside = self.contents.keys().filter_map(|path| path.strip_prefix(&prefix)?.split('/').next());
+        let onward = self.contents.range(prefix.clone()..);
+        let inside = onward.map_while(|(path, _)| path.strip_prefix(&prefix)?.split('/').next());
         let mut names: Vec<String> = inside.map(str::to_owned).collect();
         names.dedup();
         let exists = prefix.is_empty() || !names.is_empty();

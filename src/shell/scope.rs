@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::files::normal_path;
-use super::limits::{MAX_BYTES, TOO_LARGE};
+use super::limits::{BYTES_PER_STEP, MAX_BYTES, TOO_LARGE};
 use super::syntax::Code;
 
 #[derive(Clone)]
@@ -49,6 +49,12 @@ impl Scope {
         let variable = self.entry(name);
         variable.value = Some(value.into());
         Ok(variable)
+    }
+
+    /// What a copy costs. Only arguments are copied with their text.
+    pub fn copying_steps(&self) -> usize {
+        let text: usize = self.arguments.iter().map(String::len).sum();
+        (self.variables.len() + self.functions.len() + self.arguments.len()) / 8 + text / BYTES_PER_STEP
     }
 
     fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {

@@ -63,3 +63,10 @@ fn what_is_past_a_limit_is_refused_and_changes_nothing() {
     assert_has(&session.fails("lab node add 5098"), &["at most 5100 nodes"]);
     assert_eq!(session.ok("sleep 5; kubectl get pods,nodes -o name | wc -l"), "5\n");
 }
+
+#[test]
+fn variables_that_double_each_other_hold_their_container_back() {
+    let doubling: String = (0..60).map(|level| format!(" --env='A{}=$(A{level})$(A{level})'", level + 1)).collect();
+    let script = format!("kubectl run a --image=demo:v1 --env=A0=a{doubling}; sleep 5; kubectl describe pod a");
+    assert_has(&rollout_lab::session::Session::new(1).ok(&script), &["the variable A18 expands to more than 128 KiB"]);
+}

@@ -19,6 +19,9 @@ use crate::manifest::json::Json;
 use crate::manifest::text::quote;
 use crate::shell::{Files, MemoryFiles};
 
+/// Linux starts no program with a longer variable or argument. Variables that name each other could double for ever.
+const LONGEST_EXPANSION: usize = 128 << 10;
+
 type Variables = Vec<(String, String)>;
 type Entries = Vec<(String, Vec<u8>)>;
 
@@ -45,6 +48,9 @@ impl Cluster {
                 true => Some(self.expand(id, variable["value"].text(), &variables)),
                 false => self.downward_value(id, from),
             };
+            if value.as_ref().is_some_and(|value| value.len() > LONGEST_EXPANSION.max(variable["value"].text().len())) {
+                return Err(format!("the variable {} expands to more than 128 KiB", variable["name"].text()));
+            }
             for (kind, reference) in sources().map(|(kind, field)| (kind, &from[format!("{field}KeyRef")])) {
                 let Some(entries) = self.entries_of(id.pod, kind, reference)? else { continue };
                 value = entries.iter().find(|entry| entry.0 == reference["key"].text()).map(|entry| text(&entry.1));
@@ -80,7 +86,7 @@ impl Cluster {
     /// `$(NAME)` becomes its value and `$$` becomes `$`. An unknown name stays as it is.
     fn expand(&self, id: ContainerId, text: &str, own: &[(String, String)]) -> String {
         let (mut expanded, mut rest, mut services) = (String::new(), text, None);
-        while let Some((before, after)) = rest.split_once('$') {
+        while let Some((before, after)) = rest.split_once('$').filter(|_| expanded.len() <= LONGEST_EXPANSION) {
             expanded.push_str(before);
             let known = after.strip_prefix('(').and_then(|inner| inner.split_once(')')).and_then(|(name, after)| {
                 let find = |variables: &[(String, String)]| {

@@ -82,6 +82,7 @@ impl Runner<'_> {
                     return Ok(Some(1));
                 };
                 *arguments = rest.to_vec();
+                self.spend(self.process.scope.copying_steps());
             }
             "export" | "local" | "unset" => self.declare(name, arguments)?,
             "set" => {

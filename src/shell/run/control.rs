@@ -74,7 +74,9 @@ impl Runner<'_> {
             self.shell.fuel = TERMINAL_FUEL;
         }
         let mut parser = Parser::new(&text, position);
-        match parser.statement() {
+        let statement = parser.statement();
+        self.spend((parser.position - position) / BYTES_PER_STEP);
+        match statement {
             Ok(Some(code)) => {
                 if let Some(delimiter) = parser.open_document.filter(|_| !self.host.is_container()) {
                     self.complain(&format!("warning: here-document delimited by end-of-file (wanted `{delimiter}')"));

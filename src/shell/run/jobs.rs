@@ -77,7 +77,7 @@ impl Runner<'_> {
             return Err(Halt::Abandon(format!("more than {MAX_PROCESSES} processes at once")));
         }
         let id = self.next_id();
-        self.spend(4 + self.process.scope.variables.len() / 8);
+        self.spend(4 + self.process.scope.copying_steps());
         let parent = &mut self.process;
         if parent.children.len() > 2 * MAX_PROCESSES {
             parent.children.retain(|child| child.status.is_none());

@@ -4,7 +4,7 @@ use super::process::{Frame, Program, Sink, Task};
 use super::streams::{BROKEN_PIPE, whole_lines};
 use super::{Halt, Runner, Step};
 use crate::manifest::time::{SECOND, Time};
-use crate::shell::limits::PATIENT_ROUNDS;
+use crate::shell::limits::{BYTES_PER_STEP, PATIENT_ROUNDS};
 use crate::shell::utilities::{Call, Reads, read_file};
 use crate::shell::{Io, Poll, Stream};
 
@@ -116,7 +116,10 @@ impl Runner<'_> {
         if late == 0 {
             let bytes = read_file(self.host.files(), path).unwrap_or_default();
             printed.write(Stream::Out, bytes.get(*offset..).unwrap_or(&bytes));
-            *offset = bytes.len();
+            // Reading costs fuel, or a `tail -f` that writes to its own file would never stop.
+            if std::mem::replace(offset, bytes.len()) != bytes.len() {
+                self.spend(bytes.len() / BYTES_PER_STEP);
+            }
         }
         Progress::Endless(Some(self.host.now() + SECOND - late))
     }

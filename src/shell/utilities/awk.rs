@@ -5,7 +5,7 @@ use super::regex::{Dialect, compile, split_delimited, translate};
 use super::{Outcome, Run, count};
 use crate::shell::arithmetic::compare;
 use crate::shell::escapes::{Escapes, unescape};
-use crate::shell::limits::not_simulated;
+use crate::shell::limits::{MAX_BYTES, TOO_LARGE, not_simulated};
 
 struct Record<'a> {
     line: &'a str,
@@ -45,9 +45,14 @@ pub fn awk(run: &mut Run) -> Outcome {
         Some((is_selected, record.terms(printed)?))
     };
     render("", 0).ok_or_else(refusal)?;
+    let mut length = 0;
     for line in run.text().split_terminator('\n') {
         run.call.memory.seen += 1;
         if let Some((true, text)) = render(line, run.call.memory.seen) {
+            length += text.len();
+            if length > MAX_BYTES {
+                return Err(TOO_LARGE.into());
+            }
             run.io.println(&text);
         }
     }
@@ -77,7 +82,7 @@ impl Record<'_> {
             } else if let Some(after) = rest.strip_prefix(',') {
                 text.push(' ');
                 rest = after;
-            } else if rest.is_empty() {
+            } else if rest.is_empty() || text.len() > MAX_BYTES {
                 return Some(text);
             } else {
                 let (is_field, term) = (rest.starts_with('$'), rest.strip_prefix('$').unwrap_or(rest));

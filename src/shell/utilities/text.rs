@@ -141,9 +141,16 @@ pub fn cut(run: &mut Run) -> Outcome {
     for range in list.split(',') {
         let (from, to) = range.split_once('-').unwrap_or((range, range));
         let bound = |text: &str, open| if text.is_empty() { Ok(open) } else { count(text) };
-        ranges.push(bound(from, 1)?..=bound(to, usize::MAX)?);
+        ranges.push((bound(from, 1)?, bound(to, usize::MAX)?));
     }
-    let is_listed = |index: usize| ranges.iter().any(|range| range.contains(&(index + 1)));
+    order::sort(&mut ranges, &|left, right| left.0.cmp(&right.0));
+    // Each takes the furthest end so far, so that the last to begin decides.
+    for place in 1..ranges.len() {
+        ranges[place].1 = ranges[place].1.max(ranges[place - 1].1);
+    }
+    let is_listed = |index: usize| {
+        ranges[..ranges.partition_point(|range| range.0 <= index + 1)].last().is_some_and(|range| index < range.1)
+    };
     let delimiter = run.call.value('d').and_then(|text| text.chars().next()).unwrap_or('\t');
     for line in run.text().split_terminator('\n') {
         let mut kept = String::new();
@@ -237,6 +244,9 @@ pub fn xargs(run: &mut Run) -> Outcome {
     let mut script = "xargs_status=0\n".to_owned();
     for group in items.chunks(if mark.is_some() { 1 } else { run.call.number('n')?.unwrap_or(usize::MAX).max(1) }) {
         script += &match mark {
+            Some(mark) if command.matches(mark).count().saturating_mul(group[0].len()) > MAX_BYTES => {
+                return Err(TOO_LARGE.into());
+            }
             Some(mark) => command.replace(mark, &format!("'{}'", group[0])),
             None => format!("{command} {}", group.join(" ")),
         };
