@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::conform::{conform, decoding_error};
 use super::field::{Field, Report};
 use super::rules::{self, metadata};
-use super::{ApiError, Kind};
+use super::{ApiError, Cause, Kind};
 use crate::manifest::json::Json;
 use crate::manifest::text::quote;
 
@@ -25,9 +25,11 @@ pub fn admit(
     old: Option<&Value>,
     validation: FieldValidation,
 ) -> Result<Vec<String>, ApiError> {
+    let written = document.clone();
     let mut warnings = decode_as(kind, document, validation)?;
     let mut report = inspect(kind, document, old);
     if !report.causes.is_empty() {
+        report.causes.iter_mut().for_each(|cause| show_as_written(cause, &written));
         return Err(ApiError::invalid(kind, document.at("metadata.name").text(), report.causes));
     }
     if old.is_none() {
@@ -35,6 +37,14 @@ pub fn admit(
     }
     warnings.append(&mut report.warnings);
     Ok(warnings)
+}
+
+/// Decoding drops an empty list or map, which the server's messages tell from a missing one.
+fn show_as_written(cause: &mut Cause, written: &Value) {
+    let pointer = format!("/{}", cause.field.replace(['.', '['], "/").replace(']', ""));
+    if let Some(empty) = written.pointer(&pointer).filter(|value| value.is_array() || value.is_object()) {
+        cause.detail = cause.detail.replace("Invalid value: null", &format!("Invalid value: {empty}"));
+    }
 }
 
 fn decode_as(kind: &Kind, document: &mut Value, validation: FieldValidation) -> Result<Vec<String>, ApiError> {

@@ -148,11 +148,11 @@ impl<'a> Field<'a> {
     }
 
     pub fn warn(&self, path: &str, why: &str) {
-        let warning = if self.parent.is_none() && path.is_empty() {
-            why.to_owned()
-        } else {
-            format!("{}: {why}", self.path(path))
-        };
+        self.warn_plainly(format!("{}: {why}", self.path(path)));
+    }
+
+    /// With no path in front.
+    pub fn warn_plainly(&self, warning: String) {
         self.findings.borrow_mut().report.warnings.push(warning);
     }
 

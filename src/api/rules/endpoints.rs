@@ -24,7 +24,7 @@ pub const SLICE: Rules = Rules {
 };
 
 fn validate_endpoints(root: &Field, _: Option<&Value>) {
-    root.warn("", "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice");
+    root.warn_plainly("v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice".to_owned());
     for subset in root.at("subsets").items() {
         if !subset.has("addresses") && !subset.has("notReadyAddresses") {
             subset.missing("", "must specify `addresses` or `notReadyAddresses`");

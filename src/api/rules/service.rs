@@ -147,19 +147,19 @@ fn validate(root: &Field, old: Option<&Value>) {
         ranges.forbid("", why);
     }
     ranges.each_name("", |range| names::cidr(range.trim_ascii()));
-    if spec.has("externalTrafficPolicy") && !is_reached_from_outside(spec.value) {
-        spec.invalid("externalTrafficPolicy", "may only be set for externally-accessible services");
-    }
-    spec.choice("externalTrafficPolicy");
     if service_type == "LoadBalancer" {
         spec.name("loadBalancerClass", names::qualified_name);
     } else {
         spec.forbid("loadBalancerClass allocateLoadBalancerNodePorts", why);
     }
+    if spec.has("externalTrafficPolicy") && !is_reached_from_outside(spec.value) {
+        spec.invalid("externalTrafficPolicy", "may only be set for externally-accessible services");
+    }
+    spec.choice("externalTrafficPolicy");
     spec.choice("internalTrafficPolicy");
     spec.one_of("trafficDistribution", &["PreferClose", "PreferSameZone", "PreferSameNode"]);
     if spec.has("externalName") && has_cluster_ip(spec.value) {
-        root.warn("", "spec.externalName is ignored when spec.type is not \"ExternalName\"");
+        root.warn_plainly("spec.externalName is ignored when spec.type is not \"ExternalName\"".to_owned());
     }
 }
 

@@ -60,6 +60,8 @@ pub struct DaemonSet {
 /// and should not; it counts against maxUnavailable or maxSurge.
 const FACTS: usize = 7;
 
+const POD_GENERATION: &str = "pod-template-generation";
+
 impl DaemonSet {
     pub fn desired(&self) -> u32 {
         self.totals[0]
@@ -104,12 +106,23 @@ impl Cluster {
         pod.node.or_else(|| self.store.find(kinds::NODE, "", pod.spec.placement.only_node()?))
     }
 
+    /// Such a pod counts as updated whatever it runs. A DaemonSet that is made anew counts from 1 again, so it can take
+    /// the orphans of an earlier template for its own.
+    pub(super) fn has_current_generation(&self, set: Id, pod: Id) -> bool {
+        let generation = self.store[pod].content.labels.get(POD_GENERATION).map(String::as_str);
+        generation.is_some() && generation == self.store[set].annotation(crate::api::TEMPLATE_GENERATION)
+    }
+
     fn sync_daemon_set(&mut self, id: Id) {
         self.claim(id, kinds::POD);
         if self.store[id].deletion.is_some() {
             return;
         }
+        let was_written = self.rosters[id].history.is_stale;
         let newest = self.newest_revision(id);
+        if was_written {
+            self.members_of(id).into_iter().for_each(|pod| self.review_member(pod));
+        }
         let mut nodes = std::mem::take(&mut self.daemon_sets[id].changed).list(0);
         if !self.is_backing_off(id) {
             self.rosters[id].failure.take_if(|_| self.daemon_sets[id].unserved.first(0).is_none());
@@ -240,7 +253,7 @@ impl Cluster {
     fn create_daemon(&mut self, id: Id, node: Id, newest: &Snapshot, is_surge: bool) -> bool {
         let (set, name, mut template) = (&self.store[id], self.store[node].name.clone(), newest.pod_template());
         let generation = set.annotation(crate::api::TEMPLATE_GENERATION);
-        template.slot("metadata.labels").put("pod-template-generation", generation.into());
+        template.slot("metadata.labels").put(POD_GENERATION, generation.into());
         let field = object! {"key": "metadata.name", "operator": "In", "values": vec![name.name()]};
         *template.slot("spec").slot(NODE_TERMS) = vec![object! {"matchFields": vec![field]}].into();
         add_tolerations(template.slot("spec"));

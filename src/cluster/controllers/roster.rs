@@ -142,7 +142,7 @@ impl Cluster {
         let member = Member {
             owner,
             slot: slot.or_else(|| self.slot_of(owner, id)).unwrap_or(i32::MAX as u32),
-            revision: object.content.labels.get(POD_REVISION).map_or(0, |label| revision_key(label)),
+            revision: self.revision_of(owner, id),
             is_ready: pod.ready_since().is_some(),
             is_available,
             is_terminating: object.deletion.is_some(),
@@ -150,6 +150,12 @@ impl Cluster {
             restarts: pod.containers.iter().map(|container| container.reported.restarts).sum(),
         };
         self.set_member(id, Some(member));
+    }
+
+    fn revision_of(&self, owner: Id, pod: Id) -> u32 {
+        let own = self.store[pod].content.labels.get(POD_REVISION).map_or(0, |label| revision_key(label));
+        let newest = self.rosters[owner].history.revisions.last().map(|newest| newest.key);
+        newest.filter(|&newest| newest != own && self.has_current_generation(owner, pod)).unwrap_or(own)
     }
 
     /// `None` for a pod that the owner has no place for.

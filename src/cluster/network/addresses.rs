@@ -98,8 +98,11 @@ impl Cluster {
         }
         let needs_node_ports = spec["type"] != "ClusterIP" && spec["allocateLoadBalancerNodePorts"] != false;
         let mut taken: Vec<i64> = spec["ports"].items().iter().map(|port| port["nodePort"].int()).collect();
+        let mut first_users = serde_json::Map::new();
         for (place, port) in spec.get_mut("ports").map(Json::items_mut).unwrap_or_default().iter_mut().enumerate() {
             let asked = port["nodePort"].int() as u32;
+            // Only the protocols of one port may share a node port.
+            let is_shared = *first_users.entry(asked.to_string()).or_insert(port["port"].clone()) != port["port"];
             let cause = match asked {
                 0 if needs_node_ports => {
                     taken.push(pick(NODE_PORTS, &taken)?.into());
@@ -108,7 +111,7 @@ impl Cluster {
                 }
                 0 => continue,
                 _ if !NODE_PORTS.contains(&asked) => "not in the valid range. The range of valid ports is 30000-32767",
-                _ if !is_free(asked) => "already allocated",
+                _ if !is_free(asked) || is_shared => "already allocated",
                 _ => continue,
             };
             return Err(invalid(

@@ -146,6 +146,10 @@ fn conversion_error(misfit: &Misfit) -> String {
         Form::Int32 | Form::Int64 if found == "float64" => {
             format!("cannot convert float64 to {}", misfit.shape.go_name())
         }
+        Form::IntOrText => {
+            let number = if misfit.found.is_number() { format!(" {}", misfit.found) } else { String::new() };
+            format!("json: cannot unmarshal {}{number} into Go value of type int32", json_type(&misfit.found))
+        }
         Form::List(_) => format!("cannot restore slice from {found}"),
         Form::Map(_) => format!("cannot restore map from {found}"),
         Form::Struct => format!("cannot restore struct from: {found}"),

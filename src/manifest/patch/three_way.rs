@@ -38,7 +38,7 @@ impl Versions<'_> {
                         patch.insert(key.clone(), Value::Object(changes));
                     }
                 }
-                _ if self.live.get(key) == Some(wanted) => {}
+                _ if self.live.get(key) == Some(wanted) && !field.is_atomic() => {}
                 _ => drop(patch.insert(key.clone(), wanted.clone())),
             }
         }

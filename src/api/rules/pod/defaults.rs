@@ -34,7 +34,9 @@ pub fn default_spec(spec: &mut Value) {
     for_each(spec, CONTAINERS, &|container| {
         // The server finds no tag in a name that it cannot parse.
         let image = container["image"].text();
-        let is_latest = means_latest(image) && !image.contains(|c: char| c.is_ascii_uppercase() || "<$ ".contains(c));
+        let is_part = |part: &str| part.starts_with(char::is_alphanumeric) && part.ends_with(char::is_alphanumeric);
+        let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "._-/:@".contains(c);
+        let is_latest = means_latest(image) && image.chars().all(is_plain) && image.split('/').all(is_part);
         fill(container, if is_latest { "imagePullPolicy=Always" } else { "imagePullPolicy=IfNotPresent" });
         fill(container, "terminationMessagePath=/dev/termination-log terminationMessagePolicy=File");
         fill_each(container, CONTAINER_DEFAULTS);

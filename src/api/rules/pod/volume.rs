@@ -57,7 +57,10 @@ pub fn validate_source(key: &str, source: &Field) {
         "emptyDir" if source.text("sizeLimit").starts_with('-') => {
             source.forbidden("sizeLimit", "SizeLimit field must be a valid resource quantity");
         }
-        "hostPath" | "local" => source.name("path", names::descending_path),
+        "hostPath" | "local" => {
+            source.name("path", names::descending_path);
+            source.choice("type");
+        }
         "nfs" if !source.text("path").starts_with('/') => source.invalid("path", "must be an absolute path"),
         "csi" => {
             at_most_bytes(source, "driver", source.text("driver").len(), 63);
@@ -66,6 +69,21 @@ pub fn validate_source(key: &str, source: &Field) {
         "ephemeral" => source.when("volumeClaimTemplate.spec", validate_claim),
         "projected" => projections(source),
         _ => files(key, source),
+    }
+    if source.get("items").items().len() > 1 {
+        warn_of_repeated_paths(key, source);
+    }
+}
+
+fn warn_of_repeated_paths(key: &str, source: &Field) {
+    let origin = match key {
+        "configMap" => format!("ConfigMap {}", source.shown("name")),
+        "secret" => format!("Secret {}", source.shown("secretName")),
+        _ => "DownwardAPI".to_owned(),
+    };
+    let (volume, mut seen) = (quote(source.parent_value()["name"].text()), Seen::default());
+    for path in source.get("items").items().iter().map(|item| item["path"].text()).filter(|path| seen.repeats(path)) {
+        source.warn_plainly(format!("volume {volume} ({origin}): overlapping paths: {0} with {0}", quote(path)));
     }
 }
 
