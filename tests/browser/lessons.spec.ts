@@ -154,12 +154,6 @@ test.describe("on a projector", () => {
     await page.keyboard.press("w");
     await expect(page.locator(".veil")).toBeVisible();
 
-    // No choice is passed over unseen.
-    const last = lesson.getByRole("button", { name: /gone for good/ });
-    await expect(last).not.toBeInViewport();
-    await page.keyboard.press("PageDown");
-    await expect(last).toBeInViewport({ ratio: 1 });
-    await expect(last).toBeEnabled();
     await expectAccessible(page);
 
     await click("PageDown", () => lesson.getByText("Here is why.").isVisible());
@@ -172,6 +166,21 @@ test.describe("on a projector", () => {
     await expect(lab.pods()).toHaveCount(1);
     await page.keyboard.press("Escape");
     await expect(lab.button("Close the lesson")).toBeVisible();
+  });
+
+  test("a clicker passes over no text unseen", async ({ page }) => {
+    const body = OWN_LESSON.replace("Does scaling", `${"A long story.\n\n".repeat(30)}Does scaling`);
+    await page.route("**/long.md", (route) => route.fulfill({ body }));
+    await page.goto("./?lesson=long.md&present");
+    await expect(page.locator("rollout-lab[presenting] .lesson")).toBeVisible();
+    const last = lessonOf(page).getByRole("button", { name: "No" });
+    await page.keyboard.press("PageDown");
+    await expect(last).not.toBeInViewport();
+    await page.keyboard.press("PageDown");
+    await expect(last).toBeInViewport({ ratio: 1 });
+    await expect(last).toBeEnabled();
+    await page.keyboard.press("PageDown");
+    await expect(last).toBeDisabled();
   });
 
   test("with no lesson, a clicker goes decision by decision", async ({ lab, page }) => {
