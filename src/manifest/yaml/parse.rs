@@ -11,12 +11,11 @@ use base64::engine::general_purpose::STANDARD as BASE64;
 use serde::de::{DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess, VariantAccess, Visitor};
 use serde_json::{Map, Value};
 
+use super::depth::is_too_deep;
 use super::{Document, Mark, SyntaxError, scalar};
 use crate::manifest::json::Json;
 use crate::manifest::text::{Seen, quote};
 
-/// The parser's time grows with the square of the depth, and it reads a whole document before it counts levels.
-const MAX_OPEN_BRACKETS: usize = 2000;
 const TOO_DEEP: &str = "yaml: exceeded max depth of 128";
 const TOO_REPETITIVE: &str = "yaml: document contains excessive aliasing";
 
@@ -54,15 +53,6 @@ fn reused_anchor(source: &str, value: &Value) -> Option<(String, usize)> {
     let why = format!("defining the anchor {reused} twice is not simulated in Rollout Lab");
     (anchors.next().is_some() && source.contains('*') && is_syntax())
         .then(|| (why, reused.as_ptr().addr() - source.as_ptr().addr()))
-}
-
-fn is_too_deep(source: &str) -> bool {
-    let mut open = 0_usize;
-    source.bytes().any(|byte| {
-        open =
-            (open + usize::from(matches!(byte, b'[' | b'{'))).saturating_sub(usize::from(matches!(byte, b']' | b'}')));
-        open > MAX_OPEN_BRACKETS
-    })
 }
 
 fn in_go_words(error: &serde_yaml::Error, source: &str) -> (String, usize) {

@@ -13,6 +13,7 @@ const MAX_ACTIONS: usize = 200;
 const MAX_ACTION_BYTES: usize = 400;
 /// Ranges over `$` can nest without end.
 const MAX_STEPS: usize = 1_000_000;
+const BYTES_PER_STEP: usize = 128;
 
 /// Text, and the action that follows it.
 type Piece<'a> = (&'a str, &'a str);
@@ -60,12 +61,17 @@ fn declaration(action: &str) -> (Vec<&str>, &str) {
 }
 
 impl<'a> Run<'a> {
-    fn block(&mut self, mut pieces: &[Piece<'a>], last_text: &str, dot: &Value) -> Outcome {
-        let outer = self.variables.len();
-        self.steps += 1 + pieces.len();
+    fn spend(&mut self, steps: usize) -> Outcome {
+        self.steps += steps;
         if self.steps > MAX_STEPS || self.output.len() > MAX_BYTES {
             return Err(format!("a template may take {MAX_STEPS} steps and print {} MiB", MAX_BYTES >> 20).into());
         }
+        Ok(())
+    }
+
+    fn block(&mut self, mut pieces: &[Piece<'a>], last_text: &str, dot: &Value) -> Outcome {
+        let outer = self.variables.len();
+        self.spend(1 + pieces.len())?;
         while let Some(((text, action), rest)) = pieces.split_first() {
             self.output += text;
             pieces = rest;
@@ -76,6 +82,7 @@ impl<'a> Run<'a> {
             } else if !action.starts_with("/*") {
                 let (names, text) = declaration(action);
                 let value = pipeline(text, dot, &self.variables)?.into_owned();
+                self.spend(value.text().len() / BYTES_PER_STEP)?;
                 match names.first() {
                     Some(name) => self.variables.push((name, Rc::new(value))),
                     None if value.is_null() => self.output += "<no value>",
@@ -150,6 +157,8 @@ mod tests {
     fn endless_nesting_is_stopped() {
         let template = "{{range $.items}}".repeat(40) + &"{{end}}".repeat(40);
         assert!(rendered(&template).contains("steps"));
+        let large = r#"{{$a := "a"}}"#.to_owned() + &r#"{{$a := printf "%s%s" $a $a}}"#.repeat(23);
+        assert!(rendered(&(large + &"{{$b := $a}}".repeat(170))).contains("steps"));
     }
 
     #[test]
