@@ -53,14 +53,19 @@ fn a_wrong_profile_is_refused_with_its_field() {
 
 #[test]
 fn what_is_not_known_is_assumed_healthy_and_says_so() {
-    let container = "command: [java, -jar, app.jar], workingDir: /app, readinessProbe: {grpc: {port: 5050}},
+    let container =
+        "command: [java, -jar, app.jar], securityContext: {runAsNonRoot: true}, readinessProbe: {grpc: {port: 5050}},
         livenessProbe: {exec: {command: [/bin/check]}}";
     let session = running(1, &web(1, "acme/api:1", "", container));
     let assumptions = session.cluster().scene().workloads[0].groups[0].pods[0].assumptions.to_vec();
     let assumptions = rollout_lab::words::joined("\n", assumptions).english();
     assert_has(
         &assumptions,
-        &["The command of web is not run", "A probe command of web is not run", "ignored: workingDir"],
+        &[
+            "The command of web is not run",
+            "A probe command of web is not run",
+            "ignored: securityContext.runAsNonRoot",
+        ],
     );
 }
 

@@ -14,7 +14,7 @@ use crate::words::{Sentence, sentence};
 /// Fields that change what a real cluster does, and nothing here.
 const IGNORED_IN_POD: &str = "runtimeClassName hostAliases dnsConfig \
     shareProcessNamespace resourceClaims resources securityContext.runAsNonRoot";
-const IGNORED_IN_CONTAINER: &str = "workingDir restartPolicyRules lifecycle.stopSignal securityContext.runAsNonRoot securityContext.readOnlyRootFilesystem";
+const IGNORED_IN_CONTAINER: &str = "restartPolicyRules lifecycle.stopSignal securityContext.runAsNonRoot";
 const SIMULATED_VOLUMES: [&str; 7] =
     ["name", "persistentVolumeClaim", "emptyDir", "configMap", "secret", "downwardAPI", "projected"];
 

@@ -1,15 +1,22 @@
 //! A container's file system: its own files, its mounted volumes, and the few files that the kubelet provides.
 
 use super::configuration::is_projected;
-use super::container::ContainerId;
+use super::container::{ContainerId, Run};
 use super::process::ContainerHost;
 use crate::api::model::Mount;
 use crate::cluster::Cluster;
 use crate::cluster::nodes::CONTROL_PLANE;
+use crate::manifest::json::Json;
 use crate::manifest::order;
 use crate::shell::{Files, MemoryFiles, normal_path};
 
 const READ_ONLY: &str = "Read-only file system";
+const IPV6_HOSTS: &str = "::1\tlocalhost ip6-localhost ip6-loopback\nfe00::0\tip6-localnet\nfe00::0\tip6-mcastprefix\n\
+    fe00::1\tip6-allnodes\nfe00::2\tip6-allrouters\n";
+const LONGEST_MESSAGE: usize = 4096;
+/// How much of the log stands in for a termination message.
+const LOGGED_LINES: u64 = 80;
+const LOGGED_BYTES: usize = 2048;
 
 impl Cluster {
     pub(in crate::cluster) fn read_file(&self, id: ContainerId, path: &str) -> Option<Vec<u8>> {
@@ -56,7 +63,10 @@ impl Cluster {
         let provided = [
             ("tmp/", String::new()),
             ("etc/hostname", format!("{host}\n")),
-            ("etc/hosts", format!("# Kubernetes-managed hosts file.\n127.0.0.1\tlocalhost\n{ip}\t{names}\n")),
+            (
+                "etc/hosts",
+                format!("# Kubernetes-managed hosts file.\n127.0.0.1\tlocalhost\n{IPV6_HOSTS}{ip}\t{names}\n"),
+            ),
             ("etc/resolv.conf", format!("search {search}\nnameserver {CONTROL_PLANE}\noptions ndots:5\n")),
             ("var/run/secrets/kubernetes.io/serviceaccount/namespace", namespace.to_owned()),
         ];
@@ -67,10 +77,43 @@ impl Cluster {
 
     fn writable_files(&mut self, id: ContainerId, path: &str) -> Option<(&mut MemoryFiles, String)> {
         let Some((mount, inside)) = self.mount_at(id, path) else {
-            return Some((&mut self.run_mut(id).files, path.to_owned()));
+            let run = self.run_mut(id);
+            let is_locked = run.spec.written.at("securityContext.readOnlyRootFilesystem").is_true();
+            return (!is_locked || run.is_message_file(path)).then(|| (&mut run.files, path.to_owned()));
         };
         let (volume, written) = (mount.volume, &self.pods[id.pod].spec.volumes()[mount.volume]);
         (!mount.is_read_only && !is_projected(written)).then(|| (self.volume_files_mut(id.pod, volume), inside))
+    }
+}
+
+impl Run {
+    fn message_file(&self) -> &str {
+        self.spec.written["terminationMessagePath"].text()
+    }
+
+    fn is_message_file(&self, path: &str) -> bool {
+        normal_path(path) == normal_path(self.message_file())
+    }
+
+    /// Only the termination message outlasts a run.
+    pub(super) fn discard_files(&mut self) {
+        let path = self.message_file().to_owned();
+        if let Some(message) = std::mem::take(&mut self.files).read(&path) {
+            _ = self.files.write(&path, &message[message.len().saturating_sub(LONGEST_MESSAGE)..], false);
+        }
+    }
+
+    /// What its status says about how it ended.
+    pub(in crate::cluster) fn termination_message(&self) -> Option<String> {
+        let written = self.files.read(self.message_file()).filter(|message| !message.is_empty());
+        let uses_log = self.spec.written["terminationMessagePolicy"] == "FallbackToLogsOnError" && self.exit?.code != 0;
+        let logged = || {
+            let lines = self.log.after(self.log.count().saturating_sub(LOGGED_LINES));
+            let text: String = lines.into_iter().map(|(_, line)| line + "\n").collect();
+            text.as_bytes()[text.len().saturating_sub(LOGGED_BYTES)..].to_vec()
+        };
+        let message = written.or_else(|| uses_log.then(logged)).filter(|message| !message.is_empty())?;
+        Some(String::from_utf8_lossy(&message).into_owned())
     }
 }
 
@@ -100,6 +143,7 @@ impl Files for ContainerHost<'_> {
             return volume.list(&inside).or(is_mount_point.then(Vec::new));
         }
         let mut provided = cluster.provided_files(id);
+        _ = provided.write(&format!("{}/", cluster.container_spec(id).written["workingDir"].text()), b"", false);
         cluster.mounts(id).for_each(|mount| _ = provided.write(&mount.path, b"", false));
         let lists = [provided.list(folder), cluster.container(id).run.as_ref()?.files.list(folder)];
         let mut names = lists.into_iter().flatten().reduce(|first, second| [first, second].concat())?;

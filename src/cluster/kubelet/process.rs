@@ -73,6 +73,7 @@ impl Cluster {
         let (id, mut io, mut run) = (self.kubelets.last_process, Io::default(), 0);
         if let Some(container) = place.map(|place| self.run_mut(place)) {
             run = container.number;
+            shell.start_in(container.spec.written["workingDir"].text());
             io.is_input_open = errand == Errand::Main && container.spec.written["stdin"].is_true();
             if !matches!(errand, Errand::Exec | Errand::Attached(_)) {
                 container.processes.push(id);

@@ -149,7 +149,7 @@ impl Cluster {
         let reason = reason.unwrap_or(if code == 0 { "Completed" } else { "Error" });
         run.exit = Some(Exit { run: run.number, code, reason, started: run.started, finished });
         run.log.close(finished);
-        run.files = Default::default();
+        run.discard_files();
         let was_stopped = run.stopping.is_some();
         let container = self.container_mut(id);
         let fatal = [ProbeKind::Liveness, ProbeKind::Startup].map(|kind| &container.probers[kind as usize]);

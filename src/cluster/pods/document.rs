@@ -10,6 +10,7 @@ use crate::cluster::kubelet::{Exit, State};
 use crate::cluster::store::Id;
 use crate::cluster::{Cluster, chance};
 use crate::manifest::json::{Json, object, omit_empty};
+use crate::manifest::order;
 use crate::manifest::time::{Time, timestamp};
 
 const CONDITIONS: [(Condition, &str); 5] = [
@@ -43,7 +44,13 @@ pub fn render(cluster: &Cluster, id: Id, document: &mut Value) {
         let chosen =
             (0..pod.containers.len()).filter(|&index| (pod.spec.containers[index].role == Role::App) == is_app);
         let written = spec[if is_app { "containers" } else { "initContainers" }].items();
-        omit_empty(chosen.zip(written).map(|(index, written)| container_status(id, pod, index, written)).collect())
+        let mut statuses: Vec<Value> =
+            chosen.zip(written).map(|(index, written)| container_status(id, pod, index, written)).collect();
+        // Only init containers keep the order of the spec.
+        if is_app && statuses.len() > 1 {
+            order::sort(&mut statuses, &|left, right| left["name"].text().cmp(right["name"].text()));
+        }
+        omit_empty(statuses.into())
     };
     let host_ip = pod.started.and(pod.node).map(|node| cluster.nodes[node].ip().to_string());
     let pod_ip = pod.reported_ip().map(|ip| ip.to_string());
@@ -123,6 +130,7 @@ fn container_status(id: Id, pod: &Pod, index: usize, written: &Value) -> Value {
         object! {"terminated": object! {
             "containerID": container_id(exit.run), "exitCode": exit.code, "reason": exit.reason,
             "startedAt": timestamp(exit.started), "finishedAt": timestamp(exit.finished),
+            "message": container.run_numbered(exit.run).and_then(|run| run.termination_message()),
         }}
     };
     let state = match &reported.state {

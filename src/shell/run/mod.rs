@@ -128,6 +128,10 @@ impl Shell {
         self.processes[0].frames.insert(0, Frame::Invoke(argv.to_vec()));
     }
 
+    pub fn start_in(&mut self, folder: &str) {
+        self.processes[0].scope.folder = crate::shell::normal_path(folder);
+    }
+
     /// The names of the commands that the shell has itself.
     pub fn commands() -> impl Iterator<Item = &'static str> {
         BUILTINS.split(' ').chain(utilities::names())

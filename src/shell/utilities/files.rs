@@ -127,6 +127,7 @@ pub fn ls(run: &mut Run) -> Outcome {
     if run.call.operands.is_empty() {
         run.call.operands.push(".".into());
     }
+    crate::manifest::order::sort(&mut run.call.operands, &String::cmp);
     let (mut status, mut plain, mut folders) = (0, String::new(), String::new());
     for operand in &run.call.operands {
         let path = run.scope.path(operand);

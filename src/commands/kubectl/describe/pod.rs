@@ -225,12 +225,8 @@ fn environment(page: &mut Page, container: &Value, pod: &Value) {
 /// What kubectl can tell of a downward API value without asking the node.
 fn resolved(source: &Value, container: &Value, pod: &Value) -> String {
     let path = source.at("fieldRef.fieldPath").text();
-    if path.starts_with("metadata.") {
-        return match path.strip_suffix("']").and_then(|path| path.split_once("['")) {
-            Some((map, key)) => pod.at(map)[key].text(),
-            None => pod.at(path).text(),
-        }
-        .to_owned();
+    if matches!(path, "metadata.name" | "metadata.namespace") {
+        return pod.at(path).text().to_owned();
     }
     let Some(resource) = source.at("resourceFieldRef.resource").as_str() else { return String::new() };
     let milli = |amount: &Value| Quantity::of(amount).milli().unsigned_abs();
