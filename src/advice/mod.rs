@@ -57,27 +57,31 @@ pub struct Fix {
     pub replacement: String,
 }
 
-/// All that is wrong or doubtful in a text, were it applied to this cluster.
-pub fn check(text: &str, cluster: &Cluster, namespace: &str) -> Vec<Diagnostic> {
+pub struct Appraisal {
+    /// All that is wrong or doubtful.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The workloads whose pods would be replaced.
+    pub rollouts: Vec<String>,
+}
+
+/// What would come of applying a text to this cluster.
+pub fn appraise(text: &str, cluster: &Cluster, namespace: &str) -> Appraisal {
     let (mut review, objects) = review(text, cluster, namespace);
     lint::advise(&mut review, &objects);
     syntax::blame_spaces(&mut review);
     syntax::look_further(&mut review);
     syntax::curly_quotes(&mut review);
     review.diagnostics.truncate(MAX_DIAGNOSTICS);
-    review.diagnostics
+    let rollouts = objects.iter().filter(|object| rolls(object)).map(|object| object.name().to_owned()).collect();
+    Appraisal { diagnostics: review.diagnostics, rollouts }
 }
 
-/// The workloads whose pods applying the text would replace.
-pub fn starts_rollout(text: &str, cluster: &Cluster, namespace: &str) -> Vec<String> {
-    let rolls = |object: &&Object| {
-        let is_changed =
-            object.live.as_ref().is_some_and(|live| live.at("spec.template") != object.stored.at("spec.template"));
-        let spec = &object.stored["spec"];
-        let is_held = spec["paused"].is_true() || spec.at("updateStrategy.type") == "OnDelete";
-        ROLLING_KINDS.contains(&object.kind) && is_changed && !is_held
-    };
-    review(text, cluster, namespace).1.iter().filter(rolls).map(|object| object.name().to_owned()).collect()
+fn rolls(object: &Object) -> bool {
+    let is_changed =
+        object.live.as_ref().is_some_and(|live| live.at("spec.template") != object.stored.at("spec.template"));
+    let spec = &object.stored["spec"];
+    let is_held = spec["paused"].is_true() || spec.at("updateStrategy.type") == "OnDelete";
+    ROLLING_KINDS.contains(&object.kind) && is_changed && !is_held
 }
 
 /// The errors in a text, and the objects that have none.

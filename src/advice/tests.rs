@@ -45,7 +45,7 @@ spec:
 ";
 
 fn diagnose(text: &str) -> Vec<Diagnostic> {
-    check(text, &Cluster::new(1), "default")
+    appraise(text, &Cluster::new(1), "default").diagnostics
 }
 
 /// The one diagnostic of a text, and the words that it is on.
@@ -137,13 +137,17 @@ fn the_live_object_decides_what_is_immutable_and_what_rolls() {
     *deployment.slot("metadata.namespace") = "default".into();
     let options = WriteOptions { dry_run: false, validation: FieldValidation::Strict };
     assert!(cluster.create(kinds::DEPLOYMENT, deployment, options).is_ok());
-    assert_eq!(starts_rollout(&WEB.replace("demo:v1", "demo:v2"), &cluster, "default"), ["web"]);
-    assert!(starts_rollout(&WEB.replace("replicas: 2", "replicas: 3"), &cluster, "default").is_empty());
+    assert_eq!(appraise(&WEB.replace("demo:v1", "demo:v2"), &cluster, "default").rollouts, ["web"]);
+    assert!(appraise(&WEB.replace("replicas: 2", "replicas: 3"), &cluster, "default").rollouts.is_empty());
     assert!(
-        check(&WEB.replace("app: web", "app: shop"), &cluster, "default")[0].message.ends_with("field is immutable")
+        appraise(&WEB.replace("app: web", "app: shop"), &cluster, "default").diagnostics[0]
+            .message
+            .ends_with("field is immutable")
     );
     assert!(
-        check(&WEB.replace("  name: web", "  name: copy"), &cluster, "default")[0].explanation.contains("also selects")
+        appraise(&WEB.replace("  name: web", "  name: copy"), &cluster, "default").diagnostics[0]
+            .explanation
+            .contains("also selects")
     );
 }
 
@@ -179,7 +183,7 @@ fn every_half_typed_text_gives_ranges_inside_it() {
         let rest = whole[cut..].char_indices().nth(3).map_or("", |(skip, _)| &whole[cut + skip..]);
         for text in [whole[..cut].to_owned(), format!("{}{rest}", &whole[..cut]), format!("{}é{rest}", &whole[..cut])]
         {
-            for diagnostic in check(&text, &cluster, "default") {
+            for diagnostic in appraise(&text, &cluster, "default").diagnostics {
                 assert!(
                     text.get(diagnostic.range).is_some()
                         && diagnostic.fix.is_none_or(|fix| text.get(fix.range).is_some())

@@ -1,5 +1,6 @@
 //! Two variants of a manifest that run the same commands on one clock.
 
+use super::journey::{Journey, Traveller, advance, own, repeat};
 use super::{Position, Session};
 use crate::manifest::diff;
 use crate::manifest::time::{SECOND, Time};
@@ -91,53 +92,54 @@ impl Comparison {
         diff::differing_lines(first, second)
     }
 
-    /// Applies each variant, lets both come up, and starts the commands on both at the same moment.
-    pub fn start(&self, seed: u64) -> [Session; 2] {
-        let mut sides = [Session::new(seed), Session::new(seed)];
-        for (side, manifest) in sides.iter_mut().zip(&self.manifests) {
-            side.write_file(COMPARED_FILE, manifest);
-            side.start(1, &["kubectl apply -f ", COMPARED_FILE].concat());
+    /// Applies each variant to a new session, lets both come up, and starts the commands on both at the same moment.
+    pub async fn start(&self, sides: [&Traveller<'_>; 2]) {
+        for (side, manifest) in sides.iter().zip(&self.manifests) {
+            own(side).write_file(COMPARED_FILE, manifest);
+            own(side).start(1, &["kubectl apply -f ", COMPARED_FILE].concat());
         }
-        let mut time = 0;
-        while time < LONGEST_START && (time == 0 || !sides.iter().all(is_rolled_out)) {
+        let (mut time, mut is_endless) = (0, false);
+        while time < LONGEST_START && !is_endless && (time == 0 || !sides.iter().all(|side| is_rolled_out(&own(side))))
+        {
             time += 5 * SECOND;
-            if !sides.iter_mut().all(|side| side.advance(time, MAX_START_STEPS)) {
-                break;
+            for side in sides {
+                let mut steps = 0..MAX_START_STEPS;
+                repeat(side, &mut |side| !is_endless && steps.next().is_some() && !side.advance(time, 1)).await;
+                is_endless |= steps.is_empty();
             }
         }
-        let [first, second] = &mut sides;
-        let time = first.now().max(second.now());
-        for side in [first, second] {
-            side.advance(time, u32::MAX);
-            side.start(1, &self.commands);
+        let time = own(sides[0]).now().max(own(sides[1]).now());
+        for side in sides {
+            advance(side, time).await;
         }
-        sides
+        sides.iter().for_each(|side| _ = own(side).start(1, &self.commands));
     }
 }
 
 fn is_rolled_out(side: &Session) -> bool {
-    let scene = side.cluster().scene();
+    let scene = side.cluster().outline();
     let mut newest = scene.workloads.iter().flat_map(|workload| &workload.groups).filter(|group| group.is_newest);
     newest.all(|group| group.available >= group.desired)
 }
 
-/// Makes a move on both sides, and leaves both where the shorter move ended. False if neither moved.
-pub fn move_together(mut sides: [&mut Session; 2], go: &dyn Fn(&mut Session)) -> bool {
-    let start = sides[0].now();
+/// Makes a journey on both sides, and leaves both where the shorter one ended. False if neither moved.
+pub async fn move_together(sides: [&Traveller<'_>; 2], journey: Journey) -> bool {
+    let start = own(sides[0]).now();
     let mut nearest: Option<Time> = None;
-    for side in &mut sides {
+    for side in sides {
         // The sides share times but not steps, so a move within one millisecond does not count.
-        let mut left = None;
-        while side.now() == start && left.replace(side.position()) != Some(side.position()) {
-            go(side);
+        let (mut left, mut here) = (None, own(side).position());
+        while here.time == start && left.replace(here) != Some(here) {
+            journey.go(side).await;
+            here = own(side).position();
         }
-        let distance = side.now().abs_diff(start);
+        let distance = here.time.abs_diff(start);
         if distance > 0 && nearest.is_none_or(|time| distance < time.abs_diff(start)) {
-            nearest = Some(side.now());
+            nearest = Some(here.time);
         }
     }
     for side in sides {
-        side.seek(Position::at(nearest.unwrap_or(start)));
+        Journey::Seek(Position::at(nearest.unwrap_or(start))).go(side).await;
     }
     nearest.is_some()
 }

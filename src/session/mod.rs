@@ -3,6 +3,7 @@
 mod checkpoints;
 pub mod compare;
 mod complete;
+pub mod journey;
 mod link;
 mod log;
 mod looks;

@@ -1,18 +1,13 @@
-//! Moving through a session's time, and the futures that acting in the past leaves behind.
+//! A session's past, and the futures that acting in the past leaves behind.
 
-use std::mem::{replace, take};
+use std::mem::replace;
 
 use super::log::{Entry, Position};
-use super::world::{Report, World};
+use super::world::World;
 use super::{Session, size};
 use crate::cluster::Cluster;
-use crate::manifest::time::{HOUR, Time};
+use crate::manifest::time::Time;
 
-/// How far `step` and `skip_ahead` look. Traffic alone would keep them going for ever.
-const MAX_SKIPPED_STEPS: u32 = 200_000;
-const LONGEST_SKIP: Time = 24 * HOUR;
-/// A skip goes this far past a change, to take in the controllers' answers to it.
-const ECHO: Time = 100;
 const MAX_FUTURES: usize = 8;
 
 /// What had happened before the user went back and did something else.
@@ -46,90 +41,28 @@ impl Session {
         self.checkpoints.positions()
     }
 
-    /// Goes to any position, silently. The log's later entries stay ahead until a new action replaces them.
-    pub fn seek(&mut self, target: Position) {
-        self.silently(&mut |session| {
-            let here = session.position();
-            let present = session.present.as_ref().filter(|present| present.position().is_within(target));
-            let start = present.unwrap_or(session.checkpoints.before(target));
-            if !here.is_within(target) || here.step < start.position().step {
-                session.restore(start.clone());
-            }
-            while session.position().step < target.step && session.tick(target.time) {
-                session.reports.clear();
-            }
-            session.pass_time(target.time);
-        });
-    }
-
-    /// Runs until the next decision or logged action. Unless it is replaying, it also stops when a job prints or ends.
-    /// False, with no time gone by, if none of these is coming.
-    pub fn step(&mut self) -> bool {
-        (self.looks.next_time().is_some() || self.scout().run_to_stop()) && self.run_to_stop()
-    }
-
-    fn run_to_stop(&mut self) -> bool {
-        let (stops, reports) = (self.world.stops(), self.reports.len());
-        for _ in 0..MAX_SKIPPED_STEPS {
-            if !self.tick(Time::MAX) {
-                break;
-            } else if self.world.stops() != stops || (self.reports.len() > reports && !self.is_in_past()) {
-                return true;
-            }
+    /// Jumps to the nearest known moment before a position, if that is nearer than here. Looks cannot follow, so they end.
+    pub(super) fn start_toward(&mut self, target: Position) {
+        self.end_looks(&|_| true);
+        let here = self.position();
+        let present = self.present.as_ref().filter(|present| present.position().is_within(target));
+        let start = present.unwrap_or(self.checkpoints.before(target));
+        if !here.is_within(target) || here.step < start.position().step {
+            self.restore(start.clone());
         }
-        false
+    }
+
+    /// As `tick`, but drops what jobs print.
+    pub(super) fn tick_silently(&mut self, limit: Time) -> bool {
+        let earlier = self.reports.len();
+        let has_moved = self.tick(limit);
+        self.reports.truncate(earlier);
+        has_moved
     }
 
     /// A copy to run ahead on.
-    fn scout(&self) -> Session {
+    pub(super) fn scout(&self) -> Session {
         Session { forgotten: self.forgotten, ..Session::starting_from(self.unwatched_world(), self.log.clone()) }
-    }
-
-    /// Goes back to the latest decision or logged action before this moment.
-    pub fn step_back(&mut self) {
-        self.silently(&mut |session| {
-            let here = session.position();
-            let before = session.seek_stop(session.world.stops());
-            if session.position() == here {
-                session.seek_stop(before);
-            }
-        });
-    }
-
-    /// Goes to the step that brought the count of stops to `count`, and gives the count before that step.
-    fn seek_stop(&mut self, count: u64) -> u64 {
-        self.restore(self.checkpoints.latest(&|world| world.stops() < count).clone());
-        let mut before = 0;
-        while self.world.stops() < count {
-            before = self.world.stops();
-            if !self.tick(Time::MAX) {
-                break;
-            }
-        }
-        before
-    }
-
-    /// Runs on until a workload or Service changes, a job ends or a logged action comes. Retries that change nothing
-    /// are passed over, unless nothing else is coming. False if nothing at all is.
-    pub fn skip_ahead(&mut self) -> bool {
-        let mut scout = self.scout();
-        let (before, limit) = (outline(self.cluster()), self.now() + LONGEST_SKIP);
-        let (mut decisions, mut target) = (self.cluster().decision_count(), None);
-        for _ in 0..MAX_SKIPPED_STEPS {
-            if !scout.tick(limit) {
-                break;
-            }
-            let has_decided = replace(&mut decisions, scout.cluster().decision_count()) != decisions;
-            if scout.world.actions != self.world.actions
-                || take(&mut scout.reports).iter().any(|report| matches!(report.1, Report::Exit(_)))
-                || (has_decided && outline(scout.cluster()) != before)
-            {
-                target = Some(scout.now());
-                break;
-            }
-            target = target.or(has_decided.then(|| scout.now()));
-        }
-        target.or(self.looks.next_time()).is_some_and(|time| self.advance(time + ECHO, u32::MAX))
     }
 
     /// Oldest first.
@@ -181,30 +114,9 @@ impl Session {
         self.present.take_if(|present| present.position().is_within(self.world.position()));
     }
 
-    fn restore(&mut self, world: World) {
+    pub(super) fn restore(&mut self, world: World) {
         let left = replace(&mut self.world, world);
         self.present.get_or_insert(left);
         self.notice_present();
     }
-
-    /// Ends the looks, since they cannot follow a jump, and drops what jobs print on the way.
-    fn silently(&mut self, jump: &mut dyn FnMut(&mut Session)) {
-        self.end_looks(&|_| true);
-        let earlier = take(&mut self.reports);
-        jump(self);
-        self.reports = earlier;
-    }
-}
-
-/// The counts and states that show how far each rollout has come.
-fn outline(cluster: &Cluster) -> Vec<u32> {
-    let scene = cluster.scene();
-    let mut counts: Vec<u32> = scene.services.iter().map(|service| service.ready).collect();
-    for workload in &scene.workloads {
-        counts.extend(workload.rollout.as_ref().map(|rollout| rollout.state as u32));
-        for group in &workload.groups {
-            counts.extend([group.desired, group.current, group.ready, group.available]);
-        }
-    }
-    counts
 }

@@ -98,7 +98,10 @@ fn span(text: &str, range: &std::ops::Range<usize>) -> Record {
 }
 
 pub fn position_of(text: &str, offset: usize) -> u32 {
-    text.char_indices().take_while(|(index, _)| *index < offset).map(|(_, letter)| letter.len_utf16() as u32).sum()
+    match text.get(..offset) {
+        Some(before) if before.is_ascii() => offset as u32,
+        _ => text.char_indices().take_while(|letter| letter.0 < offset).map(|letter| letter.1.len_utf16() as u32).sum(),
+    }
 }
 
 fn byte_offset(text: &str, position: u32) -> usize {

@@ -45,10 +45,16 @@ export class LabPage {
     return this.pods().evaluateAll((pods) => pods.map((pod) => pod.getAttribute("data-pod")));
   }
 
+  /** Presses one of the timeline's buttons. On a slow machine its work spans several frames. */
+  async travel(name: string) {
+    await this.button(name).click();
+    await expect(this.page.locator(".working")).toHaveCount(0);
+  }
+
   /** Skips ahead on a paused clock until something shows. */
   async skipUntil(shown: Locator) {
     await expect(async () => {
-      if (!(await shown.isVisible())) await this.button("Skip ahead").click();
+      if (!(await shown.isVisible())) await this.travel("Skip ahead");
       expect(await shown.isVisible()).toBe(true);
     }).toPass({ intervals: [0] });
   }

@@ -48,10 +48,10 @@ test("dragging the chart shows that moment on the stage, in the feed and to kube
 test("Back and Step undo each other, decision by decision", async ({ lab, page }) => {
   await rollOut(lab);
   const feed = page.locator(".feed");
-  await lab.button("Back").click();
+  await lab.travel("Back");
   const seen = [await feed.innerText()];
   for (let step = 0; step < 3; step++) {
-    await lab.button("Back").click();
+    await lab.travel("Back");
     await expect.poll(() => feed.innerText()).not.toBe(seen.at(-1));
     seen.push(await feed.innerText());
   }

@@ -4,6 +4,7 @@ mod compare;
 mod determinism;
 mod editing;
 mod jobs;
+mod journeys;
 mod rewind;
 mod saved;
 mod secrets;

@@ -33,6 +33,8 @@ pub struct ServiceView {
     pub ports: String,
     /// In the order that their pods were made.
     pub endpoints: Vec<EndpointView>,
+    /// The groups with a crowd that it selects. If there are any, no endpoints are listed.
+    pub crowds: Vec<String>,
     pub total: u32,
     pub ready: u32,
     /// The places in `Scene::workloads` of those whose pods or template it selects.
@@ -136,13 +138,17 @@ pub struct GroupView {
     pub ready: u32,
     pub available: u32,
     pub terminating: u32,
-    /// Oldest first.
+    /// In the order of their places, which is oldest first until `keeping_places`.
     pub pods: Vec<PodView>,
+    /// Stands in for `pods` in a workload with more than `MAX_LISTED`.
+    pub crowd: Vec<super::Speck>,
 }
 
 #[derive(Clone, PartialEq)]
 pub struct PodView {
     pub name: String,
+    /// In its group's row, which has gaps where pods have left.
+    pub place: usize,
     /// The first container's image.
     pub image: String,
     /// Which build of that image it runs. It is 1 unless the tag has been pushed again.

@@ -22,6 +22,7 @@ pub struct FleetView {
 
 #[derive(Clone, PartialEq)]
 pub struct NodeView {
+    pub id: Id,
     pub name: String,
     /// What Kubernetes believes, which lags behind `is_connected`.
     pub is_ready: bool,
@@ -70,6 +71,7 @@ impl Cluster {
         let countdown =
             |until: u64| Countdown { label: marked("NotReady in {}s"), from: until - delays::NODE_GRACE, until };
         NodeView {
+            id,
             name: node.name.name().to_owned(),
             is_ready: node.health.is_ready,
             is_connected: node.health.is_connected(),

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Countdown, MAX_LISTED, PodStage, PodView, ProbeView};
+use crate::api::kinds;
 use crate::api::model::{Handler, PodSpec, ProbeKind, Role};
 use crate::cluster::Cluster;
 use crate::cluster::kubelet::{Container, Fault, Hook, State};
@@ -15,14 +16,13 @@ impl Cluster {
     pub(super) fn pod_views(&self, ids: &mut dyn Iterator<Item = Id>, min_ready: Time) -> Vec<PodView> {
         let mut assumed: (Rc<PodSpec>, Rc<[Sentence]>) = Default::default();
         let pods = ids.filter_map(|id| Some((id, self.pods.get(id)?))).take(MAX_LISTED);
-        let views = pods.map(|(id, pod)| {
+        let views = pods.enumerate().map(|(place, (id, pod))| {
             if !Rc::ptr_eq(&assumed.0, &pod.spec) {
                 assumed = (pod.spec.clone(), self.assumptions(&pod.spec, self.is_in_job(id)).into());
             }
             let (first, object) = (pod.spec.first_app(), &self.store[id]);
             let (init, apps) = pod.spec.containers.split_at(first);
-            let (stage, status) =
-                if object.deletion.is_some() { (PodStage::Terminating, "Terminating") } else { stage(pod) };
+            let (stage, status) = self.stage_of(id, pod);
             let container = pod.containers.get(first);
             let is_hung = container.and_then(|container| container.live()?.app()).is_some_and(|app| app.is_hung);
             let available_at = pod.ready_since().map(|from| Countdown {
@@ -35,6 +35,7 @@ impl Cluster {
                 .or(container.and_then(countdown))
                 .or(available_at.filter(|_| stage == PodStage::Ready));
             PodView {
+                place,
                 name: object.name.name().to_owned(),
                 image: apps.first().map_or(String::new(), |app| app.image.to_string()),
                 build: container.and_then(|container| container.run.as_ref()).map_or(1, |run| run.build),
@@ -52,6 +53,14 @@ impl Cluster {
             }
         });
         views.collect()
+    }
+
+    pub fn pod_named(&self, namespace: &str, name: &str) -> Option<PodView> {
+        self.pod_views(&mut self.store.find(kinds::POD, namespace, name).into_iter(), 0).pop()
+    }
+
+    pub(super) fn stage_of(&self, id: Id, pod: &Pod) -> (PodStage, &'static str) {
+        if self.store[id].deletion.is_some() { (PodStage::Terminating, "Terminating") } else { stage(pod) }
     }
 }
 

@@ -1,6 +1,8 @@
 //! StatefulSets, DaemonSets, Jobs, CronJobs and claims as the stage draws them.
 
-use super::{BatchState, BatchView, ClaimView, GroupView, MAX_LISTED, RolloutState, RolloutView, WorkloadView};
+use super::{
+    BatchState, BatchView, ClaimView, GroupView, Listing, MAX_LISTED, RolloutState, RolloutView, WorkloadView,
+};
 use crate::api::{Labels, kinds};
 use crate::cluster::Cluster;
 use crate::cluster::controllers::{Counts, Hold, Snapshot};
@@ -18,16 +20,16 @@ const MAX_WEARERS: usize = 16;
 
 impl Cluster {
     /// Each with the label sets that a Service could select it by.
-    pub(super) fn other_workload_views(&self) -> Vec<(WorkloadView, Vec<&Labels>)> {
+    pub(super) fn other_workload_views(&self, listing: Listing) -> Vec<(WorkloadView, Vec<&Labels>)> {
         let mut views = Vec::new();
         for kind in [kinds::STATEFUL_SET, kinds::DAEMON_SET, kinds::CRON_JOB, kinds::JOB] {
             for id in self.store.all(kind, None) {
                 let object = &self.store[id];
                 let (groups, rollout, batch) = match kind.kind {
                     "Job" if object.content.controller.is_some_and(|owner| self.cron_jobs.has(owner)) => continue,
-                    "Job" => (vec![self.job_group(id)], None, Some(self.job_view(id))),
-                    "CronJob" => (self.run_groups(id), None, Some(self.cron_job_view(id))),
-                    _ => (self.revision_groups(id), Some(self.roster_rollout_view(id)), None),
+                    "Job" => (vec![self.job_group(id, listing)], None, Some(self.job_view(id))),
+                    "CronJob" => (self.run_groups(id, listing), None, Some(self.cron_job_view(id))),
+                    _ => (self.revision_groups(id, listing), Some(self.roster_rollout_view(id)), None),
                 };
                 let mut labels: Vec<&Labels> = Vec::new();
                 if let Some(roster) = self.rosters.get(id) {
@@ -42,22 +44,24 @@ impl Cluster {
         views
     }
 
-    fn revision_groups(&self, id: Id) -> Vec<GroupView> {
+    fn revision_groups(&self, id: Id, listing: Listing) -> Vec<GroupView> {
         let (roster, wanted) = (&self.rosters[id], self.pods_wanted(id));
         let newest = roster.history.revisions.last().map(|newest| newest.key);
+        let listing = listing.of_workload(wanted, &mut std::iter::once(roster.counts()));
         let group = |key: u32, revision: Option<&Snapshot>| {
             let (counts, is_newest) = (roster.counts_of(key), Some(key) == newest);
             let others = roster.counts().active - counts.active;
             let group = GroupView {
                 is_newest,
                 desired: if is_newest { wanted.saturating_sub(others) } else { counts.active },
-                pods: self.pod_views(&mut roster.pods_of(key), roster.min_ready),
+                colour: revision.map_or(0, |revision| revision.colour),
                 ..GroupView::counting(counts)
             };
+            let group = self.with_pods(group, &mut roster.pods_of(key), roster.min_ready, listing);
             let Some(revision) = revision else { return group };
             let (name, images) = (self.store.get(revision.id).map(|own| own.name.name()), revision.pod.spec.images());
             let (kind, name) = ("ControllerRevision", name.unwrap_or(&revision.label).to_owned());
-            GroupView { kind, name, revision: revision.number, colour: revision.colour, images, ..group }
+            GroupView { kind, name, revision: revision.number, images, ..group }
         };
         // An adopted pod may be of no known revision.
         let strays = roster.tallies.iter().filter(|tally| roster.history.with_key(tally.0).is_none());
@@ -87,21 +91,21 @@ impl Cluster {
         }
     }
 
-    fn job_group(&self, id: Id) -> GroupView {
+    fn job_group(&self, id: Id, listing: Listing) -> GroupView {
         let (roster, job) = (&self.rosters[id], &self.jobs[id]);
         let containers = self.store[id].spec().at("template.spec.containers").items();
         // A long Job shows its latest pods, which are those at work.
         let mut pods: Vec<Id> = roster.by_slot.from(0).rev().take(MAX_LISTED).map(|entry| entry.1).collect();
         pods.reverse();
-        GroupView {
+        let group = GroupView {
             kind: "Job",
             name: self.store[id].name.name().to_owned(),
             images: containers.iter().map(|container| container["image"].text()).collect::<Vec<_>>().join(", "),
             desired: job.spec.completions.unwrap_or(1),
             ready: job.succeeded,
-            pods: self.pod_views(&mut pods.into_iter(), 0),
             ..GroupView::counting(roster.counts())
-        }
+        };
+        self.with_pods(group, &mut pods.into_iter(), 0, listing)
     }
 
     fn job_view(&self, id: Id) -> BatchView {
@@ -120,9 +124,9 @@ impl Cluster {
         }
     }
 
-    fn run_groups(&self, id: Id) -> Vec<GroupView> {
+    fn run_groups(&self, id: Id, listing: Listing) -> Vec<GroupView> {
         let runs = self.runs_of(id);
-        runs[runs.len().saturating_sub(MAX_RUNS)..].iter().map(|&job| self.job_group(job)).collect()
+        runs[runs.len().saturating_sub(MAX_RUNS)..].iter().map(|&job| self.job_group(job, listing)).collect()
     }
 
     fn cron_job_view(&self, id: Id) -> BatchView {

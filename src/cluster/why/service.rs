@@ -19,15 +19,19 @@ impl Inquiry<'_> {
         let Some(selector) = &service.spec.selector else {
             return self.say(id, "has no selector, so Kubernetes keeps no endpoints for it.", &[]);
         };
+        if cluster.ready_pods_of(id).next().is_some() {
+            if !cluster.ready_pods_of(id).any(|pod| self.refusal(id, pod)) {
+                self.say(id, "has {} ready endpoints.", &[&service.ready]);
+            }
+            return;
+        }
         let selected = cluster.store.select(kinds::POD, Some(namespace), selector);
-        match (cluster.ready_pods_of(id).next(), selected.first()) {
-            (Some(_), _) if cluster.ready_pods_of(id).any(|pod| self.refusal(id, pod)) => {}
-            (Some(_), _) => self.say(id, "has {} ready endpoints.", &[&service.ready]),
-            (None, Some(&first)) => {
+        match selected.first() {
+            Some(&first) => {
                 self.say(id, "has no ready endpoints: it selects {} pods, and none is ready.", &[&selected.len()]);
                 self.pod(selected.iter().copied().find(|&pod| cluster.store[pod].deletion.is_none()).unwrap_or(first));
             }
-            (None, None) => self.nothing_selected(id, selector),
+            None => self.nothing_selected(id, selector),
         }
     }
 
@@ -73,14 +77,14 @@ impl Inquiry<'_> {
         let cluster = self.cluster;
         let service = &cluster.network.services[id];
         for (place, port) in service.spec.ports.iter().enumerate().filter(|port| &*port.1.protocol == "TCP") {
-            let field = format!("spec.ports[{place}].targetPort");
+            let field = || format!("spec.ports[{place}].targetPort");
             let Some(number) = cluster.pods[pod].spec.port_number(&port.target) else {
                 self.say(
                     id,
                     "sends port {} to a port named {}, which its pods do not declare.",
                     &[&port.port, &port.target],
                 );
-                self.advise(id, &field, "use a name from the container's ports, or a number.", &[]);
+                self.advise(id, &field(), "use a name from the container's ports, or a number.", &[]);
                 return true;
             };
             if cluster.listener(pod, number).is_some() {
@@ -104,12 +108,12 @@ impl Inquiry<'_> {
                 }
                 Some((_, app, spec)) if is_mixed => self.advise(
                     id,
-                    &field,
+                    &field(),
                     "some pods listen on {} and some on {}. The name of a port can stand for both.",
                     &[&number, &app.own_ports(spec).first().unwrap_or(&0)],
                 ),
                 Some((_, app, spec)) => {
-                    self.advise(id, &field, "the app listens on {}.", &[&app.own_ports(spec).first().unwrap_or(&0)])
+                    self.advise(id, &field(), "the app listens on {}.", &[&app.own_ports(spec).first().unwrap_or(&0)])
                 }
                 None => self.say(pod, "runs nothing that listens.", &[]),
             }

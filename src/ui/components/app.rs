@@ -12,6 +12,7 @@ use super::side::Side;
 use super::stage::{Stage, has_countdown, live, try_bar};
 use super::terminal::TerminalPane;
 use super::timeline::timeline;
+use super::working::notice;
 use crate::hooks::{use_bridge, use_classroom, use_language_choice, use_storage, use_ticker};
 use crate::host::Host;
 use crate::markup::{Tag, div, tag};
@@ -52,8 +53,8 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
     let stage_time = if has_countdown(&state.scene) { now } else { 0 };
     let side_version = match state.panel {
         Panel::Why | Panel::Report if !state.clock.is_playing => (cluster.revision() + cluster.traffic_revision(), now),
-        Panel::Events => (cluster.revision(), 0),
-        Panel::Why | Panel::Inspect | Panel::Report => (cluster.revision(), now / SECOND),
+        Panel::Events => (state.drawn_revision(), 0),
+        Panel::Why | Panel::Inspect | Panel::Report => (state.drawn_revision(), now / SECOND),
     };
     let (scene, engine, selection) = (&state.scene, &state.engine, &state.selection);
     let (shown, taking) = (state.shown_panels(), state.classroom.taking.as_ref());
@@ -102,6 +103,7 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
         .child(div("bench").child(panels))
         .maybe(state.comparing.as_ref().map(|comparing| comparison(comparing, &state.clock, dispatch)))
         .maybe((shows(Part::Controls) || shows(Part::Timeline)).then(|| timeline(state, dispatch)))
+        .maybe(state.working.as_ref().map(|working| notice(working, state.engines()[0].borrow().now(), dispatch)))
         .html(dialog.unwrap_or_default())
         .html(lesson_list(state, dispatch))
 }

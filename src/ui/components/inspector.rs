@@ -1,5 +1,5 @@
 use rollout_lab::api::Kind;
-use rollout_lab::cluster::scene::{PodView, Scene};
+use rollout_lab::cluster::scene::PodView;
 use rollout_lab::words::{marked, say, say_count, term};
 use web_sys::Event;
 use yew::prelude::*;
@@ -22,7 +22,6 @@ const FAULTS: [(&str, &str); 3] =
 #[derive(Properties, PartialEq)]
 pub struct InspectorProps {
     pub engine: Engine,
-    pub scene: Shared<Scene>,
     pub selection: Shared<Selection>,
     pub version: (u64, u64),
     pub dispatch: Dispatch,
@@ -31,7 +30,7 @@ pub struct InspectorProps {
 #[component]
 pub fn Inspector(props: &InspectorProps) -> Html {
     use_language();
-    let InspectorProps { engine, scene, selection, dispatch, .. } = props;
+    let InspectorProps { engine, selection, dispatch, .. } = props;
     let Selection { kind, namespace, name } = &**selection;
     let chosen = use_state(|| 0);
     let node = use_node_ref();
@@ -52,7 +51,8 @@ pub fn Inspector(props: &InspectorProps) -> Html {
         let switch = tag("button", "").state("aria-pressed", index == shown).text(say(view.0));
         switch.on(ListenerKind::onclick, move |_: &Event| chosen.set(index))
     });
-    let pod = find_pod(scene, selection);
+    let pod = engine.borrow().cluster().pod_named(namespace, name).filter(|_| kind == "pod");
+    let pod = pod.as_ref();
     let delete =
         command_button(say("Delete"), dispatch, namespace, ["kubectl delete ", &object, " --wait=false"].concat());
     let actions = div("row wraps")
@@ -71,14 +71,6 @@ pub fn Inspector(props: &InspectorProps) -> Html {
     let text =
         tag("pre", "scrolls").attr("tabindex", "0").text(if output.is_empty() { say("Nothing yet.") } else { &output });
     div("inspector").child(head).child(text).into()
-}
-
-fn find_pod<'a>(scene: &'a Scene, selection: &Selection) -> Option<&'a PodView> {
-    let workloads =
-        scene.workloads.iter().filter(|workload| selection.kind == "pod" && workload.namespace == selection.namespace);
-    workloads
-        .flat_map(|workload| &workload.groups)
-        .find_map(|group| group.pods.iter().find(|pod| pod.name == selection.name))
 }
 
 fn summary(pod: &PodView) -> Tag {

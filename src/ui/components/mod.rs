@@ -17,6 +17,7 @@ mod stage;
 mod terminal;
 mod timeline;
 mod why;
+mod working;
 
 pub use app::{App, AppProps};
 pub use editor::EditorProps;

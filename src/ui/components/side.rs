@@ -41,6 +41,7 @@ pub struct SideProps {
 #[component]
 pub fn Side(props: &SideProps) -> Html {
     use_language();
+    let unfolded = use_state(Vec::new);
     let SideProps { engine, scene, dispatch, .. } = props;
     let mut switches = PANELS.into_iter().map(|(panel, label)| {
         button("tab", say(label), dispatch, Action::ShowPanel(panel)).state("aria-pressed", panel == props.panel)
@@ -50,7 +51,7 @@ pub fn Side(props: &SideProps) -> Html {
     let body = match (props.panel, &props.selection) {
         (Panel::Why, _) => match props.veil {
             Some(veil) => body.child(classroom::veil(veil, dispatch)).into(),
-            None => why::panel(props, body).into(),
+            None => why::panel(props, body, &unfolded).into(),
         },
         (Panel::Report, _) => body.child(report::reports(engine.borrow().cluster(), scene)).into(),
         (Panel::Events, _) => body.child(events(engine.borrow().cluster())).into(),
@@ -58,7 +59,7 @@ pub fn Side(props: &SideProps) -> Html {
             body.child(hint(say("Click a pod, ReplicaSet, Deployment or Service on the stage."))).into()
         }
         (Panel::Inspect, Some(selection)) => html! {
-            <Inspector engine={engine.clone()} scene={scene.clone()} selection={selection.clone()} version={props.version}
+            <Inspector engine={engine.clone()} selection={selection.clone()} version={props.version}
                 dispatch={dispatch.clone()} />
         },
     };

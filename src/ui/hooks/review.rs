@@ -4,7 +4,7 @@ use rollout_lab::words::Language;
 use std::rc::Rc;
 
 use gloo_timers::callback::Timeout;
-use rollout_lab::advice::{self, Diagnostic};
+use rollout_lab::advice::{self, Appraisal, Diagnostic};
 use yew::prelude::*;
 
 use crate::components::EditorProps;
@@ -42,12 +42,12 @@ fn check(engine: &Engine, tabs: &Tabs, checks: (Option<u32>, Language)) -> Revie
     checks.1.speak();
     let (session, open) = (engine.borrow(), tabs.open());
     let text = open.text.replace("\r\n", "\n");
-    let diagnostics = advice::check(&text, session.cluster(), session.namespace());
+    let Appraisal { diagnostics, rollouts } = advice::appraise(&text, session.cluster(), session.namespace());
     let is_fragment = diagnostics.iter().any(|diagnostic| diagnostic.is_fragment);
     let mut others = tabs.all.iter().rev().filter(|tab| is_fragment && tab.id != open.id);
     Review {
         merge: others.find_map(|tab| Some((tab.name.clone(), advice::merge_fragment(&text, &tab.text)?))),
-        rollouts: advice::starts_rollout(&text, session.cluster(), session.namespace()),
+        rollouts,
         source: open.text.clone(),
         shown: text.into(),
         checks,

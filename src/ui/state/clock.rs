@@ -3,6 +3,7 @@
 use rollout_lab::manifest::time::{SECOND, Time};
 use rollout_lab::session::Session;
 
+use super::Engine;
 use crate::host::wall_time;
 
 /// Each speed's name, and the virtual milliseconds in a real second.
@@ -17,9 +18,15 @@ pub const SPEEDS: [(&str, u64); 8] = [
     ("60", 60_000),
 ];
 
-/// The engine hands the thread back after this long, however far behind it is.
-const WORK_MILLISECONDS: f64 = 10.0;
-const STEPS_BETWEEN_LOOKS: u32 = 50;
+/// The engine's share of a frame. What does not fit is made up in the next ones.
+const WORK_MILLISECONDS: f64 = 3.0;
+const FRAME_MILLISECONDS: u32 = 16;
+/// Further behind than this, the engine takes all the time that it can get, and the clock slows down.
+const LONGEST_LAG_MILLISECONDS: u64 = 1000;
+const HURRIED_MILLISECONDS: f64 = 12.0;
+/// A busy engine has frames to itself, but the scene is drawn at least this often.
+const LONGEST_UNDRAWN_MILLISECONDS: f64 = 250.0;
+const STEPS_BETWEEN_LOOKS: u32 = 8;
 /// A longer gap means that the tab was asleep, and the cluster sleeps with it.
 const LONGEST_GAP_MILLISECONDS: f64 = 5000.0;
 /// Events closer together than this are drawn together.
@@ -38,7 +45,10 @@ pub struct Clock {
     pub is_behind: bool,
     /// The last tick changed no object.
     is_calm: bool,
+    /// Virtual time that the sessions have yet to make up.
+    lag: Time,
     caught_up_at: f64,
+    drawn_at: f64,
 }
 
 impl Clock {
@@ -49,7 +59,9 @@ impl Clock {
             rate: SECOND,
             is_behind: false,
             is_calm: false,
+            lag: 0,
             caught_up_at: wall_time(),
+            drawn_at: 0.0,
         }
     }
 
@@ -61,17 +73,45 @@ impl Clock {
         self.rate = SPEEDS.iter().find(|speed| speed.0 == name).map_or(self.rate, |speed| speed.1);
     }
 
-    pub fn catch_up(&mut self, session: &mut Session) {
+    /// Several sessions keep in step, as the one that is furthest behind goes next.
+    pub fn catch_up(&mut self, engines: &[&Engine]) {
         let started = wall_time();
-        let gap = (started - self.caught_up_at).min(LONGEST_GAP_MILLISECONDS);
-        self.caught_up_at = started;
-        self.is_behind = false;
-        let revision = session.cluster().revision();
-        let target = session.now() + (gap * self.rate as f64) as Time / SECOND;
-        while self.is_running() && !self.is_behind && !session.advance(target, STEPS_BETWEEN_LOOKS) {
-            self.is_behind = wall_time() - started > WORK_MILLISECONDS;
+        let gap = (started - std::mem::replace(&mut self.caught_up_at, started)).min(LONGEST_GAP_MILLISECONDS);
+        let last = || engines.iter().min_by_key(|engine| engine.borrow().now()).unwrap_or(&engines[0]);
+        let revision = || engines.iter().map(|engine| engine.borrow().cluster().revision()).sum::<u64>();
+        let (before, limit) = (revision(), if self.is_hurried() { HURRIED_MILLISECONDS } else { WORK_MILLISECONDS });
+        let target = last().borrow().now() + self.lag + (gap * self.rate as f64) as Time / SECOND;
+        let mut waiting = if self.is_running() { engines.to_vec() } else { Vec::new() };
+        while let Some(next) = (0..waiting.len()).min_by_key(|&place| waiting[place].borrow().now()) {
+            if waiting[next].borrow_mut().advance(target, STEPS_BETWEEN_LOOKS) {
+                waiting.remove(next);
+            } else if wall_time() - started > limit {
+                break;
+            }
         }
-        self.is_calm = session.cluster().revision() == revision;
+        self.is_behind = !waiting.is_empty();
+        self.lag =
+            if self.is_behind { target.saturating_sub(last().borrow().now()).min(self.longest_lag()) } else { 0 };
+        self.is_calm = revision() == before;
+    }
+
+    fn longest_lag(&self) -> Time {
+        LONGEST_LAG_MILLISECONDS * self.rate / SECOND
+    }
+
+    fn is_hurried(&self) -> bool {
+        self.lag >= self.longest_lag()
+    }
+
+    /// Time that went into other work is not owed to the cluster.
+    pub fn forget_lag(&mut self) {
+        (self.lag, self.caught_up_at) = (0, wall_time());
+    }
+
+    pub fn puts_off_drawing(&mut self) -> bool {
+        let is_put_off = self.is_behind && self.caught_up_at < self.drawn_at + LONGEST_UNDRAWN_MILLISECONDS;
+        self.drawn_at = if is_put_off { self.drawn_at } else { self.caught_up_at };
+        is_put_off
     }
 
     /// Real milliseconds until the next event or the next second on the readout. Nothing runs in between.
@@ -81,7 +121,11 @@ impl Clock {
         let readout = real(SECOND - now % SECOND).max(READOUT_MILLISECONDS);
         let least = if self.is_calm { TRAFFIC_MILLISECONDS } else { EVENT_MILLISECONDS };
         let event = session.next_time().map(|time| real(time.saturating_sub(now)).max(least));
-        self.is_running().then_some(if self.is_behind { 0 } else { readout.min(event.unwrap_or(readout)) as u32 })
+        self.is_running().then_some(match self.is_behind {
+            true if self.is_hurried() => 0,
+            true => FRAME_MILLISECONDS,
+            false => readout.min(event.unwrap_or(readout)) as u32,
+        })
     }
 }
 

@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 
 use rollout_lab::cluster::scene::Scene;
-use rollout_lab::session::compare::{Comparison, PRESETS, move_together};
-use rollout_lab::session::{Position, Printed, Session};
+use rollout_lab::session::compare::{Comparison, PRESETS};
+use rollout_lab::session::{Printed, Session};
 
-use super::travel::{Timeline, Travel};
-use super::{Action, Engine, State};
+use super::travel::Timeline;
+use super::working::Task;
+use super::{Engine, State};
 use crate::shared::Shared;
 
 const MAX_ERROR_BYTES: usize = 2000;
@@ -80,29 +81,19 @@ impl State {
     fn run_comparison(&mut self, preset: Option<usize>, running: Shared<Comparison>, is_editing: bool, own: &Session) {
         let before = (std::mem::take(&mut self.timeline), self.clock.is_playing);
         let waiting = self.comparing.take().map_or(before, |open| open.waiting);
-        let side =
-            |session| Side { engine: Shared::new(RefCell::new(session)), scene: Shared::default(), errors: "".into() };
-        let sides = running.start(own.cluster().seed()).map(side);
+        let sides = [own.cluster().seed(); 2].map(|seed| Side {
+            engine: Shared::new(RefCell::new(Session::new(seed))),
+            scene: Shared::default(),
+            errors: String::new(),
+        });
+        let ([first, second], comparison) = (sides.clone().map(|side| side.engine), running.clone());
         self.comparing = Some(Comparing { preset, draft: running.clone(), running, is_editing, sides, waiting });
         self.clock.is_playing = !is_editing;
-    }
-
-    /// Gives the clock's time and the timeline's moves to both sides.
-    pub(super) fn drive_comparison(&mut self, Comparing { sides: [first, second], .. }: &Comparing, action: &Action) {
-        let (first, second) = (&mut *first.engine.borrow_mut(), &mut *second.engine.borrow_mut());
-        self.clock.catch_up(first);
-        second.advance(first.now(), u32::MAX);
-        match *action {
-            Action::Travel(travel @ Travel::Seek(_)) => {
-                travel.go(first);
-                second.seek(Position::at(first.now()));
-            }
-            Action::Travel(travel) => {
-                let has_moved = move_together([first, second], &|side| _ = travel.go(side));
-                self.timeline.is_settled = !has_moved && matches!(travel, Travel::Skip | Travel::Step);
-            }
-            _ => {}
-        }
+        let start = async move {
+            comparison.start([&*first, &*second]).await;
+            true
+        };
+        self.begin_work(Task::Comparison, Box::pin(start));
     }
 
     pub(super) fn follow_comparison(&mut self) {
@@ -117,8 +108,8 @@ impl State {
                     side.errors.extend(text.chars().take(MAX_ERROR_BYTES));
                 }
             }
-            let scene = session.cluster().scene();
-            if scene != *side.scene {
+            let scene = (!self.seen.is_put_off).then(|| session.cluster().scene().keeping_places(&side.scene));
+            if let Some(scene) = scene.filter(|scene| *scene != *side.scene) {
                 side.scene = Shared::new(scene);
             }
         }

@@ -76,7 +76,9 @@ impl State {
                 !self.keeping.is_from_link
             }
             Action::Order(order) => matches!(order, Order::Run(..) | Order::Reset),
-            Action::Teach(_) | Action::Inspect(_) | Action::ToggleZoom | Action::Chart(_) => false,
+            Action::Teach(_) | Action::Inspect(_) | Action::InspectSpeck(_) | Action::ToggleZoom | Action::Chart(_) => {
+                false
+            }
             _ => true,
         };
         if is_change {

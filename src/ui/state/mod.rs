@@ -14,12 +14,13 @@ pub mod sharing;
 pub mod tabs;
 pub mod terminal;
 pub mod travel;
+pub mod working;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use rollout_lab::advice::Fix;
-use rollout_lab::cluster::scene::Scene;
+use rollout_lab::cluster::scene::{Scene, Speck};
 use rollout_lab::manifest::time::{MINUTE, SECOND, Time};
 use rollout_lab::session::Session;
 use yew::{Reducible, UseReducerDispatcher};
@@ -38,6 +39,7 @@ use sharing::{Share, Sharing};
 use tabs::{Notice, Tabs};
 use terminal::{Terminal, Voice};
 use travel::{Timeline, Travel};
+use working::Working;
 
 pub const DEFAULT_SEED: u64 = 1;
 /// Passing probes change no object, but their marks on the stage keep moving for this long after the last change.
@@ -51,6 +53,7 @@ pub enum Action {
     Tick,
     TogglePlay,
     Travel(Travel),
+    StopWorking,
     ToggleZoom,
     /// Shows this workload on the timeline.
     Chart(String),
@@ -75,6 +78,7 @@ pub enum Action {
     Terminal(u32, TerminalAction),
     Split,
     Inspect(Selection),
+    InspectSpeck(Speck),
     ShowPanel(Panel),
     Light(Option<Shared<Concern>>),
 }
@@ -147,6 +151,9 @@ pub struct State {
     pub comparing: Option<Comparing>,
     pub classroom: Classroom,
     pub embed: Embed,
+    pub working: Option<Shared<Working>>,
+    /// What was asked for meanwhile, oldest first.
+    pub waiting: Vec<Action>,
     seen: Seen,
 }
 
@@ -157,6 +164,8 @@ struct Seen {
     files: u64,
     changed_at: Time,
     drawn_at: Time,
+    /// The engine has had this frame, so the scene waits for another.
+    is_put_off: bool,
 }
 
 impl Reducible for State {
@@ -168,21 +177,27 @@ impl Reducible for State {
             return self;
         }
         let mut next = (*self).clone();
-        let session = &mut self.engine.borrow_mut();
-        match &self.comparing {
-            Some(comparing) => next.drive_comparison(comparing, &action),
-            None => next.clock.catch_up(session),
+        let action = next.in_turn(action);
+        if next.working.is_none() {
+            next.clock.catch_up(&self.engines());
         }
+        let is_tick = matches!(action, Action::Tick);
         next.note_change(&action);
         next.embed.notice(&action);
-        let may_branch = session.is_in_past() && !matches!(action, Action::Travel(_) | Action::Order(Order::Seek(_)));
-        next.act(action, session);
-        if may_branch && !session.is_in_past() {
+        let may_branch =
+            self.engine.borrow().is_in_past() && !matches!(action, Action::Travel(_) | Action::Order(Order::Seek(_)));
+        next.act(action, &mut self.engine.borrow_mut());
+        if may_branch && !self.engine.borrow().is_in_past() {
             next.tabs.edit().hold();
         }
-        next.follow(session);
-        if next.repeat_if_due(session) {
+        next.go_on_working();
+        let session = &mut self.engine.borrow_mut();
+        if next.working.is_none() {
+            next.seen.is_put_off = is_tick && next.clock.puts_off_drawing();
             next.follow(session);
+            if next.repeat_if_due(session) {
+                next.follow(session);
+            }
         }
         if next.tabs != self.tabs {
             next.keep_files(&self.tabs);
@@ -216,6 +231,8 @@ impl State {
             comparing: None,
             classroom: Classroom::new(host),
             embed: Embed::default(),
+            working: None,
+            waiting: Vec::new(),
             seen: Seen::default(),
         };
         let engine = state.engine.clone();
@@ -269,13 +286,18 @@ impl State {
         self.start(session);
     }
 
+    /// The revision of the cluster that the scene shows.
+    pub fn drawn_revision(&self) -> u64 {
+        self.seen.cluster.unwrap_or_default()
+    }
+
     fn recheck(&mut self) {
         self.checks = self.checks.map(|count| count + 1);
     }
 
     fn act(&mut self, action: Action, session: &mut Session) {
         match action {
-            Action::Tick => {}
+            Action::Tick | Action::StopWorking => {}
             Action::TogglePlay => self.clock.is_playing ^= true,
             Action::Travel(travel) => self.travel(travel, session),
             Action::ToggleZoom => self.timeline.toggle_zoom(),
@@ -301,6 +323,11 @@ impl State {
                 self.terminals.push(Shared::new(Terminal::new(id)));
             }
             Action::Inspect(selection) => (self.selection, self.panel) = (Some(Shared::new(selection)), Panel::Inspect),
+            Action::InspectSpeck(speck) => {
+                if let Some((namespace, pod)) = session.cluster().pod_of(speck) {
+                    self.act(Action::Inspect(Selection { kind: "pod".into(), namespace, name: pod.name }), session);
+                }
+            }
             Action::ShowPanel(panel) => (self.panel, self.concern) = (panel, None),
             Action::Light(concern) => self.concern = concern,
         }
@@ -347,6 +374,9 @@ impl State {
         {
             self.tabs.edit().follow(session);
         }
+        if self.seen.is_put_off {
+            return;
+        }
         let (now, revision) = (session.now(), Some(session.cluster().revision()));
         let has_changed = std::mem::replace(&mut self.seen.cluster, revision) != revision;
         if has_changed {
@@ -356,7 +386,7 @@ impl State {
             || (now >= self.seen.drawn_at + SECOND && self.seen.drawn_at < self.seen.changed_at + PROBE_AFTERGLOW)
         {
             self.seen.drawn_at = now;
-            let scene = session.cluster().scene();
+            let scene = session.cluster().scene().keeping_places(&self.scene);
             if scene != *self.scene {
                 self.scene = Shared::new(scene);
             }

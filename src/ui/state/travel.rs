@@ -1,11 +1,14 @@
 //! Moving through time: what the timeline asks for, and how the terminals and the editor follow a jump.
 
 use rollout_lab::manifest::time::{MINUTE, SECOND, Time};
+use rollout_lab::session::compare::move_together;
+use rollout_lab::session::journey::Journey;
 use rollout_lab::session::{JobId, Position, Session};
 use rollout_lab::words::say_with;
 
 use super::clock::readout;
 use super::terminal::{Terminal, Voice};
+use super::working::Task;
 use super::{Seen, State};
 use crate::shared::Shared;
 
@@ -55,30 +58,31 @@ impl Timeline {
     }
 }
 
-impl Travel {
-    /// False if there was nowhere to go.
-    pub fn go(self, session: &mut Session) -> bool {
-        match self {
-            Travel::Seek(time) => session.seek(Position::at(time.min(session.latest().now()))),
-            Travel::Back => session.step_back(),
-            Travel::Step => return session.step(),
-            Travel::Skip => return session.skip_ahead(),
-            Travel::BringBack(index) => session.bring_back(index),
-        }
-        true
-    }
-}
-
 impl State {
     pub(super) fn travel(&mut self, travel: Travel, session: &mut Session) {
         self.clock.is_playing &= matches!(travel, Travel::Skip);
-        if self.comparing.is_some() {
-            return;
-        }
-        self.timeline.is_settled = !travel.go(session);
-        if !matches!(travel, Travel::Step | Travel::Skip) {
-            self.follow_jump(session);
-        }
+        self.timeline.is_settled = false;
+        let sides = self.comparing.as_ref().map(|comparing| comparing.sides.each_ref().map(|side| side.engine.clone()));
+        let end = sides.as_ref().map_or(session.latest().now(), |sides| sides[0].borrow().latest().now());
+        let journey = match travel {
+            Travel::Seek(time) => Journey::Seek(Position::at(time.min(end))),
+            Travel::Back => Journey::Back,
+            Travel::Step => Journey::Step,
+            Travel::Skip => Journey::Skip,
+            Travel::BringBack(index) => {
+                session.bring_back(index);
+                return self.follow_jump(session);
+            }
+        };
+        let engine = self.engine.clone();
+        let work = async move {
+            match (sides, journey) {
+                (None, _) => journey.go(&*engine).await,
+                (Some([first, second]), Journey::Seek(_)) => journey.go(&*first).await && journey.go(&*second).await,
+                (Some([first, second]), _) => move_together([&*first, &*second], journey).await,
+            }
+        };
+        self.begin_work(Task::Journey(journey), Box::pin(work));
     }
 
     pub(super) fn follow_jump(&mut self, session: &Session) {

@@ -2,6 +2,7 @@
 
 mod batch;
 mod claims;
+mod crowd;
 mod live;
 mod meter;
 mod nodes;

@@ -1,18 +1,19 @@
 //! The stage grouped by node: each node's state, what its pods have requested of it, and the pods that have none.
 
 use rollout_lab::api::Quantity;
-use rollout_lab::cluster::scene::{GroupView, NodeView, PodView, WorkloadView};
+use rollout_lab::cluster::scene::{GroupView, NodeView, PodView, Speck, WorkloadView};
 use rollout_lab::words::{say, say_with};
 use web_sys::Event;
 use yew::UseStateSetter;
 use yew::virtual_dom::ListenerKind;
 
 use super::workload::{is_retired, move_focus, short_images};
-use super::{StageProps, hue, pod, unlisted};
+use super::{StageProps, crowd, hue, pod, unlisted};
 use crate::markup::{Tag, command_button, div, icon, span, tag};
 
 /// With more pods than this on one node, or more nodes, pods are drawn as tiles.
 const MAX_CARDS: u32 = 12;
+const NODE_COLUMNS: usize = 20;
 const MAX_KEYS: usize = 12;
 
 type Group<'a> = (&'a WorkloadView, &'a GroupView);
@@ -31,12 +32,15 @@ pub fn fleet(props: &StageProps) -> Tag {
     let (fleet, workloads) = (&props.scene.fleet, props.scene.workloads.iter());
     let groups = workloads.flat_map(|workload| workload.groups.iter().map(move |group| (workload, group)));
     let groups: Vec<Group> = groups.filter(|group| !is_retired(group.1)).collect();
-    let unplaced = groups.iter().flat_map(|group| &group.1.pods).filter(|pod| pod.node.is_empty()).count() as u32;
+    let unplaced = groups.iter().flat_map(|group| &group.1.pods).filter(|pod| pod.node.is_empty()).count();
+    let unplaced = (unplaced + specks_on(None, &groups).len()) as u32;
     let is_dense =
         fleet.nodes.iter().map(|node| node.pods).chain([fleet.total, unplaced]).any(|count| count > MAX_CARDS);
     let mut cards = fleet.nodes.iter().map(|node| card(props, node, &groups, is_dense));
     let queue = (unplaced > 0).then(|| {
-        div("card queue").child(span("label", say("Waiting for a node"))).child(pods_on(props, "", &groups, is_dense).0)
+        div("card queue")
+            .child(span("label", say("Waiting for a node")))
+            .child(pods_on(props, None, &groups, is_dense).0)
     });
     let add = command_button(say("Add node"), &props.dispatch, "default", "lab node add 1".into());
     let foot = div("row wraps keys").child(add).children(&mut groups.iter().take(MAX_KEYS).map(key));
@@ -75,7 +79,7 @@ fn card(props: &StageProps, node: &NodeView, groups: &[Group], is_dense: bool) -
         .child(title.child(tag("b", "").text(&node.name)))
         .child(tag("span", class).child(icon(shape)).text(word));
     let mut marks = node.marks.iter().map(|mark| tag("code", "").text(&mark.said()));
-    let (pods, listed) = pods_on(props, &node.name, groups, is_dense);
+    let (pods, listed) = pods_on(props, Some(node), groups, is_dense);
     div(if node.is_connected { "card node" } else { "card node cut" })
         .key(&node.name)
         .attr("data-node", &node.name)
@@ -89,10 +93,11 @@ fn card(props: &StageProps, node: &NodeView, groups: &[Group], is_dense: bool) -
 }
 
 /// Gives their number too.
-fn pods_on(props: &StageProps, node: &str, groups: &[Group], is_dense: bool) -> (Tag, usize) {
+fn pods_on(props: &StageProps, node: Option<&NodeView>, groups: &[Group], is_dense: bool) -> (Tag, usize) {
+    let (name, specks) = (node.map_or("", |node| &node.name), specks_on(node, groups));
     let (mut all, mut count) = (div("pods").on(ListenerKind::onkeydown, move_focus), 0);
     for (workload, group) in groups {
-        for view in group.pods.iter().filter(|pod| pod.node == node) {
+        for view in group.pods.iter().filter(|pod| pod.node == name) {
             // Where a card would name its node, which is plain here, it names its workload.
             let view = PodView { node: workload.name.clone(), ..view.clone() };
             let card = pod::card(props, &workload.namespace, group, &view, is_dense)
@@ -104,7 +109,16 @@ fn pods_on(props: &StageProps, node: &str, groups: &[Group], is_dense: bool) -> 
             count += 1;
         }
     }
-    (all, count)
+    if specks.is_empty() {
+        return (all, count);
+    }
+    let (size, columns) = (specks.len(), if node.is_some() { NODE_COLUMNS } else { 3 * NODE_COLUMNS });
+    (div("").maybe((count > 0).then_some(all)).html(crowd::crowd(props, specks, size, columns)), count + size)
+}
+
+fn specks_on(node: Option<&NodeView>, groups: &[Group]) -> Vec<Speck> {
+    let id = node.map(|node| node.id);
+    groups.iter().flat_map(|group| &group.1.crowd).filter(|speck| speck.node == id).copied().collect()
 }
 
 fn capacity(node: &NodeView) -> Tag {

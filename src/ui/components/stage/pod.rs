@@ -7,29 +7,54 @@ use rollout_lab::words::{joined, say, say_count, say_with, term};
 use super::StageProps;
 use crate::markup::{Tag, icon, span, tag};
 
+pub fn shape(stage: PodStage) -> &'static str {
+    match stage {
+        PodStage::Pending => "pending",
+        PodStage::Creating => "creating",
+        PodStage::Blocked => "blocked",
+        PodStage::NotReady => "not-ready",
+        PodStage::Ready => "ready",
+        PodStage::Crashing => "crashing",
+        PodStage::Completed => "completed",
+        PodStage::Terminating => "terminating",
+    }
+}
+
+pub fn word(stage: PodStage) -> &'static str {
+    say(match stage {
+        PodStage::Pending => "Pending",
+        PodStage::Creating => "Creating",
+        PodStage::Blocked => "Cannot start",
+        PodStage::NotReady => "Running, not ready",
+        PodStage::Ready => "Ready",
+        PodStage::Crashing => "Crashing",
+        PodStage::Completed => "Completed",
+        PodStage::Terminating => "Terminating",
+    })
+}
+
+/// Kubernetes' own reason, where that says more than the stage.
+pub fn status(pod: &PodView) -> &str {
+    match pod.stage {
+        PodStage::Creating if pod.status.starts_with("Init") => &pod.status,
+        PodStage::Blocked | PodStage::Crashing => &pod.status,
+        stage => word(stage),
+    }
+}
+
+pub fn identified(button: Tag, pod: &PodView) -> Tag {
+    button.attr("data-pod", &pod.name).attr("data-image", &pod.image).state("data-ready", pod.is_ready)
+}
+
 pub fn card(props: &StageProps, namespace: &str, group: &GroupView, pod: &PodView, is_dense: bool) -> Tag {
-    let (shape, word) = match pod.stage {
-        PodStage::Pending => ("pending", say("Pending")),
-        PodStage::Creating if pod.status.starts_with("Init") => ("creating", pod.status.as_str()),
-        PodStage::Creating => ("creating", say("Creating")),
-        PodStage::Blocked => ("blocked", pod.status.as_str()),
-        PodStage::NotReady => ("not-ready", say("Running, not ready")),
-        PodStage::Ready => ("ready", say("Ready")),
-        PodStage::Crashing => ("crashing", pod.status.as_str()),
-        PodStage::Completed => ("completed", say("Completed")),
-        PodStage::Terminating => ("terminating", say("Terminating")),
-    };
+    let (shape, word) = (shape(pod.stage), status(pod));
     let is_rebuilt = group.pods.iter().any(|sibling| sibling.build > 1) && pod.stage != PodStage::Creating;
     let build = is_rebuilt.then(|| say_with("build {}", &[&pod.build]));
     let description =
         [pod.name.as_str(), ": ", word, if is_rebuilt { ", " } else { "" }, build.as_deref().unwrap_or_default()]
             .concat();
-    let card = props
-        .opener(&["pod moves ", shape].concat(), "pod", namespace, &pod.name)
+    let card = identified(props.opener(&["pod moves ", shape].concat(), "pod", namespace, &pod.name), pod)
         .key(&pod.name)
-        .attr("data-pod", &pod.name)
-        .attr("data-image", &pod.image)
-        .state("data-ready", pod.is_ready)
         .flag("data-lit", props.concern.as_ref().is_some_and(|concern| concern.lights(namespace, group, &pod.name)))
         .attr("title", &description);
     if is_dense {

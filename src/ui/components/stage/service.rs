@@ -30,6 +30,9 @@ pub fn card(props: &StageProps, section: &Section, service: &ServiceView) -> Tag
         (0, _) if service.selector.is_empty() => tag("p", "vacant").text(say("No selector, so no pods")),
         (0, true) => tag("p", "vacant").text(say("No endpoints: no pod has these labels")),
         (0, false) => tag("p", "vacant").text(say("No endpoints yet")),
+        (total, _) if !service.crowds.is_empty() => {
+            div("readiness").style(&format!("--share:{}%", u64::from(service.ready) * 100 / u64::from(total)))
+        }
         _ => div("endpoints").style(&format!("--count:{}", service.total)).children(&mut chips),
     };
     div("card")
@@ -37,7 +40,7 @@ pub fn card(props: &StageProps, section: &Section, service: &ServiceView) -> Tag
         .attr("data-service", &service.name)
         .child(head)
         .child(endpoints)
-        .maybe(unlisted(service.total, service.endpoints.len()))
+        .maybe(unlisted(service.total, service.endpoints.len()).filter(|_| service.crowds.is_empty()))
 }
 
 /// The endpoints in the order that their pods are drawn, so that no wires cross.
@@ -81,24 +84,29 @@ pub fn wires(section: &Section) -> Tag {
     let mut wires = tag("svg", "wires").attr("aria-hidden", "true");
     for service in &section.services {
         let from_service = ["[data-service=\"", &service.name, "\"]"].concat();
+        let wire = |from: &str, to: &str, next: &str, group: &GroupView, is_ready: bool| {
+            let wire = tag("path", &if is_ready { hue(group.colour) } else { "idle".into() });
+            let link = [&target("Service", &service.name), " ", next].concat();
+            wire.key(&[from, to].concat()).attr("data-link", &link).attr("data-from", from).attr("data-to", to)
+        };
+        let to_group = |group: &GroupView, is_ready| {
+            let to = ["[data-group=\"", &group.name, "\"]"].concat();
+            wire(&from_service, &to, &group.colour.to_string(), group, is_ready)
+        };
+        let groups = section.workloads.iter().flat_map(|workload| &workload.groups);
+        let crowds = groups.filter(|group| service.crowds.contains(&group.name));
+        wires = wires.children(&mut crowds.map(|group| to_group(group, group.ready > 0)));
         let endpoints = in_pod_order(section, service);
         for run in endpoints.chunk_by(|left, right| {
             section.is_dense() && left.1.map(|group| &group.name) == right.1.map(|group| &group.name)
         }) {
             let (endpoint, Some(group)) = run[0] else { continue };
-            let (from, to) = if section.is_dense() {
-                (from_service.clone(), ["[data-group=\"", &group.name, "\"]"].concat())
+            wires = wires.child(if section.is_dense() {
+                to_group(group, run.iter().any(|(endpoint, _)| endpoint.is_ready))
             } else {
-                (
-                    [&from_service, " [data-endpoint=\"", &endpoint.pod, "\"]"].concat(),
-                    ["[data-pod=\"", &endpoint.pod, "\"]"].concat(),
-                )
-            };
-            let class =
-                if run.iter().any(|(endpoint, _)| endpoint.is_ready) { hue(group.colour) } else { "idle".into() };
-            let next = if section.is_dense() { group.colour.to_string() } else { endpoint.pod.clone() };
-            let wire = tag("path", &class).attr("data-link", &[&target("Service", &service.name), " ", &next].concat());
-            wires = wires.child(wire.key(&[from.as_str(), &to].concat()).attr("data-from", &from).attr("data-to", &to));
+                let from = [&from_service, " [data-endpoint=\"", &endpoint.pod, "\"]"].concat();
+                wire(&from, &["[data-pod=\"", &endpoint.pod, "\"]"].concat(), &endpoint.pod, group, endpoint.is_ready)
+            });
         }
     }
     wires

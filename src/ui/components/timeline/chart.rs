@@ -65,10 +65,10 @@ pub fn Chart(props: &ChartProps) -> Html {
     use_language();
     let session = props.engine.borrow();
     let (mut cluster, window) = (session.latest(), props.window);
-    let mut scene = cluster.scene();
+    let mut scene = cluster.outline();
     // A workload that is deleted later takes its history with it.
     if !props.chosen.is_empty() && scene.workloads.iter().all(|workload| key(workload) != props.chosen) {
-        (cluster, scene) = (session.cluster(), session.cluster().scene());
+        (cluster, scene) = (session.cluster(), session.cluster().outline());
     }
     let workload = charted(&scene, &props.chosen);
     let samples = workload.map_or(&[][..], |workload| cluster.history(&workload.namespace, &workload.name));

@@ -30,7 +30,8 @@ pub fn timeline(state: &State, dispatch: &Dispatch) -> Tag {
     for (index, engine) in engines.iter().enumerate() {
         let title = state.comparing.as_ref().map(|comparing| comparing.running.titles[index]);
         let revisions = engine.borrow().latest().revision() + engine.borrow().cluster().revision();
-        let version = (revisions, session.log().len(), end / (length / 500));
+        // While the clock runs, the chart is drawn again each time that it has grown by a little.
+        let version = (if state.clock.is_playing { 0 } else { revisions }, session.log().len(), end / (length / 500));
         let scene = state.comparing.as_ref().map_or(&state.scene, |comparing| &comparing.sides[index].scene);
         let chosen = charted(scene, &state.timeline.chosen).map(chart::key).unwrap_or_default();
         charts = charts.html(html! {

@@ -7,9 +7,9 @@ use std::rc::Rc;
 use rollout_lab::cluster::Cluster;
 use rollout_lab::cluster::reasons::Decision;
 use rollout_lab::manifest::time::{SECOND, Time};
-use web_sys::{Element, KeyboardEvent};
-use yew::TargetCast;
+use web_sys::{Element, Event, KeyboardEvent};
 use yew::virtual_dom::ListenerKind;
+use yew::{TargetCast, UseStateHandle};
 
 use super::{SideProps, headlined, lighting};
 use crate::components::side::{hint, stamp};
@@ -26,7 +26,8 @@ const LONGEST_LULL: Time = 4 * SECOND;
 /// A decision and its number.
 type Numbered<'a> = (&'a Decision, u64);
 
-pub fn entries(props: &SideProps, cluster: &Cluster) -> Tag {
+/// `unfolded` has the numbers of the entries that the reader has opened. Only their steps are drawn.
+pub fn entries(props: &SideProps, cluster: &Cluster, unfolded: &UseStateHandle<Vec<u64>>) -> Tag {
     let mut all: Vec<Numbered> = cluster.decisions().rev().zip((0..cluster.decision_count()).rev()).collect();
     all.reverse();
     let mut stories: Vec<Vec<Numbered>> = Vec::new();
@@ -37,7 +38,7 @@ pub fn entries(props: &SideProps, cluster: &Cluster) -> Tag {
         }
     }
     let newest_first = stories.iter().rev().take(MAX_ENTRIES).enumerate();
-    let mut entries = newest_first.map(|(place, story)| entry(props, story, place == 0));
+    let mut entries = newest_first.map(|(place, story)| entry(props, story, place == 0, unfolded));
     match stories.is_empty() {
         true => hint(say("Each decision that the cluster makes will be explained here.")),
         false => tag("ol", "feed stories").on(ListenerKind::onkeydown, move_focus).children(&mut entries),
@@ -62,17 +63,25 @@ fn summary(steps: &[Numbered]) -> String {
     }
 }
 
-fn entry(props: &SideProps, story: &[Numbered], is_newest: bool) -> Tag {
+fn entry(props: &SideProps, story: &[Numbered], is_newest: bool, unfolded: &UseStateHandle<Vec<u64>>) -> Tag {
     let ((lead, number), rest) = (story[0], &story[1..]);
     let folded = (!rest.is_empty()).then(|| {
-        let mut steps = rest[rest.len().saturating_sub(MAX_FOLDED)..].iter().map(|step| told(props, step.0, false));
-        let earlier = (rest.len() > MAX_FOLDED).then(|| hint(&say_with("The last {} of them:", &[&MAX_FOLDED])));
         // Someone who steps through the decisions wants to see the latest, however small.
+        let is_offered = is_newest && props.is_paused;
+        let shown = if is_offered || unfolded.contains(&number) { rest } else { &[] };
+        let steps = shown[shown.len().saturating_sub(MAX_FOLDED)..].iter().map(|step| told(props, step.0, false));
+        let earlier = (shown.len() > MAX_FOLDED).then(|| hint(&say_with("The last {} of them:", &[&MAX_FOLDED])));
+        let unfolded = unfolded.clone();
+        let unfold = move |_: &Event| {
+            let others = unfolded.iter().copied().filter(|other| *other != number);
+            unfolded.set(std::iter::once(number).chain(others).take(MAX_ENTRIES).collect());
+        };
+        let summary = tag("summary", "").attr("tabindex", "-1").text(&summary(rest));
         tag("details", "")
-            .flag("open", is_newest && props.is_paused)
-            .child(tag("summary", "").attr("tabindex", "-1").text(&summary(rest)))
+            .flag("open", is_offered)
+            .child(summary.on(ListenerKind::onclick, unfold))
             .maybe(earlier)
-            .children(&mut steps)
+            .html(steps.collect())
     });
     tag("li", if lead.is_warning() { "warning" } else { "" })
         .key(&number.to_string())

@@ -4,6 +4,7 @@ mod feed;
 mod pinned;
 
 use web_sys::Event;
+use yew::UseStateHandle;
 use yew::virtual_dom::ListenerKind;
 
 use super::side::SideProps;
@@ -12,12 +13,12 @@ use crate::shared::Shared;
 use crate::state::concern::Concern;
 use crate::state::{Action, Dispatch};
 
-pub fn panel(props: &SideProps, body: Tag) -> Tag {
+pub fn panel(props: &SideProps, body: Tag, unfolded: &UseStateHandle<Vec<u64>>) -> Tag {
     let session = props.engine.borrow();
     let mut body = body
         .attr("class", "scrolls why")
         .child(pinned::cards(props, session.cluster()))
-        .child(feed::entries(props, session.cluster()));
+        .child(feed::entries(props, session.cluster(), unfolded));
     // An entry may be gone by the time the pointer leaves it, so the panel is what puts the light out.
     for kind in [ListenerKind::onpointerleave, ListenerKind::onfocusout] {
         let dispatch = props.dispatch.clone();
