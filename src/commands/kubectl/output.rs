@@ -5,7 +5,7 @@ use super::go_template;
 use super::prelude::*;
 use super::text::{or_none, table};
 use crate::manifest::json::{compact, pretty};
-use crate::manifest::jsonpath::Template;
+use crate::manifest::jsonpath::{Path, Template};
 use crate::manifest::{order, yaml};
 use crate::shell::Files;
 
@@ -66,6 +66,18 @@ impl Format {
                 .into());
             }
         })
+    }
+
+    /// The parts of each object of a list that it prints, unless it may print any.
+    pub fn reach(&self) -> Option<Vec<Path<'_>>> {
+        let mut paths = match self {
+            Format::JsonPath { template, .. } => template.reach_in_items(),
+            Format::Columns(columns) => columns.iter().flat_map(|column| column.1.reach()).collect(),
+            _ => return None,
+        };
+        // What a template may do is bounded by the size of its input, so an object never shrinks to nothing.
+        paths.extend([vec!["apiVersion"], vec!["kind"], vec!["metadata", "name"], vec!["metadata", "uid"]]);
+        Some(paths).filter(|paths| paths.iter().all(|path| !path.is_empty()))
     }
 
     pub fn is_default(&self) -> bool {

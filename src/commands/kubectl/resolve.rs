@@ -34,6 +34,8 @@ pub struct Request {
     pub source: String,
 }
 
+const MAX_HELD: usize = 20_000;
+
 const NO_RESOURCES: &str = "You must provide one or more resources by argument or filename.\n\
     Example resource specifications include:\n   '-f rsrc.yaml'\n   '--filename=rsrc.json'\n   '<resource> <name>'\n   \
     '<resource>'";
@@ -99,13 +101,27 @@ impl Call<'_> {
         Ok(requests)
     }
 
+    /// Refuses more objects than can be held before any is built. Only a field selector needs them built to count.
+    pub fn check_count(&self, requests: &[Request]) -> Outcome {
+        if self.cluster.size() <= MAX_HELD || !self.args.text("field-selector").is_empty() {
+            return Ok(());
+        }
+        let mut count = 0;
+        for Request { kind, .. } in requests.iter().filter(|request| request.name.is_none()) {
+            count += self.cluster.names(kind, self.scope().as_deref(), &self.filter(kind)?.labels).len();
+        }
+        check_held(count.saturating_sub(1))
+    }
+
     pub fn fetch_all(&mut self, requests: &[Request]) -> Outcome<Vec<Object>> {
+        self.check_count(requests)?;
         let mut objects = Vec::new();
         self.visit_all(requests, &mut |index, document| hold(&mut objects, &requests[index], document))?;
         Ok(objects)
     }
 
     pub fn fetch(&self, request: &Request) -> Outcome<Vec<Object>> {
+        self.check_count(std::slice::from_ref(request))?;
         let mut objects = Vec::new();
         self.visit(request, &mut |document| hold(&mut objects, request, document))?;
         Ok(objects)
@@ -183,7 +199,6 @@ fn hold(objects: &mut Vec<Object>, request: &Request, document: Value) -> Outcom
 
 /// Refuses one more whole document when `count` are already in memory.
 pub fn check_held(count: usize) -> Outcome {
-    const MAX_HELD: usize = 20_000;
     if count < MAX_HELD {
         return Ok(());
     }

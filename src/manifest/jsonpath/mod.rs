@@ -1,9 +1,12 @@
 //! kubectl's JSONPath templates, such as `{range .items[*]}{.metadata.name}{"\n"}{end}`.
 
 mod parse;
+mod reach;
 mod search;
 
 use serde_json::Value;
+
+pub use reach::{Path, trimmed};
 
 use super::json::compact;
 

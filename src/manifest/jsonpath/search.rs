@@ -25,7 +25,7 @@ pub fn results<'a>(
     Ok(results)
 }
 
-fn after_word<'a>(action: &'a [Step], word: &str) -> Option<&'a [Step]> {
+pub fn after_word<'a>(action: &'a [Step], word: &str) -> Option<&'a [Step]> {
     matches!(action.first(), Some(Step::Word(first)) if first == word).then(|| &action[1..])
 }
 

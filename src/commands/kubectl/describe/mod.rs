@@ -17,7 +17,7 @@ mod workload;
 pub use self::workload::controlled_by;
 use super::fields::fill;
 use super::prelude::*;
-use super::resolve::{Request, check_held};
+use super::resolve::{Request, check_held, identity};
 use super::text::columns;
 use super::views::sort_events;
 
@@ -101,12 +101,19 @@ fn run(call: &mut Call) -> Outcome {
             call.warn_if_deprecated(&requests);
             call.fetch(only).or_else(|missing| by_prefix(call, only, missing))?
         }
-        _ => call.fetch_all(&requests)?,
+        _ => {
+            call.check_count(&requests)?;
+            let mut objects = Vec::new();
+            call.visit_all(&requests, &mut |index, document| hold(&mut objects, requests[index].kind, document))?;
+            objects
+        }
     };
     call.warn_about_kinds(&objects);
     for (index, object) in objects.iter().enumerate() {
         let mut page = Page { text: if index == 0 { "" } else { "\n\n" }.to_owned(), now: call.cluster.now() };
-        let document = &object.document;
+        let pod = (object.kind == kinds::POD).then(|| call.cluster.get(object.kind, object.namespace(), object.name()));
+        let pod = pod.transpose()?;
+        let document = pod.as_ref().unwrap_or(&object.document);
         let is_rbac = object.kind.group == kinds::ROLE.group;
         match object.kind.kind {
             "Ingress" => {}
@@ -156,14 +163,21 @@ fn run(call: &mut Call) -> Outcome {
     Ok(())
 }
 
+/// Pods are many and large, so each is fetched again when its turn comes.
+fn hold(objects: &mut Vec<Object>, kind: &'static Kind, document: Value) -> Outcome {
+    check_held(objects.len())?;
+    objects.push(Object::new(kind, if kind == kinds::POD { identity(&document) } else { document }));
+    Ok(())
+}
+
 fn by_prefix(call: &Call, request: &Request, missing: Failure) -> Outcome<Vec<Object>> {
     let Request { kind, namespace, name, .. } = request;
+    let mut candidates = call.cluster.names(kind, Some(namespace), &Selector::default());
+    candidates.retain(|candidate| name.as_ref().is_some_and(|prefix| candidate.1.starts_with(prefix)));
+    check_held(candidates.len().saturating_sub(1))?;
     let mut objects = Vec::new();
-    for (_, candidate) in call.cluster.names(kind, Some(namespace), &Selector::default()) {
-        if name.as_ref().is_some_and(|prefix| candidate.starts_with(prefix)) {
-            check_held(objects.len())?;
-            objects.push(Object::new(kind, call.cluster.get(kind, namespace, &candidate)?));
-        }
+    for (_, candidate) in candidates {
+        hold(&mut objects, kind, call.cluster.get(kind, namespace, &candidate)?)?;
     }
     if objects.is_empty() { Err(missing) } else { Ok(objects) }
 }

@@ -8,6 +8,7 @@ use super::output::{Format, list_of};
 use super::prelude::*;
 use super::resolve::{Request, check_held, identity};
 use super::text::table;
+use crate::manifest::jsonpath::trimmed;
 use sorting::Order;
 pub use tables::Table;
 pub use watch::watch;
@@ -57,7 +58,7 @@ fn run(call: &mut Call) -> Outcome {
         }
         return Ok(());
     }
-    let is_single = matches!(requests.as_slice(), [only] if only.name.is_some());
+    let is_single = is_single(&requests);
     match objects.as_slice() {
         [] if is_single || call.args.is_on("ignore-not-found") => Ok(()),
         [only] if is_single => call.print(&only.document),
@@ -65,18 +66,31 @@ fn run(call: &mut Call) -> Outcome {
     }
 }
 
+/// Whether one object is printed by itself, and not in a list.
+fn is_single(requests: &[Request]) -> bool {
+    matches!(requests, [only] if only.name.is_some())
+}
+
 /// The objects in order, each cut down to what will be printed of it. For a table that is the text of its row.
 fn collect(call: &mut Call, requests: &[Request], shows_kinds: bool) -> Outcome<Vec<Object>> {
     let tables: Vec<Table> = requests.iter().map(|request| Table::new(call, request.kind, shows_kinds)).collect();
     let (format, now) = (call.format, call.cluster.now());
     let mut order = Order::new(call.args.text("sort-by"))?;
+    let reach = format.reach().filter(|_| !is_single(requests));
+    let paths: Option<Vec<&[&str]>> = reach.as_ref().map(|paths| paths.iter().map(Vec::as_slice).collect());
+    if !matches!(format, Format::Default | Format::Name) {
+        call.check_count(requests)?;
+    }
     let mut objects = Vec::new();
     call.visit_all(requests, &mut |index, document| {
         order.note(&document)?;
         let kept = match format {
             Format::Default => tables[index].row(&document, now).into(),
             Format::Name => identity(&document),
-            _ => check_held(objects.len()).map(|()| document)?,
+            _ => {
+                check_held(objects.len())?;
+                paths.as_ref().map(|paths| trimmed(&document, paths)).unwrap_or(document)
+            }
         };
         objects.push(Object::new(requests[index].kind, kept));
         Ok(())
