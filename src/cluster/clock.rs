@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::kubelet::{ContainerId, RunTimer};
 use super::store::Id;
 use crate::api::model::ProbeKind;
+use crate::manifest::order;
 use crate::manifest::time::Time;
 
 /// A timer is never cancelled: when it fires, its handler checks that it still matters.
@@ -42,13 +43,33 @@ pub enum Timer {
     Traffic(Id),
 }
 
+impl Timer {
+    /// The pod that it is about, for those timers that every pod has.
+    pub fn pod(self) -> Option<Id> {
+        match self {
+            Timer::Schedule(pod) | Timer::SyncPod(pod) | Timer::ResumePod(pod) | Timer::Endpoint { pod, .. } => {
+                Some(pod)
+            }
+            Timer::Run { container, .. } | Timer::Probe(container, _) => Some(container.pod),
+            _ => None,
+        }
+    }
+
+    /// Among the timers of one millisecond, probes go first, in a fixed order, so that skipping some of them reorders
+    /// nothing. The others go in the order that they were set.
+    fn place(&self) -> u64 {
+        match *self {
+            Timer::Probe(container, kind) => container.key() * 4 + kind as u64,
+            _ => u64::MAX,
+        }
+    }
+}
+
 /// Timers are kept in a list for each millisecond. A heap of them all would outgrow the processor's cache.
 #[derive(Clone, Default)]
 pub struct Clock {
     now: Time,
-    /// The probes that are due now. They go first, in a fixed order, so that skipping some of them reorders nothing.
-    probes: BinaryHeap<Reverse<(ContainerId, ProbeKind)>>,
-    /// The other timers that are due now, in the order that they were set.
+    /// Those that are due now, in order.
     due: VecDeque<Timer>,
     later: FxHashMap<Time, Vec<Timer>>,
     /// The keys of `later`.
@@ -65,30 +86,29 @@ impl Clock {
     }
 
     pub fn at(&mut self, time: Time, timer: Timer) {
-        match timer {
-            _ if time > self.now => {
-                let timers = self.later.entry(time).or_default();
-                if timers.is_empty() {
-                    self.times.push(Reverse(time));
-                }
-                timers.push(timer);
+        if time > self.now {
+            let timers = self.later.entry(time).or_default();
+            if timers.is_empty() {
+                self.times.push(Reverse(time));
             }
-            Timer::Probe(container, kind) => self.probes.push(Reverse((container, kind))),
-            _ => self.due.push_back(timer),
+            timers.push(timer);
+        } else if let Timer::Probe(..) = timer {
+            self.due.insert(self.due.partition_point(|other| other.place() <= timer.place()), timer);
+        } else {
+            self.due.push_back(timer);
         }
     }
 
-    pub fn next_time(&self) -> Option<Time> {
-        let is_idle = self.probes.is_empty() && self.due.is_empty();
-        if is_idle { self.times.peek().map(|time| time.0) } else { Some(self.now) }
+    pub fn due(&self) -> impl Iterator<Item = Timer> {
+        self.due.iter().copied()
     }
 
-    pub fn take_next(&mut self) -> Option<Timer> {
-        self.advance(self.next_time()?);
-        self.probes
-            .pop()
-            .map(|Reverse((container, kind))| Timer::Probe(container, kind))
-            .or_else(|| self.due.pop_front())
+    pub fn next_time(&self) -> Option<Time> {
+        if self.due.is_empty() { self.times.peek().map(|time| time.0) } else { Some(self.now) }
+    }
+
+    pub fn take_due(&mut self) -> Option<Timer> {
+        self.due.pop_front()
     }
 
     /// Moves forward, though never past a timer.
@@ -96,7 +116,11 @@ impl Clock {
         self.now = self.now.max(to.min(self.next_time().unwrap_or(to)));
         if self.times.peek() == Some(&Reverse(self.now)) {
             self.times.pop();
-            self.later.remove(&self.now).into_iter().flatten().for_each(|timer| self.at(self.now, timer));
+            let mut timers = self.later.remove(&self.now).unwrap_or_default();
+            if !timers.is_sorted_by_key(Timer::place) {
+                order::sort(&mut timers, &|left, right| left.place().cmp(&right.place()));
+            }
+            self.due = timers.into();
         }
     }
 }

@@ -12,6 +12,7 @@ mod explain;
 pub mod history;
 mod images;
 mod kubelet;
+mod look_ahead;
 mod metrics;
 mod network;
 mod nodes;
@@ -51,6 +52,8 @@ use crate::manifest::time::Time;
 pub struct Cluster {
     seed: u64,
     clock: Clock,
+    /// How many of the due timers `look_ahead` has read.
+    timers_read: usize,
     store: Store,
     deployments: Table<controllers::Deployment>,
     replica_sets: Table<controllers::ReplicaSet>,
@@ -93,6 +96,7 @@ impl Cluster {
         let mut cluster = Cluster {
             seed,
             clock: Clock::default(),
+            timers_read: 0,
             store: Store::new(seed),
             deployments: Table::default(),
             replica_sets: Table::default(),
@@ -149,7 +153,9 @@ impl Cluster {
 
     /// Moves the clock to the next timer and runs it.
     pub fn step(&mut self) {
-        let Some(timer) = self.clock.take_next() else { return };
+        self.clock.advance(self.clock.next_time().unwrap_or_default());
+        self.look_ahead();
+        let Some(timer) = self.clock.take_due() else { return };
         match timer {
             Timer::Reconcile(id) => self.reconcile(id),
             Timer::Revisit(id) => self.wake(id),

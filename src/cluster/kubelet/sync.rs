@@ -44,6 +44,12 @@ pub enum Action {
     Remove,
 }
 
+impl Worker {
+    pub fn next_action(&self) -> Option<Action> {
+        self.plan.last().copied()
+    }
+}
+
 impl Cluster {
     /// The pod was bound, changed or marked for deletion.
     pub(in crate::cluster) fn tell_kubelet(&mut self, id: Id) {
@@ -199,7 +205,7 @@ impl Cluster {
     /// Works through the plan until it ends or must wait.
     pub(in crate::cluster) fn resume_pod(&mut self, id: Id) {
         let now = self.now();
-        while let Some(&action) = self.pods.get(id).and_then(|pod| pod.worker.plan.last()) {
+        while let Some(action) = self.pods.get(id).and_then(|pod| pod.worker.next_action()) {
             let must_wait = match action {
                 Action::WaitUntil(time) => now < time,
                 Action::AwaitHook(container) => self.container(container).live().is_some_and(|run| run.hook.is_some()),
