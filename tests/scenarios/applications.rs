@@ -43,6 +43,21 @@ fn an_outage_fails_requests_and_probes_only_where_they_check_it() {
 }
 
 #[test]
+fn an_outage_that_is_over_is_not_blamed_on_the_image_or_the_strategy() {
+    let afterwards = |liveness: &str, readiness: &str| {
+        let mut session = spring_boot(liveness, readiness, "");
+        session.ok("lab traffic web --rate 10; kubectl scale deployment db --replicas=0; sleep 20
+            kubectl scale deployment db --replicas=1; sleep 25");
+        session.ok("lab why deployment/web")
+    };
+    for (readiness, loss) in [("/readiness", "5xx"), ("", "no endpoints")] {
+        let why = afterwards("/liveness", readiness);
+        assert!(why.contains(loss) && !why.contains("Change"), "{why}");
+    }
+    assert_has(&afterwards("", "/readiness"), &["livenessProbe.httpGet.path"]);
+}
+
+#[test]
 fn graceful_shutdown_finishes_the_requests_in_hand() {
     let cut_off = |variable: &str| {
         let mut session = spring_boot("/liveness", "/readiness", variable);
@@ -71,6 +86,7 @@ fn a_breaking_migration_fails_old_pods_and_then_the_rollback() {
     let mut session = ledger();
     assert!(lost_by(&mut session, "set image deployment/web web=ledger:breaking") > 30);
     assert_has(&session.ok("lab report"), &[", 0 failed"]);
+    assert!(!session.ok("lab why deployment/web").contains("undo"));
     assert!(lost_by(&mut session, "rollout undo deployment/web") > 180);
     assert_has(&session.ok("lab why deployment/web"), &["does not work with schema 3"]);
 }

@@ -155,3 +155,16 @@ fn a_remedy_that_gitops_would_undo() {
     assert!(!session.ok("lab why deployment/other").contains("GitOps"));
     assert!(!session.ok("lab gitops off web.yaml; lab why deployment/web").contains("GitOps"));
 }
+
+#[test]
+fn a_pre_stop_sleep_is_advised_only_until_there_is_one() {
+    let mut session = running(1, &web(4, "demo:v1", "", PROBE));
+    session.ok("lab traffic web --rate 200");
+    let mut roll = |container: &str| {
+        session.ok(&web(4, "demo:v2", "", container));
+        session.ok("sleep 40; lab why deployment/web")
+    };
+    assert_has(&roll(PROBE), &["lifecycle.preStop"]);
+    let answer = roll(&format!("{PROBE}, lifecycle: {{preStop: {{sleep: {{seconds: 5}}}}}}"));
+    assert!(answer.contains("requests have failed") && !answer.contains("Change"), "{answer}");
+}

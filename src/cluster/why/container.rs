@@ -195,7 +195,13 @@ impl Inquiry<'_> {
         let cluster = self.cluster;
         let (spec, run) = (cluster.container_spec(id), cluster.container(id).run.as_ref());
         let (Some(probe), Some(run)) = (spec.probe(failure.kind), run) else { return };
-        if matches!(failure.trouble, Trouble::Status(500..)) && self.ailment(id.pod) {
+        // The dependency may be back by now.
+        let checks_dependency = run.app().is_some_and(|app| {
+            let mut rules = app.profile.paths.iter().filter(|rule| rule.while_dependency_down);
+            matches!(&probe.handler, Handler::Http { path, .. } if rules.any(|rule| rule.path == *path))
+        });
+        let is_blameless = checks_dependency && cluster.pods[id.pod].fault.is_none();
+        if matches!(failure.trouble, Trouble::Status(500..)) && (self.ailment(id.pod) || is_blameless) {
             if failure.kind == ProbeKind::Liveness {
                 let advice = marked("check only the app itself. A restart mends no dependency.");
                 self.advise_container(id, "livenessProbe.httpGet.path", advice, &[]);

@@ -1,13 +1,12 @@
 //! Why a Deployment or a ReplicaSet is as it is.
 
 use super::Inquiry;
-use crate::api::model::ProbeKind;
 use crate::cluster::controllers::Progress;
 use crate::cluster::reasons::Waiting;
 use crate::cluster::store::Id;
 use crate::cluster::traffic::Loss;
 use crate::manifest::time::{SECOND, Time};
-use crate::words::{marked, sentence};
+use crate::words::sentence;
 
 impl Inquiry<'_> {
     pub(super) fn deployment(&mut self, id: Id) {
@@ -80,40 +79,6 @@ impl Inquiry<'_> {
             );
             self.remedy_loss(id, pod, loss);
         }
-    }
-
-    fn remedy_loss(&mut self, id: Id, pod: Id, loss: Loss) {
-        match loss {
-            Loss::NoEndpoints if self.cluster.deployments[id].spec.limits.is_none() => {
-                self.advise(id, "spec.strategy.type", "RollingUpdate keeps old pods until new ones are ready.", &[]);
-            }
-            Loss::NoEndpoints => {
-                self.advise(id, "spec.strategy.rollingUpdate.maxUnavailable", "keep at least one pod ready.", &[]);
-            }
-            // A probe that connects to the app would have held the requests back, so the Service was at fault.
-            Loss::NotListening if self.probes_a_port(pod) => self.refusing_service(pod),
-            Loss::NotListening => {
-                let advice = marked("a probe holds requests back until the app listens.");
-                self.advise_template(pod, "containers[0].readinessProbe", advice, &[]);
-            }
-            Loss::NoRule => {}
-            Loss::Exited | Loss::CutOff | Loss::TimedOut | Loss::BadGateway => {
-                let advice =
-                    marked("a sleep of a few seconds keeps the app up until every node has stopped routing to it.");
-                self.advise_template(pod, "containers[0].lifecycle.preStop", advice, &[]);
-            }
-            Loss::ServerError if self.ailment(pod) => {}
-            Loss::ServerError => {
-                let advice =
-                    marked("the app passes its probes and still answers 5xx. `kubectl rollout undo {}` goes back.");
-                self.advise_template(pod, "containers[0].image", advice, &[&self.title(id)]);
-            }
-        }
-    }
-
-    fn probes_a_port(&self, pod: Id) -> bool {
-        let probe = |id| self.cluster.container_spec(id).probe(ProbeKind::Readiness);
-        self.cluster.containers_of(pod).filter_map(probe).any(|probe| probe.handler.port().is_some())
     }
 
     pub(super) fn replica_set(&mut self, id: Id) {

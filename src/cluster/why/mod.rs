@@ -3,6 +3,7 @@
 mod autoscaler;
 mod container;
 mod deployment;
+mod losses;
 mod nodes;
 mod pod;
 mod route;
