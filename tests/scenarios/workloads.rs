@@ -67,6 +67,7 @@ fn a_host_port_answers_on_the_node_and_blocks_a_surge() {
     let strategy = "updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}";
     let mut session = started("DaemonSet", strategy, "", "ports: [{containerPort: 8080, hostPort: 80}]");
     assert_eq!(session.ok("curl -s http://$(kubectl get pods -o jsonpath='{.items[0].status.hostIP}')"), "demo v1\n");
+    assert!(session.cluster().scene().workloads[0].groups[0].pods[0].assumptions.is_empty());
     let why = session.ok("kubectl set image daemonset/app app=demo:v2; sleep 30; lab why daemonset/app");
     assert_has(&why, &["updates no other node", "didn't have free ports"]);
 }

@@ -104,7 +104,6 @@ impl Cluster {
                     .push(sentence("A hook command of {} is not run. It is assumed to succeed at once.", &[&name]));
             }
             ignored.extend(ignored_fields(&container.written, IGNORED_IN_CONTAINER));
-            ignored.extend(container.written["ports"].items().iter().flat_map(|port| ignored_fields(port, "hostPort")));
         }
         for volume in pod.volumes().iter().filter(|volume| !volume["name"].text().starts_with(TOKEN_VOLUME)) {
             if let Some((kind, _)) = volume.entries().find(|entry| !SIMULATED_VOLUMES.contains(&entry.0.as_str())) {
