@@ -5,6 +5,7 @@ import { loadEngine, loadEverything } from "./loader";
 /** A kind, a file's name, a text, and whether it is part of the hidden set-up. */
 export type Block = [kind: "script" | "manifest" | "file", name: string, text: string, role: "setup" | ""];
 type Verb = "run" | "play" | "pause" | "seek" | "reset" | "sleep" | "wake" | "keep";
+type Order = (verb: Verb, number: number, blocks: string[]) => void;
 type Call = { output: string; resolve(outcome: Outcome): void; reject(error: Error): void };
 
 const KEEP_DELAY_MS = 300;
@@ -15,8 +16,6 @@ export class Bridge {
   link?: string;
   blocks?: string[];
   rescued?: string[];
-  /** Set by the lab while it is mounted. */
-  order?: (verb: Verb, number: number, blocks: string[]) => void;
 
   time = 0;
   isPlaying = false;
@@ -25,8 +24,11 @@ export class Bridge {
 
   readonly #element: HTMLElement;
   readonly #calls = new Map<number, Call>();
-  #waiting?: (() => void)[] = [];
+  readonly #waiting: (() => void)[] = [];
+  #order?: Order;
+  #isBusy = true;
   #hasStarted = false;
+  #isClosed = false;
   #lastCall = 0;
   #revision?: number;
   #entries?: number;
@@ -37,14 +39,23 @@ export class Bridge {
     this.#element = element;
   }
 
-  /** Settles once the lab has replayed or fetched what it opens with, or is closed. */
-  opened() {
-    return new Promise<void>((resolve) => this.#waiting?.push(resolve) ?? resolve());
+  /** Set by the lab from its first render until it is unmounted. */
+  set order(order: Order | undefined) {
+    this.#order = order;
+    this.setBusy(this.#isBusy);
   }
 
-  setOpening(isOpening: boolean) {
-    if (!isOpening) for (const resolve of this.#waiting ?? []) resolve();
-    this.#waiting = isOpening ? (this.#waiting ?? []) : undefined;
+  /** Settles once the lab takes orders and has no replay, download or order left to finish, or once it closes. */
+  idle() {
+    return new Promise<void>((resolve) => {
+      this.#waiting.push(resolve);
+      this.setBusy(this.#isBusy);
+    });
+  }
+
+  setBusy(isBusy: boolean) {
+    this.#isBusy = isBusy;
+    if (this.#isClosed || (this.#order && !isBusy)) for (const resolve of this.#waiting.splice(0)) resolve();
   }
 
   /** Until the engine is whole, an order would block the page. */
@@ -55,8 +66,8 @@ export class Bridge {
   }
 
   send(verb: Verb, number = 0, blocks: Block[] = []) {
-    if (!this.order) throw new DOMException("the lab has been closed", "AbortError");
-    this.order(verb, number, blocks.flat());
+    if (!this.#order) throw new DOMException("the lab has been closed", "AbortError");
+    this.#order(verb, number, blocks.flat());
   }
 
   run(block: Block) {
@@ -70,12 +81,12 @@ export class Bridge {
   /** A lab sleeps unless someone sees it or waits for it. */
   setSeen(isSeen: boolean) {
     this.#isSeen = isSeen;
-    if (this.#hasStarted) this.order?.(isSeen || this.#calls.size ? "wake" : "sleep", 0, []);
+    if (this.#hasStarted) this.#order?.(isSeen || this.#calls.size ? "wake" : "sleep", 0, []);
   }
 
   close() {
+    this.#isClosed = true;
     this.order = undefined;
-    this.setOpening(false);
     for (const { reject } of this.#calls.values()) reject(new DOMException("the lab has been closed", "AbortError"));
   }
 
@@ -120,9 +131,9 @@ export class Bridge {
 
   #keep() {
     this.#keeping = undefined;
-    const keep = () => this.order?.("keep", 0, []);
+    const keep = () => this.#order?.("keep", 0, []);
     // The element says so if the engine cannot be had.
-    if (this.order)
+    if (this.#order)
       loadEngine()
         .then(loadEverything)
         .then(keep, () => {});

@@ -1,6 +1,6 @@
 // The <rollout-lab> element: when its lab starts, sleeps and ends, and the API. mount.ts does each start.
 import type { RolloutLabControls } from "./api";
-import type { Block } from "./bridge";
+import type { Block, Bridge } from "./bridge";
 import { followPageTheme } from "./embed/theme";
 import { engineEvents } from "./loader";
 import { Mount, make, type Rescue } from "./mount";
@@ -84,23 +84,27 @@ export class RolloutLab extends HTMLElement implements RolloutLabControls {
     return this.#runBlock(["manifest", file, manifest, ""]);
   }
 
-  async play() {
-    (await this.#ready()).send("play");
+  play() {
+    return this.#send("play");
   }
 
-  async pause() {
-    (await this.#ready()).send("pause");
+  pause() {
+    return this.#send("pause");
   }
 
   async seek(seconds: number) {
     if (!Number.isFinite(seconds) || seconds < 0) throw new TypeError(`seek takes seconds from 0 up, not ${seconds}`);
-    (await this.#ready()).send("seek", seconds);
+    return this.#send("seek", seconds);
   }
 
-  async reset() {
+  reset() {
+    return this.#send("reset");
+  }
+
+  async #send(...order: Parameters<Bridge["send"]>) {
     const bridge = await this.#ready();
-    bridge.send("reset");
-    await bridge.opened();
+    bridge.send(...order);
+    await bridge.idle();
   }
 
   async #runBlock(block: Block) {

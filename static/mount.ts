@@ -100,7 +100,7 @@ export class Mount {
     this.#lab = new MountedLab(root, host);
     await afterPaint();
     await loadEngine();
-    await host.bridge.opened();
+    await host.bridge.idle();
     signal.throwIfAborted();
     if (rescue) host.storage.saveSoon();
     if (rescue?.traps) import("./recovery").then((it) => signal.aborted || it.showNotice(this.#box, host, rescue));

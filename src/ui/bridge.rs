@@ -23,8 +23,8 @@ extern "C" {
 
     #[wasm_bindgen(method, setter)]
     pub fn set_order(this: &Bridge, callback: &JsValue);
-    #[wasm_bindgen(method, js_name = setOpening)]
-    pub fn set_opening(this: &Bridge, is_opening: bool);
+    #[wasm_bindgen(method, js_name = setBusy)]
+    pub fn set_busy(this: &Bridge, is_busy: bool);
     #[wasm_bindgen(method)]
     pub fn report(this: &Bridge, seconds: f64, is_playing: bool, revision: u32, entries: usize);
     #[wasm_bindgen(method)]

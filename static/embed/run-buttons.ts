@@ -32,6 +32,7 @@ export function addRunButtons(selector: string, tutorial: Tutorial) {
     const button = addButton(pre, block[0] === "script" ? words.say("Run") : words.say("Apply"), signal);
     button.addEventListener("click", () => {
       keepInView();
+      if (tutorial.box.popover) button.scrollIntoView({ block: "nearest" });
       run(readBlock(pre) ?? block);
     });
   }

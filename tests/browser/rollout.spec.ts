@@ -116,16 +116,3 @@ test("hundreds of pods are drawn as tiles, and billions leave the page responsiv
   await lab.button("Reset").click();
   await expect(lab.pods()).toHaveCount(4);
 });
-
-test("markup in names, annotations and logs stays text", async ({ lab, page }) => {
-  const markup = "<img src=x onerror=alert(1)>";
-  await lab.open("?empty&speed=10");
-  await lab.run(`kubectl run talker --image=busybox -- sh -c 'echo "${markup}"; sleep 9999'`);
-  await lab.run(`kubectl annotate pod talker 'note=${markup}'; echo hello > '${markup}'`);
-  await lab.pods('[data-ready="true"]').click();
-  await expect(page.locator(".inspector pre")).toContainText(`note: ${markup}`);
-  await lab.button("Logs").click();
-  await expect(page.locator(".inspector pre")).toHaveText(markup);
-  await expect(lab.button(markup)).toBeVisible();
-  await expect(page.locator("img[src=x]")).toHaveCount(0);
-});

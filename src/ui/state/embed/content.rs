@@ -10,6 +10,7 @@ use crate::bridge::Bridge;
 use crate::state::State;
 use crate::state::clock::readout;
 use crate::state::keeping::link_refusal;
+use crate::state::panels::Part;
 
 /// The engine's steps for a set-up or a jump ahead, so that neither holds the page for long.
 const MAX_STEPS: u32 = 300_000;
@@ -43,7 +44,8 @@ impl State {
         match self.embed.content.clone().filter(|_| !self.is_empty).as_deref() {
             Some(Content::Link(saved)) => {
                 let at = self.embed.start.unwrap_or(saved.at);
-                let is_playing = self.host.option("autoplay").is_some() || self.embed.repeat.is_some();
+                let is_asked = self.host.option("autoplay").is_some() || self.embed.repeat.is_some();
+                let is_playing = is_asked || !self.panels.has(Part::Controls);
                 return self.open(Saved { at, end: saved.end.max(at), is_playing, ..saved.clone() }, session);
             }
             Some(Content::Blocks(blocks)) => {

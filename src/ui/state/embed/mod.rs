@@ -118,8 +118,9 @@ impl State {
 
     pub(super) fn report(&self, session: &Session) {
         let is_opening = self.keeping.opening.is_some() || self.classroom.is_waiting();
-        self.host.bridge().set_opening(is_opening);
-        if !is_opening {
+        let is_busy = is_opening || self.working.is_some() || !self.waiting.is_empty();
+        self.host.bridge().set_busy(is_busy);
+        if !is_busy {
             let (seconds, revision) = (session.now() as f64 / SECOND as f64, session.cluster().revision());
             self.host.bridge().report(seconds, self.clock.is_playing, revision as u32, session.log().len());
         }

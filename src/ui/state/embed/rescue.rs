@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rollout_lab::session::{Draft, Saved, Session};
 
+use crate::state::panels::Part;
 use crate::state::tabs::Tabs;
 use crate::state::{DEFAULT_SEED, State};
 
@@ -57,6 +58,7 @@ impl State {
     /// The clock stays stopped, since whatever stopped the engine may lie just ahead.
     pub(in crate::state) fn resume(&mut self, Rescued { session: saved, files }: Rescued, session: &mut Session) {
         self.embed.repeat = None;
+        self.panels = self.panels.with(Part::Controls, true);
         self.clock.is_playing = false;
         if let Some(saved) = saved {
             self.open(saved, session);
