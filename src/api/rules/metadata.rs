@@ -2,9 +2,11 @@
 
 use serde_json::Value;
 
+use crate::api::conform::shape_of;
 use crate::api::field::Field;
 use crate::api::names::{self, NameRule};
 use crate::manifest::json::Json;
+use crate::manifest::schema::Shape;
 use crate::manifest::text::quote;
 
 const MAX_ANNOTATION_BYTES: usize = 256 << 10;
@@ -35,6 +37,14 @@ pub fn validate(metadata: &Field, name_rule: NameRule, old: Option<&Value>) {
     }
     for finalizer in metadata.get("finalizers").items() {
         metadata.name_as("finalizers", finalizer.text(), names::qualified_name);
+    }
+    // Custom resources may have any finalizer.
+    let is_built_in = || shape_of(metadata.parent_value()) != Shape::ANY;
+    for finalizer in metadata.at("finalizers").items().filter(|_| is_built_in()) {
+        let name = finalizer.text("");
+        if !name.contains('/') && !matches!(name, "kubernetes" | "orphan" | "foregroundDeletion") {
+            finalizer.invalid("", "name is neither a standard finalizer name nor is it fully qualified");
+        }
     }
     if metadata.has("uid") {
         metadata.immutable("uid", old.map(|old| &old["metadata"]));

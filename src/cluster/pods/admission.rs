@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::api::{ApiError, Kind, kinds};
+use crate::api::{ApiError, Kind, add_default_tolerations, kinds};
 use crate::cluster::Cluster;
 use crate::cluster::chance;
 use crate::cluster::store::Id;
@@ -88,16 +88,7 @@ pub fn add_cluster_defaults(spec: &mut Value) {
             spec.put(field, "default".into());
         }
     }
-    for key in ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"] {
-        let covers = |toleration: &Value| {
-            ["", key].contains(&toleration["key"].text()) && ["", "NoExecute"].contains(&toleration["effect"].text())
-        };
-        if !spec["tolerations"].items().iter().any(covers) {
-            let toleration =
-                object! {"key": key, "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300};
-            append(spec, "tolerations", toleration);
-        }
-    }
+    add_default_tolerations(spec);
 }
 
 /// Its name differs from pod to pod, so the pods of a template get it only when they are shown.

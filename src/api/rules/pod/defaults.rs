@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::api::rules::{fill, fill_each, for_each};
-use crate::manifest::json::Json;
+use crate::manifest::json::{Json, object};
 
 const CONTAINERS: &str = "containers|initContainers";
 
@@ -79,4 +79,28 @@ pub fn default_pod(spec: &mut Value) {
             }
         });
     });
+}
+
+/// Every pod outlasts its node's trouble by five minutes, unless it says otherwise.
+pub fn add_default_tolerations(spec: &mut Value) {
+    for key in ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"] {
+        let covers = |toleration: &Value| {
+            ["", key].contains(&toleration["key"].text()) && ["", "NoExecute"].contains(&toleration["effect"].text())
+        };
+        if !spec["tolerations"].items().iter().any(covers) {
+            let toleration =
+                object! {"key": key, "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300};
+            spec.put("tolerations", [spec["tolerations"].items(), &[toleration]].concat().into());
+        }
+    }
+}
+
+/// An update need not repeat what admission gave the pod.
+pub fn keep_admitted(spec: &mut Value, old: &Value) {
+    add_default_tolerations(spec);
+    for key in ["priority", "preemptionPolicy"] {
+        if spec[key].is_null() {
+            spec.put(key, old[key].clone());
+        }
+    }
 }

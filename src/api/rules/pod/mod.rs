@@ -10,7 +10,7 @@ mod volume;
 
 use serde_json::Value;
 
-pub use defaults::{default_pod, default_spec, means_latest};
+pub use defaults::{add_default_tolerations, default_pod, default_spec, means_latest};
 pub use placement::node_selector;
 pub use volume::validate_source;
 
@@ -21,9 +21,10 @@ use crate::manifest::json::{Json, object, omit_empty};
 use crate::manifest::text::{Seen, quote};
 
 pub const POD: Rules = Rules {
-    default: |document, _| {
+    default: |document, old| {
         default_spec(document.slot("spec"));
         default_pod(document.slot("spec"));
+        old_spec(old).inspect(|old| defaults::keep_admitted(document.slot("spec"), old));
     },
     validate: validate_pod,
     ..METADATA_ONLY
