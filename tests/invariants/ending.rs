@@ -68,6 +68,10 @@ impl Play {
     /// It does only what a person would have to: a spec that can work is left to converge by itself.
     fn heal_workload(&mut self) {
         if self.get(self.kind, "web").is_some_and(|workload| workload.is_deleted()) {
+            // A pod that it has released would hold one of its claims back.
+            for pod in self.list(kinds::POD).iter().filter(|pod| pod.owners().is_empty()) {
+                self.enter(&format!("kubectl delete pod {} --wait=false", pod.name()));
+            }
             self.wait(2 * MINUTE);
             ensure!("orphans", self.get(self.kind, "web").is_none(), "the workload still waits for its dependents");
         }

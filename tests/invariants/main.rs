@@ -46,7 +46,11 @@ fn invariants_hold_in_random_sessions() {
     for seed in first..first + setting("SESSIONS").unwrap_or(150) {
         let mut play = Play::new(seed);
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| play.run())) {
-            let message = panic.downcast_ref::<String>().map_or("the engine panicked", String::as_str);
+            let message = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref().copied())
+                .unwrap_or_default();
             eprintln!("in the session with seed {seed}");
             let story = || format!("{}# Seed {seed} broke {message}", play.script);
             broken.entry(message.split(':').next().unwrap().into()).or_insert_with(|| (0, story())).0 += 1;
