@@ -69,7 +69,9 @@ pub fn appraise(text: &str, cluster: &Cluster, namespace: &str) -> Appraisal {
     let (mut review, objects) = review(text, cluster, namespace);
     lint::advise(&mut review, &objects);
     syntax::blame_spaces(&mut review);
-    syntax::look_further(&mut review);
+    if !review.is_yaml {
+        syntax::look_further(&mut review);
+    }
     syntax::curly_quotes(&mut review);
     review.diagnostics.truncate(MAX_DIAGNOSTICS);
     let rollouts = objects.iter().filter(|object| rolls(object)).map(|object| object.name().to_owned()).collect();
@@ -87,7 +89,7 @@ fn rolls(object: &Object) -> bool {
 /// The errors in a text, and the objects that have none.
 fn review<'a>(text: &'a str, cluster: &'a Cluster, namespace: &'a str) -> (Review<'a>, Vec<Object>) {
     let stream = yaml::read_text(text);
-    let mut review = Review { text, cluster, namespace, diagnostics: Vec::new() };
+    let mut review = Review { text, cluster, namespace, is_yaml: stream.error.is_none(), diagnostics: Vec::new() };
     let mut objects = Vec::new();
     if let Some(error) = &stream.error {
         syntax::explain(&mut review, error);
@@ -104,6 +106,7 @@ struct Review<'a> {
     text: &'a str,
     cluster: &'a Cluster,
     namespace: &'a str,
+    is_yaml: bool,
     diagnostics: Vec<Diagnostic>,
 }
 

@@ -117,9 +117,6 @@ pub fn blame_spaces(review: &mut Review) {
 /// The parser stops at its first error, so each bad line is blanked and the text read again. Blanking can cause
 /// errors of its own, so only what is wrong in a line by itself is reported.
 pub fn look_further(review: &mut Review) {
-    if review.diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
-        return;
-    }
     let mut rest = review.text.to_owned();
     for _ in 0..MAX_READS {
         let Some(error) = yaml::read_text(&rest).error else { return };

@@ -42,7 +42,7 @@ impl Cluster {
     }
 }
 
-/// Gives each pod a place that it keeps for life. A new pod takes the first that is free.
+/// Gives each pod a place that it keeps. A new pod takes the first that is free.
 #[derive(Default)]
 pub struct Seating {
     seats: Vec<Option<Speck>>,
@@ -51,8 +51,9 @@ pub struct Seating {
 
 impl Seating {
     pub fn seat(&mut self, specks: &[Speck]) {
-        // After a deep scale-down, the few that are left move together.
-        if specks.len() * 3 < self.seats.len() {
+        // Pods close up only when a rollout or a scale-down is over, and has left many gaps.
+        let is_calm = || specks.iter().all(|speck| speck.stage == PodStage::Ready && speck.colour == specks[0].colour);
+        if specks.len() * 10 < self.seats.len() * 9 && is_calm() {
             *self = Seating::default();
         }
         let (mut seats, mut newcomers) = (vec![None; self.seats.len()], Vec::new());

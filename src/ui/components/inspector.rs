@@ -66,7 +66,7 @@ pub fn Inspector(props: &InspectorProps) -> Html {
     let head = head.maybe(pod.map(summary)).child(actions).child(
         div("row spread")
             .child(div("segments").children(&mut switches))
-            .child(command_button(say("In terminal"), dispatch, namespace, command).attr("class", "quiet")),
+            .child(command_button(say("In terminal"), dispatch, namespace, command).attr("class", "quiet prints")),
     );
     let text =
         tag("pre", "scrolls").attr("tabindex", "0").text(if output.is_empty() { say("Nothing yet.") } else { &output });

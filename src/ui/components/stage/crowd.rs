@@ -18,7 +18,7 @@ use crate::state::{Action, Dispatch};
 /// The side of a cell, in the drawing's units.
 const CELL: usize = 10;
 /// A crowd is about this many times as wide as it is high.
-const SHAPE: usize = 3;
+const SHAPE: usize = 6;
 
 #[derive(Properties, PartialEq)]
 struct CrowdProps {

@@ -116,6 +116,6 @@ fn commands(props: &StageProps, workload: &WorkloadView, rollout: &RolloutView) 
         .maybe((workload.kind == "Deployment").then_some(pause))
         .child(run(say("Restart"), "rollout restart", ""))
         .child(run(say("Undo"), "rollout undo", "").flag("disabled", workload.groups.len() < 2))
-        .child(run(say("History"), "rollout history", ""))
+        .child(run(say("History"), "rollout history", "").class("prints"))
         .child(div("row kept").children(&mut retired))
 }

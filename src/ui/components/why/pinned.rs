@@ -4,7 +4,7 @@ use rollout_lab::words::{say, say_with, term};
 use std::rc::Rc;
 
 use rollout_lab::api::Kind;
-use rollout_lab::cluster::scene::{RolloutState, RolloutView, Scene};
+use rollout_lab::cluster::scene::{RolloutState, RolloutView, Scene, ServiceView};
 use rollout_lab::cluster::why::{Chain, Remedy};
 use rollout_lab::cluster::{Cluster, about, short_name};
 
@@ -60,7 +60,15 @@ fn subjects(scene: &Scene) -> Vec<Subject<'_>> {
             others.push(subject);
         }
     }
-    others.extend(scene.services.iter().map(|service| plain("Service", &service.namespace, &service.name)));
+    // While a crowd is on the move its workload speaks for it, as asking the Service means a look at every pod.
+    let is_moving = |service: &&ServiceView| !service.crowds.is_empty() && (1..service.total).contains(&service.ready);
+    others.extend(
+        scene
+            .services
+            .iter()
+            .filter(|service| !is_moving(service))
+            .map(|service| plain("Service", &service.namespace, &service.name)),
+    );
     others.extend(scene.routes.iter().map(|route| plain(route.kind, &route.namespace, &route.name)));
     waiting.append(&mut others);
     waiting
