@@ -6,7 +6,7 @@ use crate::manifest::diff;
 use crate::manifest::time::{SECOND, Time};
 use crate::words::marked;
 
-pub const COMPARED_FILE: &str = "app.yaml";
+const COMPARED_FILE: &str = "app.yaml";
 /// How long both variants get to come up before the commands start, and the steps that each may take for it.
 const LONGEST_START: Time = 120 * SECOND;
 const MAX_START_STEPS: u32 = 20_000;

@@ -7,7 +7,7 @@ use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
 use super::saved::{MAX_SAVED_BYTES, Saved, Unreadable, VERSION};
 
-pub const LINK_PREFIX: &str = "#session=";
+const LINK_PREFIX: &str = "#session=";
 /// Browsers take more, but chat and mail programs do not.
 pub const MAX_LINK_LENGTH: usize = 32_000;
 const COMPRESSION_LEVEL: u8 = 9;

@@ -3,6 +3,7 @@
 mod checkpoints;
 pub mod compare;
 mod complete;
+mod headless;
 pub mod journey;
 mod link;
 mod log;
@@ -18,7 +19,7 @@ use std::mem::take;
 use std::rc::Rc;
 
 use checkpoints::Checkpoints;
-pub use link::{LINK_PREFIX, MAX_LINK_LENGTH};
+pub use link::MAX_LINK_LENGTH;
 pub use log::{Action, Entry, JobId, NamedPod, Position};
 use looks::Looks;
 pub use replay::Divergence;
@@ -34,11 +35,6 @@ pub use crate::commands::workspace::Folder;
 use crate::manifest::time::Time;
 use crate::shell::{MAX_BYTES, MemoryFiles, Stream};
 
-/// The terminal that `run` uses.
-const HEADLESS: u32 = u32::MAX;
-/// Bounds a script that sleeps for years beside a cluster that never rests.
-const MAX_HEADLESS_STEPS: u64 = 20_000_000;
-const MAX_OUTPUT_BYTES: usize = 4 * MAX_BYTES;
 /// Past this, the oldest history is forgotten.
 const MAX_LOG_BYTES: usize = 2 * MAX_BYTES;
 
@@ -145,56 +141,6 @@ impl Session {
 
     pub fn remove_file(&mut self, name: &str) {
         self.act(Action::RemoveFile(name.into()));
-    }
-
-    /// Runs a script to its end, jumping the clock over every wait.
-    pub fn run(&mut self, script: &str) -> Outcome {
-        self.run_within(script, MAX_HEADLESS_STEPS)
-    }
-
-    /// As `run`, but gives up after this many timers.
-    pub fn run_within(&mut self, script: &str, max_steps: u64) -> Outcome {
-        let mut output = Vec::new();
-        let status = self.stream_within(script, max_steps, &mut |bytes| {
-            output.extend_from_slice(bytes);
-            output.len() <= MAX_OUTPUT_BYTES
-        });
-        if output.len() > MAX_OUTPUT_BYTES {
-            output.extend_from_slice(b"error: stopped after 64 MiB of output\n");
-        }
-        Outcome { output: text(&output), status }
-    }
-
-    /// As `run`, but hands over the output as it comes. If `print` gives false, the script is interrupted.
-    pub fn stream(&mut self, script: &str, print: &mut dyn FnMut(&[u8]) -> bool) -> i32 {
-        self.stream_within(script, MAX_HEADLESS_STEPS, print)
-    }
-
-    fn stream_within(&mut self, script: &str, max_steps: u64, print: &mut dyn FnMut(&[u8]) -> bool) -> i32 {
-        let mut others = take(&mut self.reports);
-        self.is_headless = true;
-        let job = self.act(Action::Start { terminal: HEADLESS, script: script.into(), pace: Pace::Scripted });
-        let (mut status, mut is_wanted, start) = (None, true, self.position().step);
-        loop {
-            for (from, report) in take(&mut self.reports) {
-                match report {
-                    _ if from != job => others.push((from, report)),
-                    Report::Bytes(_, bytes) => is_wanted = is_wanted && print(&bytes),
-                    Report::Exit(code) => status = Some(code),
-                    Report::Replayed(..) => {}
-                }
-            }
-            if let Some(status) = status {
-                (self.reports, self.is_headless) = (others, false);
-                return status;
-            }
-            if !is_wanted {
-                self.interrupt(job);
-            } else if self.position().step - start > max_steps || !self.tick(Time::MAX) {
-                print(b"error: gave up on a script with no end in sight\n");
-                is_wanted = false;
-            }
-        }
     }
 
     /// Starts a typed command. Each terminal keeps its variables, and may run several jobs at once.

@@ -120,6 +120,7 @@ fn bad_links_name_their_cause() {
         (link_to(&vec![b' '; 5 << 20]), Unreadable::TooLarge),
         (with(r#""end":18446744073709551615,"log":[]"#), Unreadable::TooLarge),
         (with(&format!(r#""end":0,"log":[{}0]"#, "0,".repeat(20_000))), Unreadable::TooLarge),
+        (with(&format!(r#""end":0,"log":[],"drafts":[{}0]"#, "0,".repeat(200))), Unreadable::TooLarge),
         (link_to(&[b'['; 100_000]), Unreadable::Damaged),
         (with(r#""end":9,"log":[{"at":5,"remove":"a"},{"at":4,"remove":"a"}]"#), Unreadable::Damaged),
         (with(r#""end":9,"log":[{"at":10,"remove":"a"}]"#), Unreadable::Damaged),

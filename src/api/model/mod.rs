@@ -3,6 +3,7 @@
 mod deployment;
 mod placement;
 mod pod;
+mod probe;
 mod route;
 mod service;
 
@@ -10,9 +11,8 @@ use serde_json::Value;
 
 pub use deployment::{DeploymentSpec, Limits};
 pub use placement::{NodeTerm, Placement, PodRule, PodTerm, Taint};
-pub use pod::{
-    ContainerSpec, Handler, Mount, PodSpec, Port, Probe, ProbeKind, PullPolicy, Resources, RestartPolicy, Role,
-};
+pub use pod::{ContainerSpec, Mount, PodSpec, PullPolicy, Resources, RestartPolicy, Role};
+pub use probe::{Handler, Port, Probe, ProbeKind};
 pub use route::{Pattern, RouteSpec, Rule};
 pub use service::{ServicePort, ServiceSpec};
 

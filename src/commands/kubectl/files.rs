@@ -10,7 +10,7 @@ impl Call<'_> {
     }
 
     /// The name and the bytes of each source, folders expanded.
-    pub fn read_sources(&mut self) -> Outcome<Vec<(String, Vec<u8>)>> {
+    fn read_sources(&mut self) -> Outcome<Vec<(String, Vec<u8>)>> {
         if let Some(folder) = self.args.value("kustomize") {
             if self.args.value("filename").is_some() {
                 return Err("only one of -f or -k can be specified".into());

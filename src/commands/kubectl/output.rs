@@ -7,7 +7,7 @@ use super::text::{or_none, table};
 use crate::manifest::json::{compact, pretty};
 use crate::manifest::jsonpath::{Path, Template};
 use crate::manifest::{order, yaml};
-use crate::shell::Files;
+use crate::shell::{Files, MAX_BYTES};
 
 #[derive(Clone)]
 pub enum Format {
@@ -176,10 +176,15 @@ fn custom_columns(columns: &[(String, Template)], documents: &[Value], has_heade
     if has_header {
         text = columns.iter().map(|(header, _)| header.clone()).collect::<Vec<_>>().join("\t") + "\n";
     }
+    let mut length = 0;
     for document in documents {
         let mut cells = Vec::new();
         for (_, path) in columns {
             cells.push(or_none(path.find(document, true)?.into_iter().map(go_value).collect::<Vec<_>>().join(",")));
+            length += cells.last().map_or(0, String::len);
+            if length > MAX_BYTES {
+                return Err(format!("the columns hold more than {} MiB", MAX_BYTES >> 20).into());
+            }
         }
         text = text + &cells.join("\t") + "\n";
     }

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::commands::{Parsed, Parser, literal, unsupported};
+use super::commands::literal;
+use super::tokens::{Parsed, Parser, unsupported};
 use super::{Expansion, Op, name_length};
 
 impl Parser<'_> {

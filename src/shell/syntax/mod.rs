@@ -2,12 +2,13 @@
 
 mod commands;
 mod compound;
+mod tokens;
 mod words;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-pub use commands::Parser;
+pub use tokens::Parser;
 
 pub type Code = Rc<Vec<Op>>;
 pub type Word = Vec<Part>;

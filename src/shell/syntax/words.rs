@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::commands::{Parsed, Parser, invalid, unsupported};
+use super::tokens::{Parsed, Parser, invalid, unsupported};
 use super::{Part, Piece, SyntaxError, Word, name_length};
 use crate::shell::escapes::{Escapes, unescape};
 
