@@ -121,7 +121,7 @@ test("a lesson follows the language and keeps its place", async ({ lab, page }) 
   await page.getByRole("combobox", { name: "Language" }).selectOption("ko");
   await expect(page.locator(".lesson h2")).toContainText("파드");
   await lab.button("실행").click();
-  await expect(page.locator(".verdict")).toContainText("예측한 대로입니다.");
+  await expect(page.locator(".explanation")).toContainText("예측한 대로입니다.");
 });
 
 test("an embedded lesson touches neither the address nor the storage", async ({ page }) => {

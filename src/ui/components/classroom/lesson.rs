@@ -130,7 +130,8 @@ fn question(props: &LessonProps, question: &Question) -> Tag {
         Some(_) => say("Not as you predicted."),
         None => say("Here is why."),
     };
-    let outcome = is_revealed.then(|| filled(div("verdict").child(tag("b", "").text(verdict)), &question.explanation));
+    let outcome =
+        is_revealed.then(|| filled(div("explanation").child(tag("b", "").text(verdict)), &question.explanation));
     let block = div("question")
         .child(div("label").text(say("Predict")))
         .child(filled(div("prompt"), std::slice::from_ref(&question.prompt)))

@@ -17,7 +17,7 @@ pub fn listing(snippet: &Snippet) -> Tag {
     let marked: Vec<(bool, &str)> = lines.iter().enumerate().map(|(index, line)| (is_kept(index), *line)).collect();
     let mut runs = marked.chunk_by(|left, right| left.0 == right.0).map(|run| {
         let mut own =
-            run.iter().map(|(_, line)| words(div(if is_remarked(line) { "line remarked" } else { "line" }), line));
+            run.iter().map(|(_, line)| words(div(if is_remarked(line) { "listed remarked" } else { "listed" }), line));
         if run[0].0 || run.len() <= CONTEXT {
             return div("").children(&mut own);
         }
