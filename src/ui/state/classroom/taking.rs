@@ -174,7 +174,10 @@ impl State {
     fn run_snippet(&mut self, index: usize, session: &mut Session) {
         let Some(mut taking) = self.classroom.taking.clone() else { return };
         let Some(snippet) = taking.attempt.current().snippets().nth(index) else { return };
-        snippet.file.iter().for_each(|file| self.tabs.edit().write(file, &snippet.text));
+        if let Some(file) = &snippet.file {
+            self.tabs.edit().all.retain(|tab| !tab.text.is_empty());
+            self.tabs.edit().write(file, &snippet.text);
+        }
         let pane = self.terminals.iter().position(|terminal| terminal.job.is_none()).unwrap_or(0);
         let job = self.launch(pane, self.terminals[pane].id, &snippet.command(), session);
         let terminal = self.terminals[pane].edit();
