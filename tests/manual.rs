@@ -42,7 +42,7 @@ fn try_block(session: &mut Session, language: &str, text: &str) -> Option<&'stat
         session.write_file("example.yaml", text);
         run(session, "kubectl apply -f example.yaml");
         Some("manifest")
-    } else if language == "markdown" {
+    } else if language == "markdown" && text.contains("\n## ") {
         lesson::check(text, 1).unwrap();
         Some("lesson")
     } else if let Some(steps) = text.strip_prefix("$ ") {
