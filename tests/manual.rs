@@ -38,7 +38,7 @@ fn try_block(session: &mut Session, language: &str, text: &str) -> Option<&'stat
     if language == "comment" {
         run(session, text.strip_prefix("<!-- given:")?.trim_end().strip_suffix("-->")?);
         None
-    } else if language == "yaml" {
+    } else if language == "yaml" && text.contains("apiVersion:") {
         session.write_file("example.yaml", text);
         run(session, "kubectl apply -f example.yaml");
         Some("manifest")
