@@ -85,7 +85,8 @@ impl Play {
             let name = pod.name();
             let was = |done: &str| self.script.contains(&format!("{done} pods/{name}"));
             // A StatefulSet waits for a broken pod even after its template is mended.
-            let is_stuck = self.kind == kinds::STATEFUL_SET && is_hopeless(&pod["spec"].to_string());
+            // A surging DaemonSet keeps a large pod even if that leaves no room for the new one.
+            let is_stuck = self.kind != kinds::DEPLOYMENT && is_hopeless(&pod["spec"].to_string());
             // A pod holds a deleted claim back, and a claim without its volume is lost for good.
             let lacks_storage = self.script.contains("delete persistentvolume");
             if pod.owners().is_empty() || is_stuck || lacks_storage || was("set image") || was("exec") {

@@ -132,3 +132,10 @@ fn an_object_that_gains_an_owner_in_foreground_deletion_is_collected() {
         kubectl patch cm late -p "metadata: {ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: app, uid: '$UID'}]}""#);
     assert_eq!(session.ok("sleep 30; kubectl get sts/app cm/late --ignore-not-found"), "");
 }
+
+#[test]
+fn deleting_a_terminating_pod_again_changes_nothing() {
+    let mut session = started("StatefulSet", "", "", "lifecycle: {preStop: {sleep: {seconds: 9}}}");
+    session.ok("kubectl delete pod app-0 --wait=false --grace-period=50; kubectl delete pod app-0 --wait=false");
+    assert_eq!(session.ok("kubectl get pod app-0 -o jsonpath='{.metadata.deletionGracePeriodSeconds}'"), "50");
+}

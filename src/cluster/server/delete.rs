@@ -42,7 +42,9 @@ impl Cluster {
         if kind == kinds::PRIORITY_CLASS && name.starts_with("system-") {
             return Err(ApiError::forbidden(kind, name, "this is a system priority class and cannot be deleted"));
         }
-        if !options.dry_run {
+        // Only a shorter grace period, asked for in so many words, changes a deletion that is under way.
+        let is_repeat = self.store[id].deletion.is_some() && options.grace_seconds.is_none();
+        if !options.dry_run && !is_repeat {
             let grace = options.grace_seconds.map(|seconds| seconds.min(u32::MAX.into()) * SECOND);
             self.delete_object(id, options.cascade, grace);
         }
