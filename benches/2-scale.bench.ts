@@ -11,13 +11,15 @@ test("scale: rolling update in Chromium", async ({ page, site }) => {
       await (await openHeadless(page)).free();
       const empty = await wasmBytes(page);
       const time = await headlessTime(page, scriptsOf("packed nodes", pods), 30_000 / pods);
-      return { time, mebibytes: ((await wasmBytes(page)) - empty) / MIB };
+      return { time, empty: empty / MIB, peak: (await wasmBytes(page)) / MIB };
     }),
   );
-  const [times, memory] = [results.map(({ time }) => time), results.map(({ mebibytes }) => mebibytes)];
+  const [times, memory] = [results.map(({ time }) => time), results.map(({ peak }) => peak)];
+  const added = results.map(({ peak, empty }) => peak - empty);
   reportFigure("Rolling update, 10,000 pods on 120 nodes", times[1], "ms", 1000);
   reportGrowth("Rolling update, time", sizes, times, "ms", 12);
-  reportGrowth("Rolling update, memory beyond an empty lab's", sizes, memory, "MiB", 12);
+  reportGrowth("Rolling update, memory", sizes, memory, "MiB", 12);
+  reportGrowth("Rolling update, memory beyond an empty lab's", sizes, added, "MiB");
 });
 
 for (const [name, work, size] of [

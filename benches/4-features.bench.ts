@@ -1,10 +1,8 @@
 // Each feature through each interface, on a small and a large cluster. Each is run once, as a user would run it.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { createInterface } from "node:readline";
+import { execFileSync } from "node:child_process";
 import type { Page } from "@playwright/test";
 import { expect, LabPage, test } from "../tests/browser/lab";
-import { typed } from "./drive";
+import { drawn, typed } from "./drive";
 import { inFreshPage, openHeadless } from "./headless";
 import { cpuTime, inTurn, scriptsOf } from "./measure";
 import { reportGrowth } from "./report";
@@ -18,15 +16,14 @@ const GROUPS = [
 /** Gives the milliseconds of each script. */
 type Interface = (setUp: string, scripts: string[], from: Page, site: string) => Promise<number[]>;
 
-/** By the wall clock, from one printed mark to the next. */
-const commandLine: Interface = async (setUp, scripts) => {
-  const child = spawn("cargo", ["run", "--quiet", "--release", "--", "run", "-"], { stdio: "pipe" });
-  child.stdin.end([setUp, ...scripts].map((script) => `${script} || exit\necho; echo MARK\n`).join(""));
-  const marks: number[] = [];
-  createInterface(child.stdout).on("line", (line) => line === "MARK" && marks.push(performance.now()));
-  expect((await once(child, "close"))[0]).toBe(0);
-  return scripts.map((_, index) => marks[index + 1] - marks[index]);
-};
+/** The whole process by the wall clock, since it cannot be given a cluster that is already set up. */
+const commandLine: Interface = async (setUp, scripts) =>
+  scripts.map((script) => {
+    const start = performance.now();
+    const input = `${setUp} && ${script}`;
+    execFileSync("target/release/rollout-lab", ["run", "-"], { input, maxBuffer: Number.POSITIVE_INFINITY });
+    return performance.now() - start;
+  });
 
 const createLab: Interface = (setUp, scripts, from, site) =>
   inFreshPage(from, `${site}blank.html`, async (page) => {
@@ -35,27 +32,31 @@ const createLab: Interface = (setUp, scripts, from, site) =>
     return inTurn(scripts, lab.run);
   });
 
-async function throughTerminal(page: Page, setUp: string, scripts: string[]) {
-  const lab = new LabPage(page);
-  await expect(lab.editor).toBeVisible();
-  await (await typed(lab, setUp))();
-  return inTurn(scripts, async (script) => cpuTime(page, await typed(lab, script)));
-}
-
 const wholePage: Interface = (setUp, scripts, from, site) =>
-  inFreshPage(from, `${site}?empty&speed=60`, (page) => throughTerminal(page, setUp, scripts));
+  inFreshPage(from, `${site}?empty&speed=60`, async (page) => {
+    const lab = new LabPage(page);
+    await expect(lab.editor).toBeVisible();
+    await (await typed(lab, setUp))();
+    return inTurn(scripts, async (script) => cpuTime(page, await typed(lab, script)));
+  });
 
 const element: Interface = (setUp, scripts, from, site) =>
   inFreshPage(from, `${site}blank.html`, async (page) => {
-    await page.evaluate(async (script) => {
+    const lab = await page.evaluateHandle(async (script) => {
       await import(script);
-      document.body.innerHTML = '<rollout-lab empty speed="60"></rollout-lab>';
+      document.body.innerHTML = '<rollout-lab empty speed="60" panels="stage terminal"></rollout-lab>';
+      return document.body.firstChild as unknown as { run(script: string): Promise<{ status: number }> };
     }, "./rollout-lab.js");
-    return throughTerminal(page, setUp, scripts);
+    const run = async (script: string) => {
+      expect(await lab.evaluate(async (lab, script) => (await lab.run(script)).status, script)).toBe(0);
+      await drawn(page);
+    };
+    await run(setUp);
+    return inTurn(scripts, (script) => cpuTime(page, () => run(script)));
   });
 
 for (const [label, run] of Object.entries({
-  "Command line": commandLine,
+  "Command line, with set-up": commandLine,
   createLab,
   Element: element,
   Page: wholePage,

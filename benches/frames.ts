@@ -21,7 +21,8 @@ export async function traced(page: Page, work: () => Promise<unknown>) {
   events.sort((left, right) => left.ts - right.ts);
   // The browser's own pages draw frames too, but only the lab calls into our script.
   const own = events.find(({ args }) => args.data?.url?.endsWith("rollout-lab.js"));
-  const named = (wanted: string) => events.filter(({ name, pid, tid }) => name === wanted && pid === own?.pid && tid === own.tid);
+  const named = (wanted: string) =>
+    events.filter(({ name, pid, tid }) => name === wanted && pid === own?.pid && tid === own.tid);
   const commits = named("Commit");
   const [tasks, frames] = [[] as number[], [] as number[]];
   let spent = 0;
