@@ -8,22 +8,32 @@ use std::hint::black_box;
 use super::Cluster;
 use super::clock::Timer;
 use super::pods::Pod;
+use super::store::Id;
 
-const BATCH: usize = 12;
+pub const BATCH: usize = 12;
 
 impl Cluster {
     /// Reads the pods of the next few timers, once for each batch.
     pub(super) fn look_ahead(&mut self) {
         if self.timers_read == 0 {
             self.timers_read = self.clock.due().take(BATCH).count();
-            let ids = || self.clock.due().take(BATCH).filter_map(Timer::pod);
-            for (id, pod) in ids().filter_map(|id| Some((id, self.pods.get(id)?))) {
-                read_pod(pod);
-                black_box(self.store.get(id).map(|object| (object.version, object.deletion.is_some())));
+            let timers = || self.clock.due().take(BATCH);
+            self.read_pods(|| timers().filter_map(Timer::pod));
+            let recording = timers().filter(|timer| matches!(timer, Timer::ResumePod(_) | Timer::SyncPod(_)));
+            for pod in recording.filter_map(Timer::pod) {
+                black_box(self.events.first_times(pod).max());
             }
-            ids().filter_map(|id| self.pods.get(id)).for_each(read_containers);
         }
         self.timers_read = self.timers_read.saturating_sub(1);
+    }
+
+    pub(super) fn read_pods<Ids: Iterator<Item = Id>>(&self, ids: impl Fn() -> Ids) {
+        for (id, pod) in ids().filter_map(|id| Some((id, self.pods.get(id)?))) {
+            read_pod(pod);
+            let object = &self.store[id];
+            black_box((object.version, object.deletion.is_some(), object.name.key().bytes().last()));
+        }
+        ids().filter_map(|id| self.pods.get(id)).for_each(read_containers);
     }
 }
 

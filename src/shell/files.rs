@@ -52,6 +52,10 @@ fn key(path: &str) -> String {
 
 impl Files for MemoryFiles {
     fn read(&self, path: &str) -> Option<Vec<u8>> {
+        // Probes ask this of containers, which seldom have a file.
+        if self.contents.is_empty() {
+            return None;
+        }
         self.contents.get(&normal_path(path)).map(|bytes| bytes.to_vec())
     }
 

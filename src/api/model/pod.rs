@@ -18,6 +18,8 @@ pub struct PodSpec {
     pub placement: Placement,
     /// What the scheduler sets aside.
     pub requests: Resources,
+    volumes: Vec<Value>,
+    readiness_gates: Vec<Value>,
     /// The whole spec, for what is seldom read.
     pub written: Value,
 }
@@ -99,6 +101,8 @@ impl PodSpec {
             placement: Placement::read(spec),
             requests: Resources::of(&|resource| peak(&containers, "requests", resource)),
             containers,
+            volumes: spec["volumes"].items().to_vec(),
+            readiness_gates: spec["readinessGates"].items().to_vec(),
             written: spec.clone(),
         }
     }
@@ -134,7 +138,7 @@ impl PodSpec {
 
     /// Nothing here ever sets a gate's condition.
     pub fn readiness_gates(&self) -> &[Value] {
-        self.written["readinessGates"].items()
+        &self.readiness_gates
     }
 
     /// Those of its app containers.
@@ -143,7 +147,7 @@ impl PodSpec {
     }
 
     pub fn volumes(&self) -> &[Value] {
-        self.written["volumes"].items()
+        &self.volumes
     }
 }
 

@@ -11,6 +11,7 @@ use crate::api::model::{count, seconds};
 use crate::api::{ApiError, Selector, kinds};
 use crate::cluster::clock::Timer;
 use crate::cluster::events::Note;
+use crate::cluster::look_ahead::BATCH;
 use crate::cluster::pods::{Phase, Template, refuse_too_many};
 use crate::cluster::reasons::{Actor, Choice, Reason};
 use crate::cluster::server::Behaviour;
@@ -152,7 +153,10 @@ impl Cluster {
             return;
         }
         let surplus = self.first_to_go(id, existing.saturating_sub(desired).min(BURST));
-        for (gone, (pod, choice)) in surplus.into_iter().enumerate() {
+        for (gone, &(pod, choice)) in surplus.iter().enumerate() {
+            if gone.is_multiple_of(BATCH) {
+                self.read_pods(|| surplus[gone..].iter().take(BATCH).map(|next| next.0));
+            }
             let name = self.store[pod].name.clone();
             self.record(id, Note::normal("SuccessfulDelete", "Deleted pod: {}", name.name().into()));
             let existing = existing - gone as u32;

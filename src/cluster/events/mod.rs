@@ -31,6 +31,11 @@ pub struct Events {
 }
 
 impl Events {
+    /// When each of an object's events first happened.
+    pub fn first_times(&self, subject: Id) -> impl Iterator<Item = Time> {
+        self.logs.get(subject).into_iter().flat_map(|log| &log.events).map(|event| event.first)
+    }
+
     fn share(&mut self, note: Note) -> Rc<Note> {
         self.recent.resize(RECENT_NOTES, None);
         let place = chance::hash(&[note.reason, &note.detail]) % RECENT_NOTES as u64;

@@ -14,7 +14,7 @@ use crate::cluster::store::Id;
 use crate::manifest::time::Time;
 use crate::shell::MemoryFiles;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct ContainerId {
     pub pod: Id,
     pub index: u32,

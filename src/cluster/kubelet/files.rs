@@ -41,6 +41,7 @@ impl Cluster {
 
     /// The deepest mount that holds a path, and the path within its volume.
     fn mount_at(&self, id: ContainerId, path: &str) -> Option<(&Mount, String)> {
+        self.mounts(id).next()?;
         let folder = format!("{}/", normal_path(path));
         let holding =
             self.mounts(id).filter_map(|mount| Some((mount, folder.strip_prefix(&mount.path)?.strip_prefix('/')?)));

@@ -103,14 +103,14 @@ impl Cluster {
         let (object, written) = (&self.store[id], &pod.spec.written);
         spec.selector.as_ref().filter(|selector| selector.matches(&object.content.labels))?;
         let (is_serving, is_terminating) = (pod.ready_since().is_some(), object.deletion.is_some());
-        let is_named = written["subdomain"] == self.store[service].name.name();
+        let is_named = || written["subdomain"] == self.store[service].name.name();
         let endpoint = Endpoint {
             pod: id,
             name: object.name.clone(),
             node: self.store[pod.node?].name.clone(),
             ip: pod.reported_ip()?,
             version: self.version_of(id),
-            hostname: written["hostname"].as_str().filter(|_| is_named).map(str::to_owned),
+            hostname: written["hostname"].as_str().filter(|_| is_named()).map(str::to_owned),
             is_ready: spec.publishes_not_ready || (is_serving && !is_terminating),
             is_serving,
             is_terminating,

@@ -102,7 +102,9 @@ impl Index {
     }
 
     fn entries(&self, start: u64, end: Bound<(u64, Id)>) -> Entries<'_> {
-        Entries { blocks: self.0.range((Bound::Included((start, 0)), end)), block: (0, 0), bits: 0 }
+        // Most indexes are empty most of the time, and a range costs two searches even then.
+        let blocks = (!self.0.is_empty()).then(|| self.0.range((Bound::Included((start, 0)), end)));
+        Entries { blocks: blocks.unwrap_or_default(), block: (0, 0), bits: 0 }
     }
 
     /// The key with the fewest ids, found in time proportional to that number.
@@ -128,7 +130,7 @@ mod tests {
     fn agrees_with_a_set_of_pairs() {
         let (mut index, mut set) = (Index::default(), BTreeSet::new());
         for turn in 0..4000 {
-            let (key, id, is_filed) = (mix(turn) % 5, (mix(!turn) % 300) as Id, mix(turn << 20) % 3 == 0);
+            let (key, id, is_filed) = (mix(turn) % 5, (mix(!turn) % 300) as Id, mix(turn << 20).is_multiple_of(3));
             assert_eq!(index.has(key, id), set.contains(&(key, id)));
             index.set(key, id, is_filed);
             _ = if is_filed { set.insert((key, id)) } else { set.remove(&(key, id)) };
