@@ -30,6 +30,8 @@ fn main() {
     if std::env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "wasm32") {
         // static/build/late-data.js reads where each constant lies.
         println!("cargo::rustc-link-arg-bins=--Map={}", folder.join("link.map").display());
+        // It also takes any number in their range for an address, and `char`'s limit of 0x110000 is a common number.
+        println!("cargo::rustc-link-arg-bins=--global-base={}", 0x120000);
     }
 }
 

@@ -81,7 +81,10 @@ function addRest(rest: WebAssembly.Module) {
       if (byte) memory[at] = byte;
     });
   }
-  new WebAssembly.Instance(rest, { primary: first });
+  // The first part lends its functions through a table, and the rest has their names (see build/seam.js).
+  const names = new TextDecoder().decode(WebAssembly.Module.customSections(rest, "shared")[0]).split(" ");
+  const shared = names.map((name, slot) => [name, (first.shared as WebAssembly.Table).get(slot)]);
+  new WebAssembly.Instance(rest, { primary: { ...first, ...Object.fromEntries(shared) } });
   missing = undefined;
 }
 
@@ -99,15 +102,13 @@ function placeholders(file: string) {
     const tables = Object.values(first).filter((value) => value instanceof WebAssembly.Table);
     return tables.at(-1)?.get(slot)(...parameters);
   };
-  return new Proxy(
-    {},
-    {
-      get:
-        (_, slot) =>
-        (...parameters: unknown[]) =>
-          call(Number(slot), parameters),
-    },
-  );
+  // They have no names, and are asked for in the order of their slots.
+  let slots = 0;
+  const get = () => {
+    const slot = slots++;
+    return (...parameters: unknown[]) => call(slot, parameters);
+  };
+  return new Proxy({}, { get });
 }
 
 /** Once for each start of the engine. */

@@ -21,6 +21,10 @@ export function make(className: string, ...children: (Node | string)[]) {
   return element;
 }
 
+/** A script that is not deferred can run before the page has its code blocks. */
+const whenParsed = () =>
+  document.readyState === "loading" && new Promise((parsed) => addEventListener("DOMContentLoaded", parsed));
+
 export class Mount {
   readonly host: Host;
   readonly #element: HTMLElement;
@@ -100,6 +104,8 @@ export class Mount {
     this.#lab = new MountedLab(root, host);
     await afterPaint();
     await loadEngine();
+    // Orders wait as the clock does, so the rehearsal of the first part meets none. A lab can do without the field docs.
+    await new Promise<void>((loaded) => host.whenLoaded(loaded));
     await host.bridge.idle();
     signal.throwIfAborted();
     if (rescue) host.storage.saveSoon();
@@ -110,13 +116,9 @@ export class Mount {
 
   async #load() {
     const { host } = this;
-    const hasContent = async () => {
-      // A script that is not deferred can get here before the element has its children.
-      if (document.readyState === "loading")
-        await new Promise((parsed) => addEventListener("DOMContentLoaded", parsed));
-      return this.#element.querySelector("pre") || LATE_OPTIONS.some((name) => host.option(name) !== null);
-    };
-    if (!(await hasContent())) return this.#rescue || host.storage.hasSession() ? loadEverything() : loadOpening();
+    await whenParsed();
+    const hasContent = this.#element.querySelector("pre") || LATE_OPTIONS.some((name) => host.option(name) !== null);
+    if (!hasContent) return this.#rescue || host.storage.hasSession() ? loadEverything() : loadOpening();
     const gather = async () => (await import("./embed/content")).gatherContent(this.#element, host);
     await Promise.all([loadEverything(), gather()]);
   }
@@ -131,7 +133,7 @@ export class Mount {
   }
 
   async #addRunButtons() {
-    const [{ addRunButtons }] = await Promise.all([import("./embed/run-buttons"), this.#isWorded]);
+    const [{ addRunButtons }] = await Promise.all([import("./embed/run-buttons"), this.#isWorded, whenParsed()]);
     const run = async (block: Block) => {
       const bridge = await this.start();
       bridge.send("play");

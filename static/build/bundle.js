@@ -1,10 +1,10 @@
 // Trunk's last step: bundles the element, its styles and wasm-bindgen's bindings into rollout-lab.js,
 // adds the languages and the field documentation, packs the offline file and, when asked to, splits the wasm.
 import { execFileSync, execSync } from "node:child_process";
-import { copyFileSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { restartable } from "./bindings.js";
+import { adaptBindings } from "./bindings.js";
 import { packedAssets, writeOfflineFile } from "./offline.js";
 import { split } from "./split.js";
 
@@ -20,7 +20,7 @@ async function styles(name) {
   return JSON.stringify(outputFiles[0]?.text);
 }
 
-writeFileSync(bindings, restartable(readFileSync(bindings, "utf8")));
+adaptBindings(bindings, join(site, "rollout-lab-web_bg.wasm"));
 const define = {
   STYLES: await styles("lab"),
   EDITOR_STYLES: await styles("code"),

@@ -1,35 +1,12 @@
 // Moves the constants that the engine's first part cannot reach into the second, which static/loader.ts copies them from.
+import { execFileSync } from "node:child_process";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { customSection, DATA, reader, section } from "./wasm.js";
 
-const [CODE, DATA] = [10, 11];
-/** The compiler may fold a subtraction from an index into a table's address, which then lies up to this far before it. */
+/** The compiler may fold part of an index into a table's address, which then lies up to this far before or after it. */
 const FOLDING_REACH = 512;
 
 /** @typedef {{ start: number, end: number }} Span */
-
-/** @param {Buffer} bytes */
-function reader(bytes, at = 0) {
-  const number = () => {
-    let [value, scale] = [0, 1];
-    for (; (bytes[at] ?? 0) > 127; scale *= 128) value += ((bytes[at++] ?? 0) - 128) * scale;
-    return value + (bytes[at++] ?? 0) * scale;
-  };
-  const block = () => {
-    const length = number();
-    at += length;
-    return bytes.subarray(at - length, at);
-  };
-  return { number, block };
-}
-
-/** @param {Buffer} wasm @param {number} wanted */
-function section(wasm, wanted) {
-  const read = reader(wasm, 8);
-  for (;;) {
-    const [id, content] = [read.number(), read.block()];
-    if (id === wanted) return content;
-  }
-}
 
 /** Views into the file, each with the address that it is loaded at. @param {Buffer} wasm */
 function segments(wasm) {
@@ -60,13 +37,33 @@ function constants(map, memory) {
 /** Text with a space in it is never a table to look things up in. @param {Buffer} memory @param {Span} span */
 const isProse = (memory, { start, end }) => /[a-z] [a-z]/i.test(memory.toString("latin1", start, end));
 
+/** Each number in the code that could be an address, and whether an index may be added to it. @param {string} file */
+function* numbersIn(file) {
+  const text = execFileSync("wasm-dis", [file], { encoding: "latin1", maxBuffer: 2 ** 30 });
+  /** The instruction that is open at each depth. @type {string[]} */
+  const open = [];
+  for (const [, indent = "", name = "", rest = ""] of text.matchAll(/^( +)\((\S+)(.*)/gm)) {
+    open[indent.length] = name;
+    const offset = name.match(/load|store/) && rest.match(/offset=(\d+)/)?.[1];
+    if (offset) yield { number: Number(offset), isIndexed: true };
+    if (name !== "i32.const" && name !== "i64.const") continue;
+    const bits = BigInt.asUintN(64, BigInt(rest.replace(")", "")));
+    const isIndexed = /^i32\.(add|sub)$/.test(open[indent.length - 1] ?? "");
+    for (const half of [bits & 0xffffffffn, bits >> 32n]) yield { number: Number(half), isIndexed };
+  }
+}
+
 /**
- * Errs on the side of keeping: any bytes of code, or word of kept data, that could be an address count as one.
- * @param {Buffer} code @param {Buffer} memory @param {ReturnType<typeof constants>} all
+ * Errs on the side of keeping: any number in the code, or word of kept data, that could be an address counts as one.
+ * @param {string} file @param {Buffer} memory @param {ReturnType<typeof constants>} all
  */
-function unreachable(code, memory, all) {
-  const isNamed = new Uint8Array(memory.length);
-  for (let at = 0; at < code.length; at++) isNamed[reader(code, at).number()] = 1;
+function unreachable(file, memory, all) {
+  const [isNamed, mayBeFolded] = [new Uint8Array(memory.length), new Uint8Array(memory.length)];
+  const starts = new Set(all.map((constant) => constant.start));
+  for (const { number, isIndexed } of numbersIn(file)) {
+    isNamed[number] = 1;
+    if (isIndexed || !starts.has(number)) mayBeFolded[number] = 1;
+  }
   /** @param {Span} span */
   const follow = ({ start, end }) => {
     for (let at = start + (-start & 3); at + 4 <= end; at += 4) isNamed[memory.readUint32LE(at)] = 1;
@@ -76,8 +73,11 @@ function unreachable(code, memory, all) {
   for (let before = -1; late.size !== before; ) {
     before = late.size;
     for (const constant of late) {
-      const reach = isProse(memory, constant) ? 0 : FOLDING_REACH;
-      if (constant.isSwitch || isNamed.subarray(constant.start - reach, constant.end).includes(1)) {
+      const { start, end, isSwitch } = constant;
+      const isInReach =
+        !isProse(memory, constant) &&
+        mayBeFolded.subarray(start - FOLDING_REACH, end + Math.min(end - start, FOLDING_REACH)).includes(1);
+      if (isSwitch || isInReach || isNamed.subarray(start, end).includes(1)) {
         late.delete(constant);
         follow(constant);
       }
@@ -94,17 +94,15 @@ export function moveLateData(first, rest, map) {
   for (const { address, bytes } of loaded) bytes.copy(memory, address);
   const all = constants(readFileSync(map, "utf8"), memory);
   const late = Buffer.alloc(memory.length);
-  for (const { start, end } of unreachable(section(wasm, CODE), memory, all)) {
+  for (const { start, end } of unreachable(first, memory, all)) {
     memory.copy(late, start, start, end);
     memory.fill(0, start, end);
   }
   for (const { address, bytes } of loaded) memory.copy(bytes, 0, address, address + bytes.length);
   writeFileSync(first, wasm);
 
-  // A custom section named "late": its length in five bytes, its name, an address, and memory from there on.
+  // An address, and memory from there on.
   const address = Math.min(...all.map((constant) => constant.start)) - 4;
   late.writeUint32LE(address + 4, address);
-  const length = late.length - address + 5;
-  const size = [0, 1, 2, 3, 4].map((place) => ((length >>> (7 * place)) & 127) | (place < 4 ? 128 : 0));
-  appendFileSync(rest, Buffer.concat([Buffer.from([0, ...size, 4]), Buffer.from("late"), late.subarray(address)]));
+  appendFileSync(rest, customSection("late", late.subarray(address)));
 }

@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { moveLateData } from "./late-data.js";
 import { rehearse } from "./rehearse.js";
+import { tightenSeam } from "./seam.js";
 
 /** @param {string[]} options */
 const wasmSplit = (...options) => execFileSync("wasm-split", options, { stdio: "inherit" });
@@ -33,7 +34,10 @@ export async function split(site, map) {
   const rest = `rest-${hash.slice(0, 8)}.wasm`;
   wasmSplit(whole, "--profile", profile, "--placeholder-namespace", rest, "-o1", engine, "-o2", join(site, rest));
   // What is left has fewer callers, so a second pass finds more to inline and drop.
-  execFileSync("wasm-opt", [engine, "-Oz", "--one-caller-inline-max-function-size", "20", "-o", engine]);
+  // Low memory is the far end of the stack.
+  const passes = ["-Oz", "--one-caller-inline-max-function-size", "20", "--low-memory-unused"];
+  execFileSync("wasm-opt", [engine, ...passes, "-o", engine]);
   moveLateData(engine, join(site, rest), map);
+  tightenSeam(engine, join(site, rest), rest, code);
   rmSync(scratch, { recursive: true });
 }

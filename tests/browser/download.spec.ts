@@ -1,3 +1,4 @@
+import { pathToFileURL } from "node:url";
 import type { Page, Route } from "@playwright/test";
 import { expect, test } from "./lab";
 import { markFirstPod, measureLoads } from "./loads";
@@ -47,6 +48,18 @@ test("a lab that is left alone waits for the rest of the engine without blocking
     await held.pop()?.continue();
     await expect(page.getByRole("timer")).toHaveText(/^[1-9]/);
   }
+});
+
+test("the first part alone draws what the whole engine draws", async ({ context }) => {
+  const [alone, whole] = [await context.newPage(), await context.newPage()];
+  const kinds = await holdRest(alone);
+  for (const query of ["?paused", "?paused&seed=3&lang=ko"]) {
+    await Promise.all([alone.goto(query), whole.goto(`${pathToFileURL("dist/rollout-lab-offline.html")}${query}`)]);
+    for (const part of [".theatre", ".side", ".terminals", ".timeline"]) {
+      expect(await alone.locator(part).ariaSnapshot()).toBe(await whole.locator(part).ariaSnapshot());
+    }
+  }
+  expect(kinds).not.toContain("xhr");
 });
 
 test("input that comes before the rest of the engine is neither lost nor reordered", async ({ lab, page }) => {

@@ -76,7 +76,7 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
     let panes = state.terminals.iter().fold(tag("section", "terminals"), |panes, terminal| {
         panes.html(html! {
             <TerminalPane key={terminal.id.to_string()} terminal={terminal.clone()} history={state.history.clone()}
-                panes={state.terminals.len()} dispatch={dispatch.clone()} />
+                panes={state.terminals.len()} is_readonly={state.embed.is_readonly} dispatch={dispatch.clone()} />
         })
     });
     let theatre = tag(if state.embed.is_guest { "div" } else { "main" }, "theatre")

@@ -16,6 +16,7 @@ pub struct TerminalProps {
     pub terminal: Shared<Terminal>,
     pub history: Shared<Vec<String>>,
     pub panes: usize,
+    pub is_readonly: bool,
     pub dispatch: Dispatch,
 }
 
@@ -75,6 +76,9 @@ pub fn TerminalPane(props: &TerminalProps) -> Html {
             focus(&field);
         }
     });
+    if props.is_readonly {
+        return div("terminal").child(screen.attr("tabindex", "0").child(log)).into();
+    }
     let line = div("line").child(prompt).child(command_line(props, &input));
     div("terminal")
         .child(screen.child(div("").child(log).child(line).child(div("row offers").children(&mut offers))))
