@@ -29,7 +29,7 @@ pub fn admit(
     let mut warnings = decode_as(kind, document, validation)?;
     let mut report = inspect(kind, document, old);
     if !report.causes.is_empty() {
-        report.causes.iter_mut().for_each(|cause| show_as_written(cause, &written));
+        report.causes.iter_mut().for_each(|cause| show_as_written(cause, &written, document));
         return Err(ApiError::invalid(kind, document.at("metadata.name").text(), report.causes));
     }
     if old.is_none() {
@@ -40,9 +40,9 @@ pub fn admit(
 }
 
 /// Decoding drops an empty list or map, which the server's messages tell from a missing one.
-fn show_as_written(cause: &mut Cause, written: &Value) {
+fn show_as_written(cause: &mut Cause, written: &Value, decoded: &Value) {
     let pointer = format!("/{}", cause.field.replace(['.', '['], "/").replace(']', ""));
-    if let Some(empty) = written.pointer(&pointer).filter(|value| value.is_array() || value.is_object()) {
+    if let Some(empty) = written.pointer(&pointer).filter(|_| decoded.pointer(&pointer).is_none()) {
         cause.detail = cause.detail.replace("Invalid value: null", &format!("Invalid value: {empty}"));
     }
 }

@@ -174,9 +174,10 @@ fn quality_of_service(spec: &Value) -> &'static str {
     let containers = spec["initContainers"].items().iter().chain(spec["containers"].items());
     for resources in containers.map(|container| &container["resources"]) {
         for name in ["cpu", "memory"] {
-            let (request, limit) = (&resources["requests"][name], &resources["limits"][name]);
-            has_any |= !request.is_null() || !limit.is_null();
-            is_exact &= !limit.is_null() && request == limit;
+            let [request, limit] =
+                ["requests", "limits"].map(|key| resources[key][name].as_str().filter(|amount| *amount != "0"));
+            has_any |= request.or(limit).is_some();
+            is_exact &= limit.is_some() && request == limit;
         }
     }
     if is_exact {
