@@ -79,7 +79,12 @@ impl Clock {
         let gap = (started - std::mem::replace(&mut self.caught_up_at, started)).min(LONGEST_GAP_MILLISECONDS);
         let last = || engines.iter().min_by_key(|engine| engine.borrow().now()).unwrap_or(&engines[0]);
         let revision = || engines.iter().map(|engine| engine.borrow().cluster().revision()).sum::<u64>();
-        let (before, limit) = (revision(), if self.is_hurried() { HURRIED_MILLISECONDS } else { WORK_MILLISECONDS });
+        let before = revision();
+        let limit = match self.is_behind {
+            true if self.is_hurried() => HURRIED_MILLISECONDS,
+            true if self.is_drawing_due() => 0.0,
+            _ => WORK_MILLISECONDS,
+        };
         let target = last().borrow().now() + self.lag + (gap * self.rate as f64) as Time / SECOND;
         let mut waiting = if self.is_running() { engines.to_vec() } else { Vec::new() };
         while let Some(next) = (0..waiting.len()).min_by_key(|&place| waiting[place].borrow().now()) {
@@ -108,8 +113,12 @@ impl Clock {
         (self.lag, self.caught_up_at) = (0, wall_time());
     }
 
+    fn is_drawing_due(&self) -> bool {
+        self.caught_up_at >= self.drawn_at + LONGEST_UNDRAWN_MILLISECONDS
+    }
+
     pub fn puts_off_drawing(&mut self) -> bool {
-        let is_put_off = self.is_behind && self.caught_up_at < self.drawn_at + LONGEST_UNDRAWN_MILLISECONDS;
+        let is_put_off = self.is_behind && !self.is_drawing_due();
         self.drawn_at = if is_put_off { self.drawn_at } else { self.caught_up_at };
         is_put_off
     }

@@ -53,10 +53,13 @@ pub fn card(props: &StageProps, namespace: &str, group: &GroupView, pod: &PodVie
     let description =
         [pod.name.as_str(), ": ", word, if is_rebuilt { ", " } else { "" }, build.as_deref().unwrap_or_default()]
             .concat();
-    let card = identified(props.opener(&["pod moves ", shape].concat(), "pod", namespace, &pod.name), pod)
-        .key(&pod.name)
-        .flag("data-lit", props.concern.as_ref().is_some_and(|concern| concern.lights(namespace, group, &pod.name)))
-        .attr("title", &description);
+    let card = identified(
+        props.opener(&[if is_dense { "pod " } else { "pod moves " }, shape].concat(), "pod", namespace, &pod.name),
+        pod,
+    )
+    .key(&pod.name)
+    .flag("data-lit", props.concern.as_ref().is_some_and(|concern| concern.lights(namespace, group, &pod.name)))
+    .attr("title", &description);
     if is_dense {
         // Tab stops once at a group of tiles, not at each of a hundred.
         return card

@@ -24,8 +24,10 @@ pub fn card(props: &StageProps, section: &Section, service: &ServiceView) -> Tag
         .child(span("facts", &facts.join(" · ")).attr("title", &facts.join(" · ")))
         .child(count.child(span("roomy", &[" ", say("ready")].concat())))
         .html(meter(props, "Service", &service.namespace, &service.name));
-    let mut chips =
-        in_pod_order(section, service).into_iter().map(|(endpoint, group)| chip(props, service, endpoint, group));
+    let is_dense = section.is_dense();
+    let mut chips = in_pod_order(section, service)
+        .into_iter()
+        .map(|(endpoint, group)| chip(props, service, endpoint, group, is_dense));
     let endpoints = match (service.total, service.workloads.is_empty()) {
         (0, _) if service.selector.is_empty() => tag("p", "vacant").text(say("No selector, so no pods")),
         (0, true) => tag("p", "vacant").text(say("No endpoints: no pod has these labels")),
@@ -58,7 +60,13 @@ fn in_pod_order<'a>(section: &Section<'a>, service: &'a ServiceView) -> Vec<(&'a
     placed
 }
 
-fn chip(props: &StageProps, service: &ServiceView, endpoint: &EndpointView, group: Option<&GroupView>) -> Tag {
+fn chip(
+    props: &StageProps,
+    service: &ServiceView,
+    endpoint: &EndpointView,
+    group: Option<&GroupView>,
+    is_dense: bool,
+) -> Tag {
     let (shape, word) = match endpoint {
         EndpointView { is_ready: true, .. } => ("ready", say("ready")),
         EndpointView { is_terminating: true, .. } => ("terminating", say("terminating")),
@@ -66,14 +74,18 @@ fn chip(props: &StageProps, service: &ServiceView, endpoint: &EndpointView, grou
     };
     let state =
         if endpoint.is_serving && !endpoint.is_ready { say_with("{}, still serving", &[&word]) } else { word.into() };
-    let class = ["endpoint moves ", shape, " ", &group.map(|group| hue(group.colour)).unwrap_or_default()].concat();
-    props
+    let class = ["endpoint ", shape, " ", &group.map(|group| hue(group.colour)).unwrap_or_default()].concat();
+    let chip = props
         .opener(&class, "pod", &service.namespace, &endpoint.pod)
         .key(&endpoint.pod)
         .attr("data-endpoint", &endpoint.pod)
         .state("data-ready", endpoint.is_ready)
         .attr("title", &[&endpoint.ip, " → ", &endpoint.pod, ": ", &state].concat())
-        .attr("tabindex", "-1")
+        .attr("tabindex", "-1");
+    if is_dense {
+        return chip.child(icon(shape));
+    }
+    chip.class("moves")
         .child(span("address", &endpoint.ip))
         .child(span("address short", short_name(&endpoint.pod, group)))
         .child(tag("span", "word").child(icon(shape)).child(span("", word)))
