@@ -66,7 +66,8 @@ test.describe("in a Korean browser", () => {
 
   test("the switcher changes a running lab, and the address outranks its choice", async ({ lab, page }) => {
     await page.goto("./?paused");
-    await page.getByRole("textbox", { name: "매니페스트" }).fill("apiVersion: v1\nkind: Servise");
+    await page.getByRole("textbox", { name: "매니페스트" }).press("ControlOrMeta+a");
+    await page.keyboard.insertText("apiVersion: v1\nkind: Servise");
     await expect(page.locator(".findings")).toContainText("Servise 종류는 없습니다.");
     await page.getByRole("combobox", { name: "언어" }).selectOption("en");
     await expect(page.locator(".findings")).toContainText("There is no kind Servise.");
