@@ -120,10 +120,13 @@ function once(load: () => Promise<void>) {
   };
 }
 
+/** The lab that shows the text translates it. */
+const marked = (text: string) => text;
+
 /** Enough to draw a lab. Every lab on a page shares one download and one instance of the code. */
 export const loadOpening = once(async () => {
   if (typeof WebAssembly !== "object") {
-    throw new Error("it needs WebAssembly, which this browser lacks or has turned off");
+    throw new Error(marked("it needs WebAssembly, which this browser lacks or has turned off"));
   }
   const source = cached.first ?? loadAsset("rollout-lab-web_bg.wasm");
   const { instance, module } = await instantiate(source, placeholders, guard);

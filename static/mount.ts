@@ -124,7 +124,7 @@ export class Mount {
   }
 
   async #fail(cause: unknown) {
-    const message = this.host.words.say("Rollout Lab cannot start: {}.", cause);
+    const message = this.host.words.say("Rollout Lab cannot start: {}.", this.host.words.say(String(cause)));
     this.#unmount();
     this.#box.replaceChildren(Object.assign(make("callout bad failure", message), { role: "alert" }));
     this.host.bridge.emit("failure", { message });

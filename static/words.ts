@@ -65,6 +65,9 @@ export class Words {
   say(template: string, ...values: unknown[]) {
     const message = this.catalogue?.messages.find((message) => message.startsWith(`${template}\0`));
     let next = 0;
-    return (message?.split("\0")[1] ?? template).replace(/{(\d?)}/g, (_, place) => `${values[place || next++]}`);
+    return (message?.split("\0")[1] ?? template).replace(
+      /{(\d?)}/g,
+      (brace, place) => `${values[place || next++] ?? brace}`,
+    );
   }
 }

@@ -64,6 +64,12 @@ test.describe("in a Korean browser", () => {
     expect(await englishIn(page)).toEqual([]);
   });
 
+  test("the lack of WebAssembly is told in Korean", async ({ page }) => {
+    await page.addInitScript("delete globalThis.WebAssembly");
+    await page.goto("./");
+    await expect(page.getByRole("alert")).toContainText("시작할 수 없습니다: WebAssembly가 필요한데");
+  });
+
   test("the switcher changes a running lab, and the address outranks its choice", async ({ lab, page }) => {
     await page.goto("./?paused");
     await page.getByRole("textbox", { name: "매니페스트" }).press("ControlOrMeta+a");

@@ -20,9 +20,11 @@ test("each wire runs from an endpoint to its pod, also after a resize", async ({
   }
 });
 
-test("a pod fades out where it stood, and the others keep their elements and order", async ({ lab, page }) => {
+test("a pod fades out where it stood, and the others keep their elements and places", async ({ lab, page }) => {
   await lab.open("?speed=10");
   const [first, ...others] = await lab.pods().elementHandles();
+  const lefts = () => Promise.all(others.map((pod) => pod.evaluate((own: HTMLElement) => own.offsetLeft)));
+  const before = await lefts();
   const ghosts = await page.locator(".ghosts").evaluateHandle((layer) => {
     const seen = { count: 0 };
     layer.addEventListener("animationend", () => seen.count++);
@@ -37,6 +39,7 @@ test("a pod fades out where it stood, and the others keep their elements and ord
     .pods()
     .evaluateAll((pods, kept) => kept.map((pod) => pods.indexOf(pod as HTMLElement)), others);
   expect(places).toEqual([0, 1, 2]);
+  for (const [place, left] of (await lefts()).entries()) expect(Math.abs(left - before[place])).toBeLessThan(10);
 });
 
 test("every stage of a pod has its own word and glyph", async ({ lab }) => {

@@ -9,7 +9,7 @@ use super::header::header;
 use super::messages::{banner, progress};
 use super::share::ShareDialog;
 use super::side::Side;
-use super::stage::{Stage, has_countdown, live, try_bar};
+use super::stage::{Stage, live, try_bar};
 use super::terminal::TerminalPane;
 use super::timeline::timeline;
 use super::working::notice;
@@ -50,7 +50,6 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
     let (now, cluster) = (session.now(), session.cluster());
 
     // Time reaches only the parts that show it, so that a tick redraws nothing else.
-    let stage_time = if has_countdown(&state.scene) { now } else { 0 };
     let side_version = match state.panel {
         Panel::Why | Panel::Report if !state.clock.is_playing => (cluster.revision() + cluster.traffic_revision(), now),
         Panel::Events => (state.drawn_revision(), 0),
@@ -65,7 +64,7 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
             concern={state.concern.clone()} checks={state.checks} dispatch={dispatch.clone()} />
     };
     let stage = html! {
-        <Stage scene={scene.clone()} selection={selection.clone()} concern={state.concern.clone()} now={stage_time}
+        <Stage scene={scene.clone()} selection={selection.clone()} concern={state.concern.clone()}
             {by_node} dispatch={dispatch.clone()} />
     };
     let side = html! {

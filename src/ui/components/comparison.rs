@@ -6,7 +6,7 @@ use rollout_lab::session::compare::PRESETS;
 use rollout_lab::words::{say, say_with};
 use yew::prelude::*;
 
-use super::stage::{Stage, has_countdown, live};
+use super::stage::{Stage, live};
 use super::timeline::charted;
 use crate::markup::{Tag, button, div, span, tag};
 use crate::state::clock::Clock;
@@ -60,9 +60,8 @@ fn lines(own: &[(usize, &str)], others: usize) -> Tag {
 
 /// Only the shared commands may act on a side, so its stage takes no clicks.
 fn stage(side: &Side, clock: &Clock, dispatch: &Dispatch) -> Tag {
-    let now = if has_countdown(&side.scene) { side.engine.borrow().now() } else { 0 };
     let stage = html! {
-        <Stage scene={side.scene.clone()} selection={None} {now} dispatch={dispatch.clone()} />
+        <Stage scene={side.scene.clone()} selection={None} dispatch={dispatch.clone()} />
     };
     div("scenery").flag("inert", true).html(live(&side.engine, clock, stage))
 }

@@ -17,7 +17,6 @@ mod workload;
 
 use rollout_lab::api::Kind;
 use rollout_lab::cluster::scene::{HUES, Scene};
-use rollout_lab::manifest::time::Time;
 use rollout_lab::words::{say, say_with, term};
 use web_sys::{Element, Event};
 use yew::prelude::*;
@@ -40,7 +39,6 @@ pub struct StageProps {
     pub selection: Option<Shared<Selection>>,
     #[prop_or_default]
     pub concern: Option<Shared<Concern>>,
-    pub now: Time,
     /// How to group the pods until the user chooses.
     #[prop_or_default]
     pub by_node: bool,
@@ -79,11 +77,6 @@ pub fn Stage(props: &StageProps) -> Html {
         .child(legend(!all.is_empty()))
         .child(nodes::switch(by_node, &grouping.setter()))
         .into()
-}
-
-pub fn has_countdown(scene: &Scene) -> bool {
-    let mut pods = scene.workloads.iter().flat_map(|workload| &workload.groups).flat_map(|group| &group.pods);
-    pods.any(|pod| pod.countdown.is_some()) || scene.fleet.nodes.iter().any(|node| node.countdown.is_some())
 }
 
 /// One-click releases, for as long as the example's Deployment is there.

@@ -84,7 +84,7 @@ fn card(props: &StageProps, node: &NodeView, groups: &[Group], is_dense: bool) -
         .key(&node.name)
         .attr("data-node", &node.name)
         .child(head)
-        .maybe(node.countdown.as_ref().map(|countdown| pod::countdown_bar(countdown, props.now)))
+        .html(node.countdown.as_ref().map(pod::countdown_bar).unwrap_or_default())
         .child(capacity(node))
         .maybe((!node.marks.is_empty()).then(|| div("row wraps marks").children(&mut marks)))
         .child(pods)

@@ -1,10 +1,13 @@
 //! A pod's card. Every stage has its own outline, glyph and word, so colour only tells the revision.
 
 use rollout_lab::cluster::scene::{Countdown, GroupView, PodStage, PodView, ProbeView};
-use rollout_lab::manifest::time::{SECOND, Time};
+use rollout_lab::manifest::time::SECOND;
 use rollout_lab::words::{joined, say, say_count, say_with, term};
+use yew::prelude::*;
 
 use super::StageProps;
+use super::live::Live;
+use crate::hooks::use_language;
 use crate::markup::{Tag, icon, span, tag};
 
 pub fn shape(stage: PodStage) -> &'static str {
@@ -76,14 +79,16 @@ pub fn card(props: &StageProps, namespace: &str, group: &GroupView, pod: &PodVie
         .then(|| span("assumed", say("assumed")).attr("title", &joined("\n", pod.assumptions.to_vec()).said()));
     let build = build.map(|build| span(if pod.build > 1 { "build later" } else { "build" }, &build));
     let foot = match &pod.countdown {
-        Some(countdown) => countdown_bar(countdown, props.now),
-        None => tag("span", "foot").children(
-            &mut pod
-                .probes
-                .iter()
-                .filter(|probe| !probe.results.is_empty())
-                .map(|probe| probe_marks(probe, pod.probes.len() == 1)),
-        ),
+        Some(countdown) => countdown_bar(countdown),
+        None => tag("span", "foot")
+            .children(
+                &mut pod
+                    .probes
+                    .iter()
+                    .filter(|probe| !probe.results.is_empty())
+                    .map(|probe| probe_marks(probe, pod.probes.len() == 1)),
+            )
+            .into(),
     };
     card.child(tag("span", "name").child(tag("b", "").text(short_name(&pod.name, Some(group)))).child(icon(shape)))
         .child(breakable(word))
@@ -91,7 +96,7 @@ pub fn card(props: &StageProps, namespace: &str, group: &GroupView, pod: &PodVie
         .maybe(build)
         .children(&mut pod.claims.iter().map(super::claims::mark))
         .maybe(assumed)
-        .child(foot)
+        .html(foot)
 }
 
 /// What tells a pod from its siblings.
@@ -126,8 +131,21 @@ fn probe_marks(probe: &ProbeView, is_only: bool) -> Tag {
     tag("span", "probe").attr("title", &title).maybe(initial).children(&mut marks)
 }
 
-pub fn countdown_bar(countdown: &Countdown, now: Time) -> Tag {
+#[derive(Properties, PartialEq)]
+struct CountdownProps {
+    countdown: Countdown,
+}
+
+pub fn countdown_bar(countdown: &Countdown) -> Html {
+    html! { <CountdownBar countdown={countdown.clone()} /> }
+}
+
+/// It follows the clock by itself, so that the stage around it need not.
+#[component]
+fn CountdownBar(CountdownProps { countdown }: &CountdownProps) -> Html {
+    use_language();
+    let now = use_context::<Live>().map_or(0, |live| live.engine.borrow().now());
     let (left, whole) = (countdown.until.saturating_sub(now), countdown.until.saturating_sub(countdown.from));
     let bar = tag("span", "countdown").style(&format!("--left:{}%", left * 100 / whole.max(1)));
-    tag("span", "foot").text(&say_with(countdown.label, &[&left.div_ceil(SECOND)])).child(bar)
+    tag("span", "foot").text(&say_with(countdown.label, &[&left.div_ceil(SECOND)])).child(bar).into()
 }
