@@ -139,3 +139,11 @@ fn deleting_a_terminating_pod_again_changes_nothing() {
     session.ok("kubectl delete pod app-0 --wait=false --grace-period=50; kubectl delete pod app-0 --wait=false");
     assert_eq!(session.ok("kubectl get pod app-0 -o jsonpath='{.metadata.deletionGracePeriodSeconds}'"), "50");
 }
+
+#[test]
+fn orphaned_pods_are_not_adopted_for_another_template() {
+    let mut session = started("Deployment", "", "", "");
+    session.ok("kubectl rollout pause deployment/app; kubectl delete rs --all --cascade=orphan
+        kubectl set resources deployment/app --requests=cpu=1; kubectl rollout resume deployment/app; sleep 9");
+    assert_eq!(session.ok("kubectl get pods -o jsonpath='{..spec..requests.cpu}'"), "1");
+}

@@ -42,6 +42,8 @@ pub struct Deployment {
     /// The ReplicaSet that has had this version of the Deployment's annotations copied to it.
     annotated: Option<Id>,
     last_colour: Option<u32>,
+    /// The hashes that it has given out and that may still be in use, each with its template's fingerprint.
+    hashes: Vec<(String, u64)>,
     /// When the controller is already due to check the progress deadline.
     deadline_check: Time,
     /// Under Recreate, the active, ready and available pods when the controller last found an old pod still there.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Pass;
 use super::status::Progress;
 use crate::api::apply::LAST_APPLIED;
-use crate::api::kinds;
+use crate::api::{Selector, kinds};
 use crate::cluster::chance;
 use crate::cluster::store::{Id, Name};
 use crate::cluster::{Cascade, Cluster};
@@ -80,7 +80,19 @@ impl Cluster {
             (deployment.spec()["template"].clone(), deployment.spec()["selector"].clone());
         let is_free =
             |hash: &String| self.store.find(kinds::REPLICA_SET, namespace, &format!("{prefix}-{hash}")).is_none();
-        let hash = (0..).map(|collisions| name_hash(&template, collisions)).find(is_free).unwrap_or_default();
+        // Pods that outlive their ReplicaSet keep its hash, and only the same template may adopt them.
+        let has_pods = |hash: &str| {
+            let selector = Selector::from_map(&object! {"pod-template-hash": hash});
+            !self.store.select(kinds::POD, Some(namespace), &selector).is_empty()
+        };
+        let (mut hashes, own) = (self.deployments[pass.id].hashes.clone(), self.deployments[pass.id].fingerprint);
+        hashes.retain(|(hash, _)| !is_free(hash) || has_pods(hash));
+        let earlier = hashes.iter().filter(|known| known.1 == own).map(|known| known.0.clone());
+        let fresh = (0..).map(|collisions| name_hash(&template, collisions));
+        let unused = fresh.filter(|hash| hashes.iter().all(|known| known.0 != *hash));
+        let hash = earlier.chain(unused).find(is_free).unwrap_or_default();
+        hashes.retain(|known| known.0 != hash);
+        hashes.push((hash.clone(), own));
         let name = Name::new(namespace, &format!("{prefix}-{hash}"));
         template.slot("metadata.labels").put(HASH_LABEL, hash.as_str().into());
         selector.slot("matchLabels").put(HASH_LABEL, hash.into());
@@ -95,7 +107,7 @@ impl Cluster {
             },
         };
         let new = self.insert(kinds::REPLICA_SET, name, self.store.content(document));
-        pass.new = Some(new);
+        (pass.new, self.deployments[pass.id].hashes) = (Some(new), hashes);
         let colour = self.next_colour(self.deployments[pass.id].last_colour);
         (self.replica_sets[new].revision.ordinal, self.deployments[pass.id].last_colour) = (colour, Some(colour));
         self.note_sizing(pass, new);
