@@ -12,7 +12,7 @@ const site = process.env.TRUNK_STAGING_DIR;
 if (!site) throw new Error("Trunk runs this script: try ./dev build");
 const isRelease = process.env.TRUNK_PROFILE === "release";
 const bindings = join(site, "rollout-lab-web.js");
-const shared = { bundle: true, minify: true, target: ["chrome123", "firefox125", "safari17.5"] };
+const shared = { bundle: true, minify: true, target: ["chrome123", "firefox121", "safari17.5"] };
 
 /** @param {string} name */
 async function styles(name) {

@@ -14,7 +14,7 @@ const layoutShift = (page: Page) =>
     observer.observe({ type: "layout-shift", buffered: true });
     const shifts = observer.takeRecords() as unknown as { sources: { node: Node | null }[] }[];
     // What moves inside the lab has no node in the page.
-    return shifts.flatMap(({ sources }) => sources.filter(({ node }) => node?.nodeName === "P")).length;
+    return shifts.flatMap(({ sources }) => sources.filter(({ node }) => node)).length;
   });
 
 for (const width of [640, 360]) {
@@ -49,16 +49,17 @@ for (const width of [640, 360]) {
   });
 }
 
-test("with the manual's CSS, a script that comes late shifts nothing", async ({ host, page, site }) => {
-  const body = `<script></script><rollout-lab>${CONTENT}</rollout-lab><p>After</p>`.replace(
-    "<script>",
-    '<script src="none.js">',
-  );
-  const element = await host.open(body, { "none.js": "", "host.css": fromManual(":not(:defined)") });
-  await page.screenshot();
-  await page.evaluate((script) => import(script).then(() => {}), `${site}rollout-lab.js`);
-  await expect(readyPods(element)).toHaveCount(2);
-  expect(await layoutShift(page)).toBe(0);
+test("a script that comes late shifts the page, unless that has the manual's CSS", async ({ host, page, site }) => {
+  const body = `<script src="none.js"></script><rollout-lab>${CONTENT}</rollout-lab><p>After</p>`;
+  const shiftsWith = async (css: string) => {
+    const element = await host.open(body, { "none.js": "", "host.css": css });
+    await page.screenshot();
+    await page.evaluate((script) => import(script).then(() => {}), `${site}rollout-lab.js`);
+    await expect(readyPods(element)).toHaveCount(2);
+    return layoutShift(page);
+  };
+  expect(await shiftsWith("")).toBeGreaterThan(0);
+  expect(await shiftsWith(fromManual(":not(:defined)"))).toBe(0);
 });
 
 test("Tab and the wheel pass through it, and typing sets off no shortcut", async ({ host, lab, page }) => {
