@@ -43,7 +43,9 @@ test("the editor composes while its advice changes around the syllable", async (
   await lab.write("kind: ");
   await page.keyboard.press("ControlOrMeta+Home");
   await page.keyboard.type("a");
-  await typeKorean(page, lab.editor, () => page.locator(".cm-lintRange").first().waitFor());
+  // This time the syllables go into the middle of a marked word.
+  await expect(page.locator(".cm-lintRange")).toHaveText("akind");
+  await typeKorean(page, lab.editor, () => timePasses(page));
   await expect(lab.editor.locator(".cm-line")).toHaveText(["a한글kind: "]);
 });
 
