@@ -86,7 +86,11 @@ test("the recipe for mdBook", async ({ lab, folder }) => {
 });
 
 test("the recipe for MkDocs Material", async ({ lab, folder }) => {
-  write(folder, { "mkdocs.yml": fromManual("site_name"), "docs/scaling.md": fromManual("# Scaling") });
+  write(folder, {
+    "mkdocs.yml": fromManual("site_name"),
+    "docs/scaling.md": fromManual("# Scaling"),
+    "docs/lab.css": fromManual(":not(:defined)"),
+  });
   cpSync("dist", join(folder, "docs/lab"), { recursive: true });
   execFileSync("mkdocs", ["build", "--strict"], { cwd: folder, stdio: "pipe" });
   await visit(lab, join(folder, "site"), "scaling/index.html", () =>

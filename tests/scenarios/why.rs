@@ -168,3 +168,11 @@ fn a_pre_stop_sleep_is_advised_only_until_there_is_one() {
     let answer = roll(&format!("{PROBE}, lifecycle: {{preStop: {{sleep: {{seconds: 5}}}}}}"));
     assert!(answer.contains("requests have failed") && !answer.contains("Change"), "{answer}");
 }
+
+#[test]
+fn a_service_without_pods_blames_replicas_only_when_there_are_none() {
+    let mut session = running(1, &web(0, "demo:v1", "", PROBE));
+    assert_has(&session.ok("lab why service/web"), &["Change spec.replicas"]);
+    session.ok("kubectl patch deployment web -p '{spec: {replicas: 2, template: {spec: {serviceAccountName: gone}}}}'");
+    assert_has(&session.ok("sleep 5; lab why service/web"), &["Change spec.template.spec.serviceAccountName"]);
+}

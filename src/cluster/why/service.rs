@@ -44,7 +44,15 @@ impl Inquiry<'_> {
             cluster.recorded_workloads().filter(is_nearby).find(|&id| selector.matches(&cluster.records.of[id].labels))
         {
             self.say(workload, "would match, but has no pods.", &[]);
-            return self.advise(workload, "spec.replicas", "it needs at least one pod.", &[]);
+            let object = &cluster.store[workload];
+            return match object.kind.kind {
+                _ if object.content.document["spec"]["replicas"] == 0 => {
+                    self.advise(workload, "spec.replicas", "it needs at least one pod.", &[])
+                }
+                "Deployment" => self.deployment(workload),
+                "StatefulSet" | "DaemonSet" => self.pod_set(workload),
+                _ => {}
+            };
         }
         // The pod that shares most keys and values with the selector is the likeliest target.
         let likeness = |pod: &Id| {

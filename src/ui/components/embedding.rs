@@ -50,7 +50,7 @@ pub fn embedding(host: &Host, sharing: &Sharing, fragment: &str, snippet: &Snipp
             say("This copy is a file. Embed from one that is on a web server.")
         }
         _ if snippet.is_iframe => say("For sites that allow no scripts."),
-        _ => say("One script serves every lab on a page. Without it, readers see the manifest."),
+        _ => say("One script, best in the page's head, serves every lab. Without it, readers see the manifest."),
     };
     let host = host.clone();
     let copy = tag("button", "primary").flag("autofocus", true).text(say("Copy"));
@@ -86,7 +86,7 @@ fn markup(host: &Host, sharing: &Sharing, fragment: &str, snippet: &Snippet) -> 
     let lines = sharing.open_text.trim_end().lines().filter(|line| !line.trim().is_empty());
     let fallback = escaped(&lines.collect::<Vec<_>>().join("\n"));
     format!(
-        "<script type=\"module\" src=\"{script}\"></script>\n<rollout-lab {options} src=\"{fragment}\">\n\
+        "<script type=\"module\" src=\"{script}\" blocking=\"render\"></script>\n<rollout-lab {options} src=\"{fragment}\">\n\
          <pre><code class=\"language-yaml\">{fallback}</code></pre>\n</rollout-lab>"
     )
 }
