@@ -171,8 +171,9 @@ fn a_pre_stop_sleep_is_advised_only_until_there_is_one() {
 
 #[test]
 fn a_service_without_pods_blames_replicas_only_when_there_are_none() {
-    let mut session = running(1, &web(0, "demo:v1", "", PROBE));
+    let mut session = running(1, &web(1, "demo:v1", "", PROBE));
+    session.ok("kubectl scale deployment web --replicas=0; sleep 40");
     assert_has(&session.ok("lab why service/web"), &["Change spec.replicas"]);
-    session.ok("kubectl patch deployment web -p '{spec: {replicas: 2, template: {spec: {serviceAccountName: gone}}}}'");
+    session.ok("kubectl patch deployment web -p 'spec: {replicas: 2, template: {spec: {serviceAccountName: gone}}}'");
     assert_has(&session.ok("sleep 5; lab why service/web"), &["Change spec.template.spec.serviceAccountName"]);
 }
