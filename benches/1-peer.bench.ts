@@ -39,6 +39,8 @@ async function peerTime(from: Page, pods: number, work: (peer: Peer, pods: numbe
   });
 }
 
+test.describe.configure({ timeout: 600_000 });
+
 const update = (peer: Peer, pods: number) => peer.rollOut(pods, "demo:v2");
 
 for (const [name, work, pods, onPeer] of [

@@ -1,6 +1,6 @@
 // Runs scripts through createLab.
 import type { Page } from "@playwright/test";
-import { cpuTime, inTurn, median, type Scripts } from "./measure";
+import { cpuTime, inTurn, median, noteWasmMemory, type Scripts } from "./measure";
 
 interface Lab {
   run(script: string): { output: string; status: number };
@@ -42,6 +42,7 @@ export async function inFreshPage<Result>(from: Page, url: string, use: (page: P
   const browser = from.context().browser();
   if (!browser) throw new Error("the page has no browser");
   const page = await browser.newPage();
+  await page.addInitScript(noteWasmMemory);
   await page.goto(url);
   const result = await use(page);
   await page.close();

@@ -37,18 +37,22 @@ export async function cpuTime(page: Page, work: () => Promise<unknown>) {
   return spent;
 }
 
-/** The size of the page's WebAssembly memory. It never shrinks, so this is the most that the engine has held. */
-export async function wasmBytes(page: Page): Promise<number> {
-  const protocol = await page.context().newCDPSession(page);
-  const { result } = await protocol.send("Runtime.evaluate", { expression: "WebAssembly.Memory.prototype" });
-  const { objects } = await protocol.send("Runtime.queryObjects", { prototypeObjectId: String(result.objectId) });
-  const total = await protocol.send("Runtime.callFunctionOn", {
-    objectId: objects.objectId,
-    functionDeclaration: "function () { return this.reduce((sum, memory) => sum + memory.buffer.byteLength, 0); }",
+type Noted = typeof globalThis & { wasmMemory: WebAssembly.Memory };
+
+/** Runs before the page's scripts. The engine does not give out its memory, but its bindings ask for the buffer. */
+export function noteWasmMemory() {
+  const { prototype } = WebAssembly.Memory;
+  const read = Object.getOwnPropertyDescriptor(prototype, "buffer")?.get;
+  Object.defineProperty(prototype, "buffer", {
+    get() {
+      (globalThis as Noted).wasmMemory = this;
+      return read?.call(this);
+    },
   });
-  await protocol.detach();
-  return total.result.value;
 }
+
+/** The size of a fresh page's WebAssembly memory. It never shrinks, so this is the most that the engine has held. */
+export const wasmBytes = (page: Page) => page.evaluate(() => (globalThis as Noted).wasmMemory.buffer.byteLength);
 
 /** Measures one after another, since two at once would disturb each other. */
 export async function inTurn<Input, Output>(inputs: Input[], measure: (input: Input) => Promise<Output>) {

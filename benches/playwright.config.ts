@@ -7,7 +7,7 @@ export default defineConfig({
   // One Chromium runs every case, one after another.
   workers: 1,
   reporter: [["list"], ["./table.ts"]],
-  timeout: 900_000,
-  expect: { timeout: 300_000 },
+  timeout: 120_000,
+  expect: tests.expect,
   use: tests.use,
 });
