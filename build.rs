@@ -172,7 +172,7 @@ impl<'a> Schema<'a> {
         let is_optional = !is_required(&self.types[owner], field) || fact("kept").or(fact("dropped")).is_some();
         let is_written = fact("written").is_some() || !is_optional;
         let is_kept =
-            brackets.is_empty() && (inner["type"] != "string" || fact("kept").is_some()) && fact("dropped").is_none();
+            fact("kept").is_some() || (brackets.is_empty() && inner["type"] != "string" && fact("dropped").is_none());
         let flags = [
             ('w', is_written && brackets.is_empty()),
             ('k', is_kept && !is_written),

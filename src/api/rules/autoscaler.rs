@@ -100,6 +100,9 @@ fn validate_scaling_rules(rules: &Field) {
     rules.at_least("stabilizationWindowSeconds", 0, "must be greater than or equal to zero");
     rules.within("stabilizationWindowSeconds", i64::MIN, 3600, "must be less than or equal to 3600");
     rules.one_of("selectPolicy", &["Disabled", "Max", "Min"]);
+    if rules.get("policies").as_array().is_some_and(Vec::is_empty) {
+        rules.missing("policies", "must specify at least one Policy");
+    }
     for policy in rules.at("policies").items() {
         policy.one_of("type", &["Percent", "Pods"]);
         policy.at_least("value periodSeconds", 1, "must be greater than zero");
