@@ -124,5 +124,13 @@ export class Editor {
 
   destroy() {
     this.#view.destroy();
+    releaseSharedRange();
   }
+}
+
+/** CodeMirror measures text with one Range for all editors, which would keep the last one's element alive. */
+function releaseSharedRange() {
+  const elsewhere = new EditorView({ doc: "x", parent: document.createElement("div").attachShadow({ mode: "open" }) });
+  elsewhere.coordsForChar(0);
+  elsewhere.destroy();
 }

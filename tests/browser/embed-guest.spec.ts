@@ -166,6 +166,9 @@ test("labs that come and go give their memory back", async ({ host, page }) => {
       while (gone.length < times) {
         const lab = document.body.appendChild(document.createElement("rollout-lab"));
         await lab.run("seq 30000 >numbers");
+        // The editor has measured its text by the frame after it appears.
+        while (!lab.shadowRoot?.querySelector(".cm-line")) await new Promise(requestAnimationFrame);
+        await new Promise(requestAnimationFrame);
         lab.remove();
         gone.push(new WeakRef(lab));
       }
@@ -178,7 +181,6 @@ test("labs that come and go give their memory back", async ({ host, page }) => {
   expect((await page.evaluate(engineMemory)) - before).toBeLessThan(1 << 20);
   await expect(async () => {
     await page.requestGC();
-    // CodeMirror measures text with one Range for all editors, which holds on to the emptied element that used it last.
-    expect(await gone.evaluate((gone) => gone.filter((lab) => lab.deref()).length)).toBeLessThanOrEqual(1);
+    expect(await gone.evaluate((gone) => gone.filter((lab) => lab.deref()).length)).toBe(0);
   }).toPass();
 });
