@@ -11,7 +11,7 @@ use crate::play::Play;
 use crate::rest::DEPENDENTS;
 
 /// What makes a spec one that can never roll out, or asks for more than three nodes hold.
-const HOPELESS: [&str; 13] = [
+const HOPELESS: [&str; 14] = [
     "demo:crash",
     "demo:hang",
     "demo:unready",
@@ -21,6 +21,7 @@ const HOPELESS: [&str; 13] = [
     "nobody",
     "nodeSelector\"",
     "\"paused\":true",
+    "\"suspend\":true",
     "OnDelete",
     "\"partition\":1",
     "1500m",
@@ -31,7 +32,10 @@ impl Play {
     pub fn end(&mut self) {
         self.wait(MINUTE / 2);
         self.heal_surroundings();
-        if self.kind != kinds::CRON_JOB {
+        if self.kind == kinds::CRON_JOB {
+            self.heal_cron_job();
+            self.check_schedule_is_kept();
+        } else {
             self.heal_workload();
             self.check_converged();
         }
@@ -66,7 +70,7 @@ impl Play {
     }
 
     /// It does only what a person would have to: a spec that can work is left to converge by itself.
-    fn heal_workload(&mut self) {
+    pub fn heal_spec(&mut self) {
         if self.get(self.kind, "web").is_some_and(|workload| workload.is_deleted()) {
             // A pod that it has released would hold one of its claims back.
             for pod in self.list(kinds::POD).iter().filter(|pod| pod.owners().is_empty()) {
@@ -81,6 +85,10 @@ impl Play {
             Some(_) => {}
         }
         self.settle();
+    }
+
+    fn heal_workload(&mut self) {
+        self.heal_spec();
         for pod in self.list(kinds::POD).iter().filter(|pod| !pod.is_deleted()) {
             let name = pod.name();
             let was = |done: &str| self.script.contains(&format!("{done} pods/{name}"));

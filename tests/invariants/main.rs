@@ -10,6 +10,7 @@ mod moves;
 mod play;
 mod requests;
 mod rest;
+mod schedule;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
