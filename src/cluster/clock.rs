@@ -59,7 +59,7 @@ impl Timer {
     /// nothing. The others go in the order that they were set.
     fn place(&self) -> u64 {
         match *self {
-            Timer::Probe(container, kind) => container.key() * 4 + kind as u64,
+            Timer::Probe(container, kind) => container.probe_key(kind),
             _ => u64::MAX,
         }
     }

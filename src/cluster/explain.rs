@@ -10,6 +10,11 @@ use crate::manifest::time::SECOND;
 use crate::words::{Sentence, Value, Values, joined, plural, sentence, term};
 
 impl Decision {
+    pub fn sentence(&self) -> Sentence {
+        let name = self.subject.name();
+        about(if self.pod() == Some(name) { short_name(name) } else { name }, &self.reason.sentence())
+    }
+
     pub fn is_warning(&self) -> bool {
         match self.reason {
             Reason::Exited { code, .. } => code != 0,
@@ -122,13 +127,6 @@ fn controller(kind: &'static str) -> Sentence {
 /// A subject, and the rest of a sentence about it.
 pub fn about(name: &str, rest: &Sentence) -> Sentence {
     sentence("{} {}", &[&name, rest])
-}
-
-impl Decision {
-    pub fn sentence(&self) -> Sentence {
-        let name = self.subject.name();
-        about(if self.pod() == Some(name) { short_name(name) } else { name }, &self.reason.sentence())
-    }
 }
 
 impl Display for Decision {

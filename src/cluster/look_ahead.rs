@@ -11,11 +11,13 @@ use super::pods::Pod;
 use super::store::Id;
 
 pub const BATCH: usize = 12;
+/// So few pods stay in the cache.
+const FEW_PODS: usize = 500;
 
 impl Cluster {
     /// Reads the pods of the next few timers, once for each batch.
     pub(super) fn look_ahead(&mut self) {
-        if self.timers_read == 0 {
+        if self.timers_read == 0 && self.pods.len() > FEW_PODS {
             self.timers_read = self.clock.due().take(BATCH).count();
             let timers = || self.clock.due().take(BATCH);
             self.read_pods(|| timers().filter_map(Timer::pod));
@@ -28,6 +30,9 @@ impl Cluster {
     }
 
     pub(super) fn read_pods<Ids: Iterator<Item = Id>>(&self, ids: impl Fn() -> Ids) {
+        if self.pods.len() <= FEW_PODS {
+            return;
+        }
         for (id, pod) in ids().filter_map(|id| Some((id, self.pods.get(id)?))) {
             read_pod(pod);
             let object = &self.store[id];

@@ -68,5 +68,5 @@ fn what_is_past_a_limit_is_refused_and_changes_nothing() {
 fn variables_that_double_each_other_hold_their_container_back() {
     let doubling: String = (0..60).map(|level| format!(" --env='A{}=$(A{level})$(A{level})'", level + 1)).collect();
     let script = format!("kubectl run a --image=demo:v1 --env=A0=a{doubling}; sleep 5; kubectl describe pod a");
-    assert_has(&rollout_lab::session::Session::new(1).ok(&script), &["the variable A18 expands to more than 128 KiB"]);
+    assert_has(&Session::new(1).ok(&script), &["the variable A18 expands to more than 128 KiB"]);
 }

@@ -45,6 +45,17 @@ fn a_larger_node_takes_the_pod_that_fits_nowhere_else() {
 }
 
 #[test]
+fn quality_of_service_compares_amounts_and_not_their_spelling() {
+    let mut session = Session::new(1);
+    session.ok(&pod_on_first_node(
+        "app",
+        "demo",
+        "requests: {cpu: 1, memory: 1Gi}, limits: {cpu: 1, memory: 1073741824}",
+    ));
+    assert_eq!(session.ok("kubectl get pod app -o jsonpath='{.status.qosClass}'"), "Guaranteed");
+}
+
+#[test]
 fn pods_leave_a_silent_node_after_five_minutes() {
     let mut session = running(1, &web(3, "demo:v1", "", ""));
     session.ok("POD=$(kubectl get pods --field-selector spec.nodeName=node-2 -o name)");

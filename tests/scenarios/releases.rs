@@ -122,6 +122,7 @@ fn an_ingress_routes_by_host_and_path_and_reports_a_refusal_as_502() {
     assert_eq!(ask("true", "a.example"), "demo v1\n200");
     assert_eq!(ask("true", "a.example/ready"), "demo v2\n200");
     assert_eq!(ask("true", "a.example/readyz"), "404");
+    assert_eq!(ask("true", "-H 'Host: a.b.example' localhost"), "404");
     assert_eq!(ask("true", "-H 'Host: other' localhost"), "404");
     assert_has(
         &ask(

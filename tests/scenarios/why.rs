@@ -123,6 +123,11 @@ fn service_with_no_endpoints() {
 }
 
 #[test]
+fn a_service_whose_pods_hold_no_port() {
+    assert_has(&running(1, &web(1, "pause", "", "")).ok("lab why service/web"), &["runs nothing that listens"]);
+}
+
+#[test]
 fn a_healthy_deployment_has_no_remedy() {
     let mut session = running(1, &web(2, "demo:v1", "", PROBE));
     assert_eq!(

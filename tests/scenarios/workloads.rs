@@ -84,6 +84,15 @@ fn a_pod_on_the_host_network_has_its_nodes_address_and_name() {
 }
 
 #[test]
+fn traffic_reaches_pods_on_the_host_network_until_their_node_is_cut_off() {
+    let mut session = started("DaemonSet", "", "hostNetwork: true", PROBE);
+    session.ok("kubectl create service clusterip app --tcp=80:8080; sleep 2; lab traffic app --rate 10 --duration 3s");
+    session.ok("sleep 6; lab node disconnect node-2");
+    assert_eq!([&session.report()["requests"], &session.report()["failedRequests"]], [30, 0]);
+    assert_has(&session.fails("curl -m 2 http://10.77.0.12:8080"), &["timed out"]);
+}
+
+#[test]
 fn a_command_that_is_not_run_completes_its_job_and_says_so() {
     let mut session = Session::new(1);
     session.ok("kubectl create job pi --image=perl:5.34 -- perl -Mbignum=bpi -wle 'print bpi(2000)'");

@@ -90,9 +90,7 @@ impl Outcome {
     pub fn is_warning(&self) -> bool {
         matches!(self, Outcome::NoTarget(_) | Outcome::Blind(_))
     }
-}
 
-impl Outcome {
     /// The rest of a sentence that starts with the autoscaler's name.
     pub fn sentence(&self) -> Sentence {
         match self {

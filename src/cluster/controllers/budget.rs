@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use crate::api::model::{count, share_of};
+use crate::api::model::{count, share_of, strings};
 use crate::api::{ApiError, Kind, Selector, kinds};
 use crate::cluster::events::Note;
 use crate::cluster::nodes::{Disruption, NodeReason};
@@ -83,7 +83,7 @@ impl Cluster {
         let object = &self.store[id];
         let (labels, owner) = (&object.content.labels, object.content.controller.unwrap_or_default());
         let is_healthy = object.deletion.is_none() && self.pods[id].holds(Condition::Ready);
-        let mut budgets = self.store.selecting(kinds::POD_DISRUPTION_BUDGET, object.name.namespace(), labels);
+        let mut budgets = self.store.selecting(kinds::POD_DISRUPTION_BUDGET, id);
         budgets.retain(|&budget| {
             is_staying && self.budgets[budget].selector.as_ref().is_some_and(|own| own.matches(labels))
         });
@@ -226,8 +226,13 @@ fn without_scale(kind: &Kind) -> String {
 fn go_selector(selector: &Value) -> String {
     let labels: String =
         selector["matchLabels"].entries().map(|(key, value)| format!("{key}: {},", value.text())).collect();
+    let requirement = |term: &Value| {
+        let (key, operator, values) = (term["key"].text(), term["operator"].text(), strings(&term["values"]).join(" "));
+        format!("LabelSelectorRequirement{{Key:{key},Operator:{operator},Values:[{values}],}},")
+    };
+    let terms: String = selector["matchExpressions"].items().iter().map(requirement).collect();
     format!(
-        "&LabelSelector{{MatchLabels:map[string]string{{{labels}}},MatchExpressions:[]LabelSelectorRequirement{{}},}}"
+        "&LabelSelector{{MatchLabels:map[string]string{{{labels}}},MatchExpressions:[]LabelSelectorRequirement{{{terms}}},}}"
     )
 }
 

@@ -125,7 +125,7 @@ impl Cluster {
         }
         let mut nodes = std::mem::take(&mut self.daemon_sets[id].changed).list(0);
         if !self.is_backing_off(id) {
-            self.rosters[id].failure.take_if(|_| self.daemon_sets[id].unserved.first(0).is_none());
+            self.rosters[id].failure.take_if(|_| self.daemon_sets[id].unserved.is_empty());
             nodes.extend(std::mem::take(&mut self.daemon_sets[id].unserved).get(0));
         }
         for node in nodes {

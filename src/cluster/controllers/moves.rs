@@ -128,9 +128,7 @@ impl Move {
             Move::Bound { .. } | Move::Released { .. } => &["storageClassName", "accessModes"],
         }
     }
-}
 
-impl Move {
     /// The rest of a sentence that starts with the subject's name.
     pub fn sentence(&self) -> Sentence {
         match self {

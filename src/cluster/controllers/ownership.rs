@@ -17,10 +17,9 @@ impl Cluster {
 
     /// Tells the controllers of a kind that may want to adopt or release an object that was just written.
     pub(in crate::cluster) fn offer(&mut self, id: Id, controller_kind: &Kind) {
-        let object = &self.store[id];
-        let candidates = match object.content.controller {
+        let candidates = match self.store[id].content.controller {
             Some(controller) => vec![controller],
-            None => self.store.selecting(controller_kind, object.name.namespace(), &object.content.labels),
+            None => self.store.selecting(controller_kind, id),
         };
         for candidate in candidates {
             let is_owner = self.store[id].content.controller.is_some();

@@ -86,16 +86,13 @@ pub struct Counted {
 
 impl Counts {
     pub fn add(&mut self, other: Counts, sign: i32) {
-        let Counts { active, ready, available, terminating } = self;
-        let fields = [
-            (active, other.active),
-            (ready, other.ready),
-            (available, other.available),
-            (terminating, other.terminating),
-        ];
-        for (total, part) in fields {
-            *total = total.saturating_add_signed(sign * part as i32);
-        }
+        let add = |total: u32, part: u32| total.saturating_add_signed(sign * part as i32);
+        *self = Counts {
+            active: add(self.active, other.active),
+            ready: add(self.ready, other.ready),
+            available: add(self.available, other.available),
+            terminating: add(self.terminating, other.terminating),
+        };
     }
 }
 

@@ -1,9 +1,12 @@
 //! One object's events, counted, combined and throttled as the Kubernetes event recorder does it.
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
+use rustc_hash::FxBuildHasher;
+
 use crate::api::Kind;
-use crate::cluster::store::Name;
+use crate::cluster::store::{Name, is_same_text};
 use crate::manifest::time::{HOUR, MINUTE, Time};
 
 pub const LIFETIME: Time = HOUR;
@@ -16,8 +19,10 @@ const REFILL: Time = 5 * MINUTE;
 /// As many as a pod has in a quiet life.
 const USUAL_EVENTS: usize = 5;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Note {
+    /// Of the reason and the detail. It differs between platforms, so it may only save work.
+    pub digest: u32,
     pub is_warning: bool,
     pub reason: &'static str,
     /// `{}` stands for `detail`. The two are joined only when someone looks.
@@ -64,9 +69,20 @@ pub struct EventLog {
     made: u32,
 }
 
+impl PartialEq for Note {
+    fn eq(&self, other: &Note) -> bool {
+        self.digest == other.digest
+            && is_similar(self, other)
+            && is_same_text(self.template, other.template)
+            && is_same_text(&self.detail, &other.detail)
+            && self.container == other.container
+    }
+}
+
 impl Note {
     pub fn normal(reason: &'static str, template: &'static str, detail: Rc<str>) -> Note {
-        Note { is_warning: false, reason, template, detail, container: None }
+        let digest = FxBuildHasher.hash_one((reason, &detail)) as u32;
+        Note { digest, is_warning: false, reason, template, detail, container: None }
     }
 
     pub fn warning(reason: &'static str, template: &'static str, detail: Rc<str>) -> Note {
@@ -154,19 +170,22 @@ impl EventLog {
     }
 
     fn must_combine(&mut self, note: &Note, now: Time) -> bool {
-        let is_open =
-            self.events.iter().any(|event| is_similar(&event.note, note) && event.last + COMBINING_WINDOW >= now);
-        let mut others = 0;
-        for event in self.events.iter_mut().filter(|event| is_similar(&event.note, note) && !event.is_combined) {
-            event.is_in_window &= is_open;
-            others += usize::from(event.is_in_window && *event.note != *note);
+        let (mut has_any, mut is_open, mut others) = (false, false, 0);
+        for event in self.events.iter().filter(|event| is_similar(&event.note, note)) {
+            has_any = true;
+            is_open |= event.last + COMBINING_WINDOW >= now;
+            others += usize::from(!event.is_combined && event.is_in_window && *event.note != *note);
         }
-        others >= DISTINCT_MESSAGES
+        if has_any && !is_open {
+            let similar = self.events.iter_mut().filter(|event| is_similar(&event.note, note));
+            similar.for_each(|event| event.is_in_window = false);
+        }
+        is_open && others >= DISTINCT_MESSAGES
     }
 }
 
 fn is_similar(one: &Note, other: &Note) -> bool {
-    one.is_warning == other.is_warning && one.reason == other.reason
+    one.is_warning == other.is_warning && is_same_text(one.reason, other.reason)
 }
 
 fn sendable_at(refilled_at: Time) -> Time {

@@ -89,7 +89,7 @@ impl Cluster {
     ) -> Option<Response> {
         let run = self.container(container).live()?;
         let app = run.app().filter(|app| !app.is_hung)?;
-        let (profile, path) = (&app.profile, path.split('?').next().unwrap_or_default());
+        let (profile, path) = (&app.profile, path.split_once('?').map_or(path, |parts| parts.0));
         let mut depends_on_network = false;
         let mut rules = profile.paths.iter().filter(|rule| rule.path == path).filter(|rule| {
             depends_on_network |= rule.while_dependency_down && !profile.dependencies.is_empty();

@@ -46,8 +46,10 @@ impl Profile {
 
     pub fn launch(&self, container: &ContainerSpec) -> Launch {
         let argv = self.argv(container);
-        let is_replaced =
-            |path: &String| container.mounts.iter().any(|mount| mount.path.starts_with(path.trim_matches('/')));
+        let is_replaced = |path: &String| {
+            let mut rests = container.mounts.iter().filter_map(|mount| mount.path.strip_prefix(path.trim_matches('/')));
+            rests.any(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
         // Arguments that start with a dash are flags for the image's own entry point.
         let are_flags =
             container.written.get("command").is_none() && argv.first().is_some_and(|word| word.starts_with('-'));

@@ -38,16 +38,13 @@ impl Reference {
         self.repository.rsplit('/').next().unwrap_or_default()
     }
 
-    /// A pattern is the end of a repository (`nginx`, `acme/shop`), a folder (`acme/*`) or `*`, and may add a tag.
+    /// A pattern is the end of a repository (`nginx`, `acme/shop`), how such an end starts (`acme/*`) or `*`, and may add a tag.
     pub fn matches(&self, pattern: &str) -> bool {
         let (name, tag) =
             pattern.rsplit_once(':').filter(|parts| !parts.1.contains('/')).unwrap_or((pattern, &self.tag));
-        let repository = format!("/{}", self.repository);
-        let is_named = match name.strip_suffix('*') {
-            Some(start) => repository.contains(&format!("/{start}")),
-            None => repository.ends_with(&format!("/{name}")),
-        };
-        is_named && tag == self.tag
+        let mut endings = std::iter::successors(Some(&*self.repository), |ending| Some(ending.split_once('/')?.1));
+        tag == self.tag
+            && endings.any(|ending| name.strip_suffix('*').map_or(ending == name, |start| ending.starts_with(start)))
     }
 }
 

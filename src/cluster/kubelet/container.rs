@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::log::LogBuffer;
 use super::probes::{ProbeFailure, Prober};
-use crate::api::model::{ContainerSpec, Handler, Role};
+use crate::api::model::{ContainerSpec, Handler, ProbeKind, Role};
 use crate::cluster::Cluster;
 use crate::cluster::delays::{FIRST_BACK_OFF, LONGEST_BACK_OFF};
 use crate::cluster::events::Note;
@@ -140,8 +140,9 @@ impl Hook {
 }
 
 impl ContainerId {
-    pub fn key(self) -> u64 {
-        u64::from(self.pod) << 24 | u64::from(self.index)
+    /// Tells every probe in the cluster apart, and puts them in order.
+    pub fn probe_key(self, kind: ProbeKind) -> u64 {
+        (u64::from(self.pod) << 24 | u64::from(self.index)) * 4 + kind as u64
     }
 }
 

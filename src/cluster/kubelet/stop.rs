@@ -51,21 +51,21 @@ impl Cluster {
         let Some(run) = self.container(id).live() else { return };
         let (now, spec, earlier) = (self.now(), run.spec.clone(), run.stopping);
         let (name, usual_grace) = (&spec.name, self.pods[id.pod].spec.grace);
-        let (grace, message) = match cause {
-            StopCause::PodEnding(deadline) => (deadline.saturating_sub(now), format!("Stopping container {name}")),
-            StopCause::Changed => (usual_grace, format!("Container {name} definition changed, will be restarted")),
-            StopCause::FailedHook => (usual_grace, "FailedPostStartHook".to_owned()),
+        let (grace, template, detail) = match cause {
+            StopCause::PodEnding(deadline) => (deadline.saturating_sub(now), "Stopping container {}", name.clone()),
+            StopCause::Changed => (usual_grace, "Container {} definition changed, will be restarted", name.clone()),
+            StopCause::FailedHook => (usual_grace, "FailedPostStartHook", "".into()),
             StopCause::Probe(kind) => {
                 let next = if self.restarts_after(id, cause) { ", will be restarted" } else { "" };
                 let grace = spec.probe(kind).and_then(|probe| probe.grace).unwrap_or(usual_grace);
-                (grace, format!("Container {name} failed {} probe{next}", kind.word()))
+                (grace, "Container {}", format!("{name} failed {} probe{next}", kind.word()).into())
             }
         };
         let deadline = earlier.map_or(Time::MAX, |earlier| earlier.deadline).min(now + grace);
         self.run_mut(id).stopping = Some(Stopping { since: earlier.map_or(now, |earlier| earlier.since), deadline });
         self.set_run_timer(id, grace, RunTimer::GraceOver);
         if earlier.is_none() {
-            self.record_for(id, Note::normal("Killing", "{}", message.into()));
+            self.record_for(id, Note::normal("Killing", template, detail));
             self.kubelet_decides(id.pod, Reason::Stopping { grace, has_pre_stop: spec.pre_stop.is_some() });
             if !self.start_hook(id, Hook::PreStop) {
                 self.run_mut(id).hook = None;
@@ -100,7 +100,9 @@ impl Cluster {
     pub(super) fn end_grace(&mut self, id: ContainerId) {
         let (now, run) = (self.now(), self.run_mut(id));
         if run.stopping.is_none_or(|stopping| now < stopping.deadline) {
-        } else if run.hook == Some(Hook::PreStop) {
+            return;
+        }
+        if run.hook == Some(Hook::PreStop) {
             self.end_hook(id, Hook::PreStop, None);
         } else {
             self.kubelet_decides(id.pod, Reason::Killed);

@@ -188,7 +188,10 @@ impl Cluster {
 
     /// Puts steps at the front of the plan.
     pub(super) fn then(&mut self, id: Id, actions: &[Action]) {
-        self.pods[id].worker.plan.extend(actions.iter().rev());
+        let plan = &mut self.pods[id].worker.plan;
+        for &action in actions.iter().rev() {
+            plan.push(action);
+        }
     }
 
     pub(super) fn wait_for(&mut self, id: Id, delay: Time) -> Action {

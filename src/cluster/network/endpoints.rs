@@ -42,8 +42,7 @@ impl Cluster {
         if self.pods[pod].reported_ip().is_none() {
             return;
         }
-        let object = &self.store[pod];
-        let mut services = self.store.selecting(kinds::SERVICE, object.name.namespace(), &object.content.labels);
+        let mut services = self.store.selecting(kinds::SERVICE, pod);
         services.retain(|&service| !self.network.members.has(service.into(), pod));
         let unlisted = services.len();
         for slice in self.network.slices_with.get(pod.into()) {

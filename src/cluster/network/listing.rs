@@ -17,7 +17,7 @@ pub struct Listing {
 
 impl Listing {
     fn place_of(&self, pod: Id) -> Option<usize> {
-        self.pods.iter().position(|&listed| listed == pod)
+        self.pods.iter().rposition(|&listed| listed == pod)
     }
 
     pub fn get(&self, pod: Id) -> Option<&Rc<Endpoint>> {
@@ -51,13 +51,13 @@ pub struct EndpointPort {
 #[derive(PartialEq)]
 pub struct Endpoint {
     pub pod: Id,
+    pub is_ready: bool,
+    pub is_serving: bool,
+    pub is_terminating: bool,
     pub name: Name,
     pub node: Name,
     pub ip: Ipv4Addr,
     pub version: Version,
     /// Set when the pod names this Service as its subdomain.
     pub hostname: Option<String>,
-    pub is_ready: bool,
-    pub is_serving: bool,
-    pub is_terminating: bool,
 }

@@ -55,7 +55,7 @@ pub enum Failure {
 impl Cluster {
     pub(super) fn tell_proxies(&mut self, slice: Id) {
         let (now, proxy) = (self.now(), &mut self.network.proxy);
-        if proxy.unsynced.first(0).is_none() {
+        if proxy.unsynced.is_empty() {
             let start = proxy.next_sync.max(now);
             proxy.next_sync = start + delays::PROXY_SYNC_PERIOD;
             self.clock.at(start + delays::PROXY_SYNC, Timer::ProxySync);
@@ -107,8 +107,14 @@ impl Cluster {
         self.connect(Some(from), SocketAddrV4::new(ip, port), self.now()).map_err(Some)
     }
 
-    pub(in crate::cluster) fn pod_at(&self, ip: Ipv4Addr) -> Option<Id> {
-        self.holder_of(ip.to_bits()).filter(|&pod| self.pods.has(pod))
+    /// The pod that has the target's address now. One on its node's network shares that of the node.
+    pub(in crate::cluster) fn pod_behind(&self, target: &Target) -> Option<Id> {
+        let holder = self.holder_of(target.ip.to_bits())?;
+        if !self.nodes.has(holder) {
+            return self.pods.has(holder).then_some(holder);
+        }
+        let listed = target.endpoint.map(|endpoint| endpoint.pod).filter(|&pod| self.pods.has(pod));
+        self.behind_host_port(holder, target.port).map(|found| found.0).or(listed)
     }
 
     fn connect(&self, from: Option<Id>, to: SocketAddrV4, count: u64) -> Result<ContainerId, Failure> {
@@ -131,7 +137,10 @@ impl Cluster {
             (Some(pod), _) if self.pods.has(pod) && self.are_parted(from, pod) => return Err(Failure::Silence),
             (Some(pod), Some(_)) if self.pods.has(pod) => (pod, port),
             (Some(pod), None) if self.pods.has(pod) && to.ip() != &ip => (pod, port),
-            (Some(node), _) if self.nodes.has(node) => self.behind_host_port(node, port).ok_or(Failure::Refused)?,
+            (Some(node), _) if self.nodes.has(node) => match self.behind_host_port(node, port) {
+                Some((pod, _)) if self.are_parted(from, pod) => return Err(Failure::Silence),
+                found => found.ok_or(Failure::Refused)?,
+            },
             (None, Some(_)) if ip.octets()[..2] == [10, 244] => return Err(Failure::NoRoute),
             (holder, _) if holder.is_some() || SERVICE_ADDRESSES.contains(&ip.to_bits()) => {
                 return Err(Failure::Silence);

@@ -63,9 +63,7 @@ impl NodeReason {
     pub fn is_warning(&self) -> bool {
         !matches!(self, NodeReason::Back | NodeReason::Evicted { .. })
     }
-}
 
-impl NodeReason {
     pub fn sentence(&self) -> Sentence {
         match self {
             NodeReason::Silent { pods } => sentence(

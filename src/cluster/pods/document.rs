@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::admission::add_token_volume;
 use super::{Condition, Phase, Pod};
+use crate::api::Quantity;
 use crate::api::model::Role;
 use crate::cluster::images::Reference;
 use crate::cluster::kubelet::{Exit, State};
@@ -169,15 +170,14 @@ fn container_status(id: Id, pod: &Pod, index: usize, written: &Value) -> Value {
     status
 }
 
-fn quality_of_service(spec: &Value) -> &'static str {
+pub fn quality_of_service(spec: &Value) -> &'static str {
     let (mut has_any, mut is_exact) = (false, true);
     let containers = spec["initContainers"].items().iter().chain(spec["containers"].items());
     for resources in containers.map(|container| &container["resources"]) {
         for name in ["cpu", "memory"] {
-            let [request, limit] =
-                ["requests", "limits"].map(|key| resources[key][name].as_str().filter(|amount| *amount != "0"));
-            has_any |= request.or(limit).is_some();
-            is_exact &= limit.is_some() && request == limit;
+            let [request, limit] = ["requests", "limits"].map(|side| Quantity::of(&resources[side][name]).milli());
+            has_any |= request > 0 || limit > 0;
+            is_exact &= limit > 0 && request == limit;
         }
     }
     if is_exact {

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 pub use admission::{MAX_PODS, TOKEN_VOLUME, refuse_too_many};
-pub use document::add_first_status;
+pub use document::{add_first_status, quality_of_service};
 pub use priority::BEHAVIOUR as PRIORITY_CLASS;
 
 use super::Cluster;

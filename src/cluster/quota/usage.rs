@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::api::{Kind, Quantity, kinds};
+use crate::cluster::pods::quality_of_service;
 use crate::manifest::json::Json;
 use crate::manifest::order;
 
@@ -71,18 +72,13 @@ pub fn unstated(hard: &Value, spec: &Value) -> String {
     faults.join("; ")
 }
 
-fn is_best_effort(spec: &Value) -> bool {
-    let has = |side| ["cpu", "memory"].iter().any(|resource| pod_amount(spec, side, resource).is_some());
-    !has("requests") && !has("limits")
-}
-
 /// A quota with scopes counts only the pods that are in all of them.
 pub fn is_in_scope(quota: &Value, kind: &Kind, document: &Value) -> bool {
     let spec = &document["spec"];
     let holds = |scope: &str, expression: &Value| match scope {
         _ if kind != kinds::POD => false,
         "Terminating" | "NotTerminating" => spec["activeDeadlineSeconds"].is_null() == scope.starts_with("Not"),
-        "BestEffort" | "NotBestEffort" => is_best_effort(spec) != scope.starts_with("Not"),
+        "BestEffort" | "NotBestEffort" => (quality_of_service(spec) == "BestEffort") != scope.starts_with("Not"),
         "PriorityClass" => {
             let class = &spec["priorityClassName"];
             match expression["operator"].text() {

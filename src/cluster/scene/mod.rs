@@ -13,7 +13,7 @@ pub use nodes::{FleetView, NodeView, PolicyView};
 
 use super::Cluster;
 use super::controllers::{Counts, Progress};
-use super::store::{Id, Index};
+use super::store::{Id, Index, label_keys};
 use crate::api::{Labels, kinds};
 use crate::manifest::json::{Json, compact};
 use crate::manifest::order;
@@ -125,7 +125,7 @@ impl Cluster {
                 set.into_iter().for_each(|set| places.insert(set.into(), place as Id));
             }
             for labels in labels {
-                for service in self.store.selecting(kinds::SERVICE, &workload.namespace, labels) {
+                for service in self.store.selecting_labels(kinds::SERVICE, &workload.namespace, &label_keys(labels)) {
                     if self.network.services[service]
                         .spec
                         .selector

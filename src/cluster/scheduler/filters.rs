@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::api::model::{PodRule, PodSpec, PodTerm, Resources, Taint};
-use crate::cluster::store::{Id, pair};
+use crate::cluster::store::{Id, Name, pair};
 use crate::cluster::{Cluster, chance};
 
 /// In the order of the scheduler's filters.
@@ -77,11 +77,17 @@ pub struct Applicant {
     tallies: Vec<(Id, bool)>,
     /// The tallies of other pods' anti-affinity that select it.
     avoided_by: Vec<Id>,
-    /// Pods of one class fit on the same nodes.
-    pub class: u64,
+    name: Name,
+    /// A hash of those tallies.
+    company: u64,
 }
 
 impl Applicant {
+    /// Pods of one class fit on the same nodes.
+    pub fn class(&self) -> u64 {
+        chance::hash(&[self.name.namespace(), &self.spec.placement.likeness]) ^ chance::mix(self.company)
+    }
+
     pub fn terms(&self) -> impl Iterator<Item = (&PodTerm, Id, bool)> {
         self.spec.placement.pod_terms.iter().zip(&self.tallies).map(|(term, tally)| (term, tally.0, tally.1))
     }
@@ -100,11 +106,11 @@ impl Cluster {
         let mut selecting = self.tallies_selecting(pod);
         let tallies: Vec<_> = own.into_iter().map(|tally| (tally, selecting.contains(&tally))).collect();
         selecting.retain(|&tally| self.tally(tally).is_held());
-        let mut class = chance::hash(&[self.store[pod].name.namespace(), &spec.placement.likeness]);
+        let mut company = 0;
         for (tally, counts_itself) in tallies.iter().copied().chain(selecting.iter().map(|&tally| (tally, true))) {
-            class = chance::mix(class ^ self.tally(tally).key) ^ u64::from(counts_itself);
+            company = chance::mix(company ^ self.tally(tally).key) ^ u64::from(counts_itself);
         }
-        Applicant { pod, spec, tallies, avoided_by: selecting, class }
+        Applicant { pod, spec, tallies, avoided_by: selecting, name: self.store[pod].name.clone(), company }
     }
 
     /// Whether the pod's nodeSelector and required node affinity allow the node.

@@ -72,7 +72,7 @@ impl Cluster {
         } else if ["", "default-scheduler"].contains(&spec.written["schedulerName"].text()) {
             let applicant = self.applicant(id);
             match self.refusal_of_class(&applicant) {
-                Some(refusal) => self.refuse(id, applicant.class, &refusal),
+                Some(refusal) => self.refuse(id, applicant.class(), &refusal),
                 None => self.attempt(&applicant),
             }
         }
@@ -83,7 +83,7 @@ impl Cluster {
             Ok(node) => self.assign(applicant.pod, node),
             Err(census) => {
                 let refusal = self.preempt(applicant, &census);
-                self.refuse(applicant.pod, applicant.class, &refusal);
+                self.refuse(applicant.pod, applicant.class(), &refusal);
             }
         }
     }

@@ -62,15 +62,18 @@ impl Cluster {
         let Some(waiting) = self.pods[id].waiting.take() else { return };
         let queue = &mut self.scheduler.queue;
         queue.file(waiting, id, false);
-        if queue.classes.from(0).chain(queue.tied.from(0)).next().is_none() {
+        if queue.classes.is_empty() && queue.tied.is_empty() {
             queue.awaited = Objections::default();
         }
     }
 
     /// A newcomer to a class that is already waiting needs no search of its own.
     pub(super) fn refusal_of_class(&self, applicant: &Applicant) -> Option<Refusal> {
-        let is_newcomer = self.pods[applicant.pod].waiting.is_none();
-        self.refusal_of(self.scheduler.queue.classes.first(applicant.class).filter(|_| is_newcomer)?)
+        let classes = &self.scheduler.queue.classes;
+        if classes.is_empty() || self.pods[applicant.pod].waiting.is_some() {
+            return None;
+        }
+        self.refusal_of(classes.first(applicant.class())?)
     }
 
     fn refusal_of(&self, id: Id) -> Option<Refusal> {

@@ -48,7 +48,7 @@ impl Cluster {
         if self.nodes.len() <= FEW_NODES {
             return self.go_round(applicant, usize::MAX);
         }
-        if let Some(mut end) = self.scheduler.dead_end.take_if(|end| end.class == applicant.class) {
+        if let Some(mut end) = self.scheduler.dead_end.take_if(|end| end.class == applicant.class()) {
             end.freed.retain(|&node| fits(self, node));
             let found = self.best(applicant, &end.freed).ok_or(end.census.clone());
             self.scheduler.dead_end = Some(end);
@@ -62,7 +62,7 @@ impl Cluster {
             .err()
             .filter(|census| !census.objections.meets(Objections::of(&[ExclusiveClaim, Volume, NoVolume])))
         {
-            self.scheduler.dead_end = Some(DeadEnd { class: applicant.class, census, freed: Vec::new() });
+            self.scheduler.dead_end = Some(DeadEnd { class: applicant.class(), census, freed: Vec::new() });
         }
         found
     }

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::api::model::{PodRule, PodSpec, PodTerm, count};
 use crate::api::{Labels, Selector, kinds};
 use crate::cluster::nodes::Node;
-use crate::cluster::store::{Id, Index, Table, pair};
+use crate::cluster::store::{Id, Index, Table, label_key, pair};
 use crate::cluster::{Cluster, chance};
 use crate::manifest::json::{Json, object};
 
@@ -185,7 +185,7 @@ impl Cluster {
         let written = full_selector(&term.written, &object.content.labels);
         let selector = (!written.is_null()).then(|| Selector::from_label_selector(&written));
         let tallies = &mut self.scheduler.tallies;
-        let labels = selector.iter().flat_map(Selector::equalities).map(|(key, value)| chance::hash(&[key, value]));
+        let labels = selector.iter().flat_map(Selector::equalities).map(|(key, value)| label_key(key, value));
         let label = tallies.by_label.rarest(&labels.collect::<Vec<_>>()).unwrap_or_default();
         let is_local = term.written["namespaces"].is_null() && term.written["namespaceSelector"].is_null();
         let scope = is_local.then_some(namespace.as_str());
@@ -224,8 +224,7 @@ impl Cluster {
         if tallies.all.len() == 0 {
             return Vec::new();
         }
-        let labels = object.content.labels.iter().map(|(key, value)| chance::hash(&[key, value]));
-        let candidates = labels.chain([0]).flat_map(|label| tallies.by_label.get(label));
+        let candidates = object.content.label_keys.iter().chain(&[0]).flat_map(|&label| tallies.by_label.get(label));
         let selects = |id: &Id| {
             let tally = &tallies.all[*id];
             tally.rule.selector.as_ref().is_some_and(|selector| selector.matches(&object.content.labels))
@@ -272,6 +271,9 @@ impl Cluster {
 
     /// Where a pod on this node belongs in the tallies. Spread ignores a pod that is terminating; affinity does not.
     pub(super) fn entries_for(&self, pod: Id, node: Id, own_tallies: &[Id]) -> Vec<Entry> {
+        if self.scheduler.tallies.all.len() == 0 {
+            return Vec::new();
+        }
         let is_staying = self.store[pod].deletion.is_none();
         let selecting = self.tallies_selecting(pod).into_iter().map(|tally| (tally, Part::Selected));
         let parts = selecting.chain(own_tallies.iter().map(|&tally| (tally, Part::Holder)));

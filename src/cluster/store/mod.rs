@@ -11,10 +11,10 @@ use std::rc::Rc;
 use serde_json::Value;
 
 pub use index::{Index, pair};
-pub use object::{Content, Deletion, Name, Object};
+pub use object::{Content, Deletion, Name, Object, is_same_text};
 pub use table::{Id, Table};
 
-use super::chance::{Purpose, draw, hash};
+use super::chance::{Purpose, draw, hash, mix};
 use crate::api::{Kind, Labels, Selector, kinds, labels_of};
 use crate::manifest::json::{Json, object};
 use crate::manifest::order;
@@ -104,7 +104,7 @@ impl Store {
     pub fn file_selector(&mut self, id: Id, selector: &Selector, is_filed: bool) {
         let (kind, namespace) = (self[id].kind, self[id].name.namespace());
         let terms = terms(kind, namespace, selector);
-        let catch_all = term(kind, namespace, "", "");
+        let catch_all = scope(kind, namespace);
         if is_filed {
             self.by_selector.insert(self.by_selector.rarest(&terms).unwrap_or(catch_all), id);
         } else {
@@ -112,11 +112,16 @@ impl Store {
         }
     }
 
-    /// The objects of a kind whose selectors may match these labels.
-    pub fn selecting(&self, kind: &Kind, namespace: &str, labels: &Labels) -> Vec<Id> {
-        let mut ids = self.by_selector.list(term(kind, namespace, "", ""));
-        for (key, value) in labels {
-            ids.extend(self.by_selector.get(term(kind, namespace, key, value)));
+    /// The objects of a kind whose selectors may match this object.
+    pub fn selecting(&self, kind: &Kind, id: Id) -> Vec<Id> {
+        self.selecting_labels(kind, self[id].name.namespace(), &self[id].content.label_keys)
+    }
+
+    pub fn selecting_labels(&self, kind: &Kind, namespace: &str, label_keys: &[u64]) -> Vec<Id> {
+        let scope = scope(kind, namespace);
+        let mut ids = self.by_selector.list(scope);
+        for label in label_keys {
+            ids.extend(self.by_selector.get(scope ^ label));
         }
         ids
     }
@@ -155,8 +160,9 @@ impl Store {
 
     fn file(&mut self, id: Id, is_filed: bool) {
         let object = &self.objects[id];
-        for (key, value) in &object.content.labels {
-            self.by_label.set(term(object.kind, object.name.namespace(), key, value), id, is_filed);
+        let scope = scope(object.kind, object.name.namespace());
+        for label in &object.content.label_keys {
+            self.by_label.set(scope ^ label, id, is_filed);
         }
         for &owner in &object.content.owners {
             self.by_owner.set(owner.into(), id, is_filed);
@@ -166,8 +172,10 @@ impl Store {
     pub fn content(&self, document: Value) -> Rc<Content> {
         let references = document.at("metadata.ownerReferences").items();
         let owner = |reference: &Value| self.id_of(reference["uid"].text()).unwrap_or(NOBODY);
+        let labels = labels_of(document.at("metadata.labels"));
         Rc::new(Content {
-            labels: labels_of(document.at("metadata.labels")),
+            label_keys: label_keys(&labels),
+            labels,
             owners: references.iter().map(owner).collect(),
             controller: references.iter().find(|reference| reference["controller"].is_true()).map(owner),
             document,
@@ -208,10 +216,19 @@ impl ops::Index<Id> for Store {
     }
 }
 
-fn term(kind: &Kind, namespace: &str, key: &str, value: &str) -> u64 {
-    hash(&[namespace, key, value]) ^ kind.index() as u64
+pub fn label_key(key: &str, value: &str) -> u64 {
+    hash(&[key, value])
+}
+
+pub fn label_keys(labels: &Labels) -> Vec<u64> {
+    labels.iter().map(|(key, value)| label_key(key, value)).collect()
+}
+
+/// With a `label_key` mixed in, it is a term: what objects are filed under.
+fn scope(kind: &Kind, namespace: &str) -> u64 {
+    mix(hash(&[namespace]) ^ kind.index() as u64)
 }
 
 fn terms(kind: &Kind, namespace: &str, selector: &Selector) -> Vec<u64> {
-    selector.equalities().map(|(key, value)| term(kind, namespace, key, value)).collect()
+    selector.equalities().map(|(key, value)| scope(kind, namespace) ^ label_key(key, value)).collect()
 }

@@ -10,10 +10,21 @@ use crate::manifest::json::Json;
 use crate::manifest::time::Time;
 
 /// `namespace/name`, cheap to copy into events and reasons.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Name {
     key: Rc<str>,
     slash: u32,
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Name) -> bool {
+        is_same_text(&self.key, &other.key)
+    }
+}
+
+/// Equal texts are mostly one text, and WebAssembly would compare them a byte at a time.
+pub fn is_same_text(one: &str, other: &str) -> bool {
+    std::ptr::eq(one, other) || one == other
 }
 
 impl Name {
@@ -40,6 +51,8 @@ pub struct Content {
     /// Without status, and without the metadata that the server keeps.
     pub document: Value,
     pub labels: Labels,
+    /// The `label_key` of each.
+    pub label_keys: Vec<u64>,
     pub owners: Vec<Id>,
     pub controller: Option<Id>,
 }

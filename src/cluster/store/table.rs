@@ -33,11 +33,17 @@ impl<T: Clone> Table<T> {
     }
 
     pub fn get(&self, id: Id) -> Option<&T> {
+        self.find(id)
+    }
+
+    /// This and `slot` are the engine's most frequent steps, so each way in has its own copy.
+    #[inline(always)]
+    fn find(&self, id: Id) -> Option<&T> {
         self.pages.get(id as usize / PAGE_SIZE)?.as_ref()?[id as usize % PAGE_SIZE].as_deref()
     }
 
     pub fn has(&self, id: Id) -> bool {
-        self.get(id).is_some()
+        self.find(id).is_some()
     }
 
     pub fn get_mut(&mut self, id: Id) -> Option<&mut T> {
@@ -61,6 +67,7 @@ impl<T: Clone> Table<T> {
         Some(value)
     }
 
+    #[inline(always)]
     fn slot(&mut self, id: Id) -> Option<&mut Option<Rc<T>>> {
         let page = self.pages.get_mut(id as usize / PAGE_SIZE)?.as_mut()?;
         Some(&mut Rc::make_mut(page)[id as usize % PAGE_SIZE])
@@ -71,12 +78,12 @@ impl<T: Clone> ops::Index<Id> for Table<T> {
     type Output = T;
 
     fn index(&self, id: Id) -> &T {
-        self.get(id).expect("the id names something that exists")
+        self.find(id).expect("the id names something that exists")
     }
 }
 
 impl<T: Clone> ops::IndexMut<Id> for Table<T> {
     fn index_mut(&mut self, id: Id) -> &mut T {
-        self.get_mut(id).expect("the id names something that exists")
+        Rc::make_mut(self.slot(id).and_then(Option::as_mut).expect("the id names something that exists"))
     }
 }

@@ -67,7 +67,7 @@ impl Cluster {
         };
         request.pod = target.endpoint.map(|endpoint| endpoint.name.clone());
         request.version = target.endpoint.map(|endpoint| endpoint.version.clone());
-        let pod = self.pod_at(target.ip).filter(|&pod| !self.is_cut_off(pod)).ok_or(Loss::TimedOut);
+        let pod = self.pod_behind(&target).filter(|&pod| !self.is_cut_off(pod)).ok_or(Loss::TimedOut);
         let answer = pod.and_then(|pod| self.serve(pod, target.port, path, request.number));
         request.loss = loss_of(&answer);
         if request.loss == Some(Loss::TimedOut) {

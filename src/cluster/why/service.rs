@@ -71,9 +71,8 @@ impl Inquiry<'_> {
 
     /// Explains the first Service, if any, that sends the pod requests which it refuses.
     pub(super) fn refusing_service(&mut self, pod: Id) {
-        let (cluster, object) = (self.cluster, &self.cluster.store[pod]);
-        let services = cluster.store.selecting(kinds::SERVICE, object.name.namespace(), &object.content.labels);
-        for id in services {
+        let cluster = self.cluster;
+        for id in cluster.store.selecting(kinds::SERVICE, pod) {
             if cluster.ready_pods_of(id).any(|ready| ready == pod) && self.refusal(id, pod) {
                 return;
             }
@@ -104,8 +103,9 @@ impl Inquiry<'_> {
                 false => self.say(id, "has ready endpoints, but they refuse connections to port {}.", &[&number]),
             }
             let run = cluster.containers_of(pod).find_map(|id| Some((id, cluster.container(id).live()?)));
-            match run.and_then(|(container, run)| Some((container, run.app()?, &run.spec))) {
-                Some((container, app, spec)) if app.own_ports(spec).contains(&number) => {
+            let listening = run.and_then(|(container, run)| Some((container, run.app()?.own_ports(&run.spec))));
+            match listening.filter(|(_, ports)| !ports.is_empty()) {
+                Some((container, ports)) if ports.contains(&number) => {
                     self.say(pod, "counts as Ready although its app does not listen yet.", &[]);
                     self.advise_container(
                         container,
@@ -114,15 +114,13 @@ impl Inquiry<'_> {
                         &[],
                     );
                 }
-                Some((_, app, spec)) if is_mixed => self.advise(
+                Some((_, ports)) if is_mixed => self.advise(
                     id,
                     &field(),
                     "some pods listen on {} and some on {}. The name of a port can stand for both.",
-                    &[&number, &app.own_ports(spec).first().unwrap_or(&0)],
+                    &[&number, &ports[0]],
                 ),
-                Some((_, app, spec)) => {
-                    self.advise(id, &field(), "the app listens on {}.", &[&app.own_ports(spec).first().unwrap_or(&0)])
-                }
+                Some((_, ports)) => self.advise(id, &field(), "the app listens on {}.", &[&ports[0]]),
                 None => self.say(pod, "runs nothing that listens.", &[]),
             }
             return true;

@@ -1,5 +1,7 @@
 //! The table of verbs, and finding the one that a command line names.
 
+use std::cell::LazyCell;
+
 use super::call::Call;
 use super::failure::{Failure, Outcome, not_simulated};
 use super::flags;
@@ -84,6 +86,8 @@ fn first_alias(aliases: &str) -> &str {
 
 /// The word of a verb's name that follows `path`, with its aliases.
 fn next_word<'a>(name: &'a str, path: &str) -> Option<&'a str> {
+    // This runs for every verb in every call, and most fail at their first letter.
+    path.bytes().next().is_none_or(|first| name.as_bytes()[0] == first).then_some(())?;
     let mut words = name.split(' ');
     let is_inside = path.split_terminator(' ').all(|step| words.next().map(first_alias) == Some(step));
     words.next().filter(|_| is_inside)
@@ -108,7 +112,7 @@ pub fn route(words: &[String]) -> Outcome<Route> {
         let inside = |next| format!("{} {}", route.path, first_alias(next)).trim_start().to_owned();
         if let Some(next) = all().find_map(|verb| child(verb.name)) {
             route.path = inside(next);
-            route.verb = all().find(|verb| verb.path() == route.path);
+            route.verb = all().find(|verb| verb.name.ends_with(next) && verb.path() == route.path);
             route.rest.remove(position);
         } else if let Some(next) = REAL.split(',').find_map(child) {
             return Err(not_simulated(&format!("kubectl {}", inside(next))));
@@ -127,7 +131,7 @@ pub fn route(words: &[String]) -> Outcome<Route> {
 
 /// Until it knows the verb, cobra assumes that a flag it has not met takes the next word as its value.
 fn first_plain_word(route: &Route) -> Option<usize> {
-    let known = flags::with_globals(route.verb.map_or("", |verb| verb.flags));
+    let known = LazyCell::new(|| flags::with_globals(route.verb.map_or("", |verb| verb.flags)));
     let mut words = route.rest.iter().enumerate();
     loop {
         let (position, word) = words.next().filter(|(_, word)| *word != "--")?;

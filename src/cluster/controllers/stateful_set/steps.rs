@@ -12,7 +12,7 @@ use crate::manifest::json::{Json, omit_empty};
 
 /// The pods of an index whose ordinals are at least `start` and below `end`.
 fn within(index: &Index, start: u32, end: u32) -> impl DoubleEndedIterator<Item = Id> {
-    index.between(start.into(), end.max(start).into()).map(|entry| entry.1)
+    index.between(start.into(), end.into()).map(|entry| entry.1)
 }
 
 /// Those whose ordinals the set does not want.

@@ -93,6 +93,10 @@ impl Prober {
         (!matches!(self.state, State::Off) || self.verdict == Some(false)).then(|| results.collect())
     }
 
+    fn is_asleep(&self) -> bool {
+        matches!(self.state, State::Asleep { .. })
+    }
+
     fn has_passed(&self) -> bool {
         self.results & 1 == 1
     }
@@ -130,21 +134,22 @@ impl Cluster {
         let (anchor, is_ending) = (pod.started.unwrap_or_default(), pod.worker.is_ending);
         let mut is_started = true;
         for kind in ProbeKind::ALL.into_iter().filter(|&kind| spec.probe(kind).is_some()) {
-            if self.prober(id, kind).run != run {
+            let mut prober = self.prober(id, kind);
+            if prober.run != run {
                 self.halt_probe(id, kind);
-                *self.prober(id, kind) = Prober { run, anchor, ..Prober::default() };
+                prober = self.prober(id, kind);
+                *prober = Prober { run, anchor, ..Prober::default() };
             }
-            let prober = self.prober(id, kind);
             let is_wanted = match kind {
                 ProbeKind::Startup => !is_ending && prober.verdict.is_none(),
                 ProbeKind::Readiness => is_started,
                 ProbeKind::Liveness => is_started && !is_ending && prober.verdict != Some(false),
             };
             is_started &= kind != ProbeKind::Startup || prober.verdict == Some(true);
-            if !is_wanted || run.is_none() {
-                self.halt_probe(id, kind);
-            } else if matches!(prober.state, State::Off) {
-                self.arm_probe(id, kind);
+            match (matches!(prober.state, State::Off), is_wanted && run.is_some()) {
+                (true, true) => self.arm_probe(id, kind),
+                (false, false) => self.halt_probe(id, kind),
+                _ => {}
             }
         }
     }
@@ -162,7 +167,7 @@ impl Cluster {
         let (now, prober) = (self.now(), self.prober(id, kind));
         prober.add_skipped(now);
         match std::mem::take(&mut prober.state) {
-            State::Asleep { .. } if !prober.has_passed() => self.stop_repeat(id.pod, repeat_key(id, kind)),
+            State::Asleep { .. } if !prober.has_passed() => self.stop_repeat(id.pod, id.probe_key(kind)),
             State::Running(running) => running.process.into_iter().for_each(|process| self.end_process(id, process)),
             _ => {}
         }
@@ -189,11 +194,8 @@ impl Cluster {
     /// Something happened in the pod that may change what its probes find.
     pub(super) fn wake_probes(&mut self, pod: Id) {
         for id in self.containers_of(pod) {
-            for kind in ProbeKind::ALL {
-                let prober = self.prober(id, kind);
-                if matches!(prober.state, State::Asleep { .. }) {
-                    self.arm_probe(id, kind);
-                }
+            while let Some(kind) = self.container(id).probers.iter().position(Prober::is_asleep) {
+                self.arm_probe(id, ProbeKind::ALL[kind]);
             }
         }
     }
@@ -254,7 +256,7 @@ impl Cluster {
             if let Some(note) = note {
                 self.start_repeat(
                     id.pod,
-                    Repeat { key: repeat_key(id, kind), note: note.into(), next, period: probe.period },
+                    Repeat { key: id.probe_key(kind), note: note.into(), next, period: probe.period },
                 );
             }
         } else {
@@ -291,8 +293,4 @@ impl Cluster {
         };
         Some(self.about_container(id, Note::warning("Unhealthy", "{}", message.into())))
     }
-}
-
-fn repeat_key(id: ContainerId, kind: ProbeKind) -> u64 {
-    id.key() * 4 + kind as u64
 }

@@ -47,10 +47,15 @@ impl Ask {
     }
 
     /// How well a rule suits it, in the Gateway API's order of precedence. `None` if it does not.
-    fn fit(&self, rule: &Rule) -> Option<[usize; 6]> {
+    fn fit(&self, rule: &Rule, is_ingress: bool) -> Option<[usize; 6]> {
         let (path, query) = self.path.split_once('?').unwrap_or((&self.path, ""));
         let host_fit = |host: &String| match host.strip_prefix('*') {
-            Some(ending) => self.host.ends_with(ending).then_some(ending.len()),
+            // An Ingress's wildcard stands for one label, and an HTTPRoute's for any number.
+            Some(ending) => self
+                .host
+                .strip_suffix(ending)
+                .filter(|labels| !is_ingress || !labels.contains('.'))
+                .map(|_| ending.len()),
             None => host.eq_ignore_ascii_case(&self.host).then_some(usize::MAX),
         };
         let host = if rule.hosts.is_empty() { 0 } else { rule.hosts.iter().filter_map(host_fit).max()? };
@@ -123,7 +128,7 @@ impl Cluster {
         // Of equal rules the oldest wins, and `max_by_key` takes the last.
         let (_, route, rule) = rules
             .rev()
-            .filter_map(|(route, rule)| Some((ask.fit(rule)?, route, rule)))
+            .filter_map(|(route, rule)| Some((ask.fit(rule, self.store[route].kind == kinds::INGRESS)?, route, rule)))
             .max_by_key(|found| found.0)
             .ok_or(404_u16)?;
         let missing = if self.store[route].kind == kinds::INGRESS { 503_u16 } else { 500 };
