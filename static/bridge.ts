@@ -110,13 +110,16 @@ export class Bridge {
 
   printed(number: number, text: string) {
     const call = this.#calls.get(number);
-    if (call) call.output = (call.output + text).slice(-MAX_OUTPUT_LENGTH);
+    if (!call) return;
+    call.output += text;
+    // Cutting copies it all, so that is done seldom.
+    if (call.output.length > 2 * MAX_OUTPUT_LENGTH) call.output = call.output.slice(-MAX_OUTPUT_LENGTH);
   }
 
   ended(number: number, status: number) {
     const call = this.#calls.get(number);
     this.#calls.delete(number);
-    call?.resolve({ output: call.output, status });
+    call?.resolve({ output: call.output.slice(-MAX_OUTPUT_LENGTH), status });
     queueMicrotask(() => this.setSeen(this.#isSeen));
   }
 

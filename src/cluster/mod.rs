@@ -34,6 +34,7 @@ use rustc_hash::FxHashMap;
 pub use controllers::{
     DeploymentProgress, HASH_LABEL, OWN_ANNOTATIONS, REVISION, job_from_cron_job, template_of_revision,
 };
+pub use events::EventSubjects;
 pub use explain::{about, short_name};
 pub use images::Reference;
 pub use kubelet::{ExecId, Fault, Log};

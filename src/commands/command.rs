@@ -21,8 +21,19 @@ pub struct Settings {
     pub syncs: Vec<super::lab::Sync>,
 }
 
+/// How far a command has come that works in slices.
+#[derive(Clone, Copy)]
+pub struct Headway {
+    pub done: usize,
+    pub total: usize,
+}
+
 pub trait Command: DynClone {
     fn poll(&mut self, context: &mut Context) -> Poll;
+    /// Some if the last poll ended a slice. Nothing else may happen in the cluster before the next.
+    fn headway(&self) -> Option<Headway> {
+        None
+    }
     /// False if it is certain that a poll would find nothing new in the cluster.
     fn may_have_news(&self, _cluster: &Cluster) -> bool {
         true

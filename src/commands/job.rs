@@ -1,6 +1,6 @@
 //! A script running in a terminal's shell.
 
-use super::command::Settings;
+use super::command::{Headway, Settings};
 use super::terminal::{PROGRAMS, Programs, Terminal};
 use super::workspace::Workspace;
 use crate::cluster::Cluster;
@@ -34,6 +34,8 @@ pub struct Job {
     programs: Programs,
     io: Io,
     is_running: bool,
+    /// How many slices its programs have ended since its script began.
+    pub slices: u64,
     /// When to poll it next.
     pub wakes_at: Option<Time>,
     /// Whether to poll it after each change in the cluster too.
@@ -53,6 +55,7 @@ impl Job {
             programs: Programs::default(),
             io: Io::default(),
             is_running: false,
+            slices: 0,
             wakes_at: None,
             is_watching: false,
         }
@@ -73,11 +76,20 @@ impl Job {
         self.shell.run(script);
         self.programs.set_pace(pace);
         self.io.input.clear();
-        (self.io.is_input_open, self.is_running) = (pace == Pace::Typed, true);
+        (self.io.is_input_open, self.is_running, self.slices) = (pace == Pace::Typed, true, 0);
     }
 
     pub fn is_running(&self) -> bool {
         self.is_running
+    }
+
+    /// Some while a program is between two slices of its work.
+    pub fn headway(&self) -> Option<Headway> {
+        self.programs.headway()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.headway().is_some()
     }
 
     /// Whether a job that may only read has tried to do more.
@@ -116,6 +128,14 @@ impl Job {
         self.shell.interrupt(&mut Terminal { programs: &mut self.programs, surroundings });
     }
 
+    /// As `interrupt`, but a long command that was started with `&` ends too.
+    pub fn cut(&mut self, surroundings: &mut Surroundings) {
+        self.interrupt(surroundings);
+        if self.is_busy() {
+            self.kill(surroundings);
+        }
+    }
+
     /// Ends the script and its background jobs.
     pub fn kill(&mut self, surroundings: &mut Surroundings) {
         self.shell.kill_all(&mut Terminal { programs: &mut self.programs, surroundings });
@@ -124,6 +144,7 @@ impl Job {
     /// Runs until everything waits. Gives what was printed, and the script's status if it has just ended.
     pub fn poll(&mut self, surroundings: &mut Surroundings) -> (Vec<(Stream, Vec<u8>)>, Option<i32>) {
         let poll = self.shell.poll(&mut Terminal { programs: &mut self.programs, surroundings }, &mut self.io);
+        self.slices += u64::from(std::mem::take(&mut self.programs.has_sliced));
         let status = match poll {
             Poll::Done(status) if std::mem::take(&mut self.is_running) => Some(status),
             _ => None,

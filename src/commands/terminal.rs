@@ -1,6 +1,6 @@
 //! The shell's host in the user's terminal: which programs it has, and how long a call takes to start.
 
-use super::command::{Command, Context};
+use super::command::{Command, Context, Headway};
 use super::job::{Pace, Surroundings};
 use super::{kubectl, lab};
 use crate::cluster::{Cluster, ExecId, delays};
@@ -25,6 +25,8 @@ pub struct Programs {
     free_writes: u32,
     only_reads: bool,
     pub was_refused: bool,
+    /// A program has ended a slice in this poll of the shell, which would otherwise go straight on to the next.
+    pub has_sliced: bool,
 }
 
 #[derive(Clone)]
@@ -51,6 +53,10 @@ impl Programs {
 
     pub fn may_have_news(&self, cluster: &Cluster) -> bool {
         self.running.iter().any(|program| program.command.may_have_news(cluster))
+    }
+
+    pub fn headway(&self) -> Option<Headway> {
+        self.running.iter().find_map(|program| program.command.headway())
     }
 
     fn take(&mut self, id: ProgramId) -> Option<Program> {
@@ -107,7 +113,11 @@ impl Host for Terminal<'_> {
         if cluster.now() < program.starts_at {
             return Poll::Waiting { until: Some(program.starts_at), watching: false };
         }
+        if self.programs.has_sliced && program.command.headway().is_some() {
+            return Poll::Waiting { until: Some(cluster.now()), watching: false };
+        }
         let poll = program.command.poll(&mut Context { cluster, files, io, settings });
+        self.programs.has_sliced |= program.command.headway().is_some();
         if let Poll::Done(_) = poll {
             self.programs.take(id);
             self.programs.next_call_at = cluster.now() + delays::KUBECTL;

@@ -4,12 +4,11 @@ use std::rc::Rc;
 
 use super::{Goal, Lesson, Snippet, Step};
 use crate::manifest::time::{MINUTE, SECOND, Time};
-use crate::session::{Position, Session};
+use crate::session::journey::{Traveller, advance, own};
+use crate::session::{MAX_UNASKED_STEPS, Position, Session, run_within};
 
 /// How long a solution may take to bring its goals about.
 pub(super) const PATIENCE: Time = 15 * MINUTE;
-/// The engine's steps for one block or one wait, so that no lesson holds the page for long.
-const MAX_STEPS: u32 = 300_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Score {
@@ -39,8 +38,11 @@ impl Score {
 
 impl Attempt {
     /// Runs the set-up.
-    pub fn begin(lesson: Rc<Lesson>, session: &mut Session) -> Result<Attempt, String> {
-        lesson.setup.iter().try_for_each(|snippet| snippet.run(session))?;
+    pub async fn begin(lesson: Rc<Lesson>, session: &Traveller<'_>) -> Result<Attempt, String> {
+        for snippet in &lesson.setup {
+            snippet.run(session).await?;
+        }
+        let session = own(session);
         let (began, failed_before) = (session.position(), session.cluster().requests_lost());
         let mut attempt = Attempt { lesson, step: 0, met: Vec::new(), began, score: None, failed_before };
         attempt.open(0);
@@ -48,10 +50,10 @@ impl Attempt {
     }
 
     /// Begins, and solves the steps before this one.
-    pub fn resume(lesson: Rc<Lesson>, step: usize, session: &mut Session) -> Result<Attempt, String> {
-        let mut attempt = Attempt::begin(lesson, session)?;
+    pub async fn resume(lesson: Rc<Lesson>, step: usize, session: &Traveller<'_>) -> Result<Attempt, String> {
+        let mut attempt = Attempt::begin(lesson, session).await?;
         for next in 1..attempt.lesson.steps.len().min(step.saturating_add(1)) {
-            attempt.solve(session, 0)?;
+            attempt.solve(session, 0).await?;
             attempt.open(next);
         }
         Ok(attempt)
@@ -96,28 +98,31 @@ impl Attempt {
     }
 
     /// Finishes the step as its author does, letting `pause` go by before each block.
-    pub fn solve(&mut self, session: &mut Session, pause: Time) -> Result<(), String> {
+    pub async fn solve(&mut self, session: &Traveller<'_>, pause: Time) -> Result<(), String> {
         let lesson = self.lesson.clone();
         let step = &lesson.steps[self.step];
         for snippet in step.snippets() {
-            session.advance(session.now() + pause, MAX_STEPS);
-            snippet.run(session)?;
-            self.observe(session);
+            let start = own(session).now() + pause;
+            advance(session, start, MAX_UNASKED_STEPS).await;
+            snippet.run(session).await?;
+            self.observe(&mut own(session));
         }
-        self.wait(session);
+        self.wait(session).await;
         let Some((goal, _)) = step.goals.iter().zip(&self.met).find(|(_, is_met)| !**is_met) else { return Ok(()) };
-        let (line, label, printed) = (goal.line, &goal.label, session.query(&goal.script).output);
+        let (line, label, printed) = (goal.line, &goal.label, own(session).query(&goal.script).output);
         let minutes = PATIENCE / MINUTE;
         Err(format!("line {line}: \"{label}\" is not met {minutes} minutes after the solution\n{printed}"))
     }
 
     /// Lets time pass until the goals are met, or patience ends.
-    pub(super) fn wait(&mut self, session: &mut Session) {
-        let (until, last_step) = (session.now() + PATIENCE, session.position().step + u64::from(MAX_STEPS));
-        self.observe(session);
-        while !self.has_met_goals() && session.now() < until && session.position().step < last_step {
-            session.advance(session.now() + SECOND, MAX_STEPS);
-            self.observe(session);
+    pub(super) async fn wait(&mut self, session: &Traveller<'_>) {
+        let start = own(session).position();
+        let mut here = start;
+        self.observe(&mut own(session));
+        while !self.has_met_goals() && here.time < start.time + PATIENCE && here.step < start.step + MAX_UNASKED_STEPS {
+            advance(session, here.time + SECOND, MAX_UNASKED_STEPS).await;
+            self.observe(&mut own(session));
+            here = own(session).position();
         }
     }
 }
@@ -129,9 +134,9 @@ impl Goal {
 }
 
 impl Snippet {
-    fn run(&self, session: &mut Session) -> Result<(), String> {
-        self.file.iter().for_each(|file| session.write_file(file, &self.text));
-        let outcome = session.run_within(&self.command(), MAX_STEPS.into());
+    async fn run(&self, session: &Traveller<'_>) -> Result<(), String> {
+        self.file.iter().for_each(|file| own(session).write_file(file, &self.text));
+        let outcome = run_within(session, &self.command(), MAX_UNASKED_STEPS).await;
         match outcome.status {
             0 => Ok(()),
             _ if self.may_fail => Ok(()),

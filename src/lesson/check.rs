@@ -1,11 +1,13 @@
 //! Proves that a lesson can be finished, by taking it.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::attempt::PATIENCE;
 use super::{Attempt, Lesson};
 use crate::manifest::time::{MINUTE, Time};
 use crate::session::Session;
+use crate::session::journey::finish;
 
 /// The clock runs on while a learner reads.
 const READING_TIME: Time = MINUTE;
@@ -20,9 +22,9 @@ pub fn check(markdown: &str, seed: u64) -> Result<String, String> {
         take(&lesson, seed, READING_TIME).map_err(|cause| format!("with a minute before each block, {cause}"))?;
         return Ok(summary);
     };
-    let session = &mut Session::new(seed);
-    let mut idle = Attempt::begin(lesson.clone(), session)?;
-    idle.wait(session);
+    let session = &RefCell::new(Session::new(seed));
+    let mut idle = finish(Attempt::begin(lesson.clone(), session))?;
+    finish(idle.wait(session));
     if idle.has_met_goals() {
         return Err(format!("the challenge solves itself within {} minutes", PATIENCE / MINUTE));
     }
@@ -34,14 +36,14 @@ pub fn check(markdown: &str, seed: u64) -> Result<String, String> {
 }
 
 fn take(lesson: &Rc<Lesson>, seed: u64, pause: Time) -> Result<Attempt, String> {
-    let session = &mut Session::new(seed);
-    let mut attempt = Attempt::begin(lesson.clone(), session)?;
+    let session = &RefCell::new(Session::new(seed));
+    let mut attempt = finish(Attempt::begin(lesson.clone(), session))?;
     for (number, step) in lesson.steps.iter().enumerate() {
         attempt.open(number);
-        if let Some(goal) = step.goals.iter().find(|goal| goal.holds(session)) {
+        if let Some(goal) = step.goals.iter().find(|goal| goal.holds(&mut session.borrow_mut())) {
             return Err(format!("line {}: \"{}\" is met before its step begins", goal.line, goal.label));
         }
-        attempt.solve(session, pause)?;
+        finish(attempt.solve(session, pause))?;
     }
     Ok(attempt)
 }

@@ -12,7 +12,7 @@ pub use check::check;
 pub use progress::Progress;
 pub use prose::Prose;
 pub use read::MAX_LESSON_BYTES;
-pub use settings::Settings;
+pub use settings::{PANELS, SPEEDS, Settings};
 
 #[derive(Default)]
 pub struct Lesson {

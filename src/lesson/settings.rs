@@ -7,8 +7,20 @@ use crate::manifest::json::Json;
 use crate::manifest::text::go_value;
 use crate::manifest::yaml;
 
-const PANELS: [&str; 5] = ["editor", "stage", "why", "terminal", "timeline"];
-const SPEEDS: [&str; 8] = ["0.25", "0.5", "1", "2", "5", "10", "30", "60"];
+/// The parts of the page. A lesson chooses among the first five, since it needs the others.
+pub const PANELS: [&str; 8] = ["editor", "stage", "why", "terminal", "timeline", "header", "lesson", "controls"];
+const CHOSEN_PANELS: usize = 5;
+/// Each speed's name, and the virtual milliseconds in a real second.
+pub const SPEEDS: [(&str, u64); 8] = [
+    ("0.25", 250),
+    ("0.5", 500),
+    ("1", 1000),
+    ("2", 2000),
+    ("5", 5000),
+    ("10", 10_000),
+    ("30", 30_000),
+    ("60", 60_000),
+];
 
 #[derive(Default, PartialEq, Debug)]
 pub struct Settings {
@@ -36,10 +48,10 @@ impl Settings {
             match key.as_str() {
                 "panels" => {
                     let names = words.trim_matches(['[', ']']);
-                    names.split_ascii_whitespace().try_for_each(|name| one_of(name, &PANELS))?;
+                    names.split_ascii_whitespace().try_for_each(|name| one_of(name, &PANELS[..CHOSEN_PANELS]))?;
                     settings.panels = Some(names.to_owned());
                 }
-                "speed" => settings.speed = one_of(&words, &SPEEDS).map(|()| Some(words))?,
+                "speed" => settings.speed = one_of(&words, &SPEEDS.map(|speed| speed.0)).map(|()| Some(words))?,
                 "group" => settings.is_grouped_by_node = one_of(&words, &["node"]).map(|()| true)?,
                 "par" => {
                     settings.par = Some(par(value).ok_or("par takes two whole numbers: {failed: 0, seconds: 60}")?)

@@ -1,6 +1,6 @@
 //! Two variants of a manifest that run the same commands on one clock.
 
-use super::journey::{Journey, Traveller, advance, own, repeat};
+use super::journey::{Journey, Traveller, advance, own};
 use super::{Position, Session};
 use crate::manifest::diff;
 use crate::manifest::time::{SECOND, Time};
@@ -9,7 +9,7 @@ use crate::words::marked;
 const COMPARED_FILE: &str = "app.yaml";
 /// How long both variants get to come up before the commands start, and the steps that each may take for it.
 const LONGEST_START: Time = 120 * SECOND;
-const MAX_START_STEPS: u32 = 20_000;
+const MAX_START_STEPS: u64 = 20_000;
 
 const MANIFEST: &str = include_str!("compare.yaml");
 const STRATEGY: &str = "    type: RollingUpdate\n";
@@ -103,14 +103,12 @@ impl Comparison {
         {
             time += 5 * SECOND;
             for side in sides {
-                let mut steps = 0..MAX_START_STEPS;
-                repeat(side, &mut |side| !is_endless && steps.next().is_some() && !side.advance(time, 1)).await;
-                is_endless |= steps.is_empty();
+                is_endless = is_endless || !advance(side, time, MAX_START_STEPS).await;
             }
         }
         let time = own(sides[0]).now().max(own(sides[1]).now());
         for side in sides {
-            advance(side, time).await;
+            advance(side, time, u64::MAX).await;
         }
         sides.iter().for_each(|side| _ = own(side).start(1, &self.commands));
     }

@@ -87,7 +87,7 @@ pub fn finish<T>(work: impl Future<Output = T>) -> T {
     }
 }
 
-pub(super) fn own<'a>(session: &'a Traveller<'_>) -> RefMut<'a, Session> {
+pub fn own<'a>(session: &'a Traveller<'_>) -> RefMut<'a, Session> {
     RefMut::map(session.borrow_mut(), AsMut::as_mut)
 }
 
@@ -96,8 +96,27 @@ pub(super) async fn repeat(session: &Traveller<'_>, step: &mut dyn FnMut(&mut Se
     poll_fn(|_| if step(&mut own(session)) { Poll::Pending } else { Poll::Ready(()) }).await;
 }
 
-pub(super) async fn advance(session: &Traveller<'_>, to: Time) {
-    repeat(session, &mut |session| !session.advance(to, 1)).await;
+/// False if that needs more than `max_steps`.
+pub async fn advance(session: &Traveller<'_>, to: Time, max_steps: u64) -> bool {
+    let mut steps = 0..=max_steps;
+    repeat(session, &mut |session| steps.next().is_some() && !session.advance(to, 1)).await;
+    !steps.is_empty()
+}
+
+/// Runs toward a time, but stops at `last_step` or when a job has ended, so that the next of a script can start.
+pub async fn run_ahead(session: &Traveller<'_>, to: Time, last_step: u64) {
+    repeat(session, &mut |session| {
+        let seen = session.reports.len();
+        session.position().step < last_step
+            && !session.advance(to, 1)
+            && !session.reports[seen..].iter().any(|report| matches!(report.1, Report::Exit(_)))
+    })
+    .await;
+}
+
+/// Does the remaining slices of a long command.
+pub async fn finish_command(session: &Traveller<'_>) {
+    repeat(session, &mut |session| session.busy().is_some() && session.tick(session.now())).await;
 }
 
 async fn seek(session: &Traveller<'_>, target: Position) {
@@ -124,7 +143,7 @@ async fn seek_stop(session: &Traveller<'_>, count: u64) -> u64 {
     repeat(session, &mut |session| {
         let is_short = session.world.stops() < count;
         before = if is_short { session.world.stops() } else { before };
-        is_short && session.tick_silently(Time::MAX)
+        (is_short || session.busy().is_some()) && session.tick_silently(Time::MAX)
     })
     .await;
     before
@@ -147,7 +166,7 @@ async fn run_to_stop(session: &Traveller<'_>) -> bool {
         let has_moved = steps.next().is_some() && session.tick(Time::MAX);
         has_printed |= session.reports.len() > reports;
         has_arrived = session.world.stops() != stops || (has_printed && !session.is_in_past());
-        has_moved && !has_arrived
+        has_moved && (!has_arrived || session.busy().is_some())
     })
     .await;
     has_arrived
@@ -170,7 +189,7 @@ async fn skip_ahead(session: &Traveller<'_>) -> bool {
     })
     .await;
     let Some(time) = target.or(own(session).looks.next_time()) else { return false };
-    advance(session, time + ECHO).await;
+    advance(session, time + ECHO, u64::MAX).await;
     true
 }
 

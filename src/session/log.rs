@@ -26,7 +26,7 @@ impl Position {
     }
 }
 
-/// An action happens after every timer of its millisecond, so a time and the log's order are enough to place it.
+/// An action other than a cut happens after every timer of its millisecond, so a time and the log's order are enough to place it.
 #[derive(Clone)]
 pub struct Entry {
     pub time: Time,
@@ -47,10 +47,16 @@ pub struct NamedPod {
 
 #[derive(Clone, PartialEq)]
 pub enum Action {
-    Start { terminal: u32, script: Rc<str>, pace: Pace },
+    Start {
+        terminal: u32,
+        script: Rc<str>,
+        pace: Pace,
+    },
     Input(JobId, Rc<str>),
     CloseInput(JobId),
     Interrupt(JobId),
+    /// Ctrl+C between two slices of a long command, after this many of them.
+    Cut(JobId, u64),
     WriteFile(Rc<str>, Rc<str>),
     RemoveFile(Rc<str>),
 }
@@ -59,7 +65,9 @@ impl Action {
     /// The running job that it is aimed at.
     pub fn job(&self) -> Option<JobId> {
         match self {
-            Action::Input(job, _) | Action::CloseInput(job) | Action::Interrupt(job) => Some(*job),
+            Action::Input(job, _) | Action::CloseInput(job) | Action::Interrupt(job) | Action::Cut(job, _) => {
+                Some(*job)
+            }
             _ => None,
         }
     }

@@ -11,10 +11,11 @@ use crate::shell::Files;
 
 /// Far above the number of any entry.
 const FIRST_ID: JobId = 1 << 62;
-/// A trial that has only read for this many steps, this long or this much output is taken to go on so.
+/// A trial that has only read for this many steps, this long, this much output or these slices is taken to go on so.
 const TRIAL_STEPS: u32 = 10_000;
 const TRIAL_TIME: Time = HOUR;
 const TRIAL_REPORTS: usize = 50;
+const TRIAL_SLICES: u64 = 32;
 const INTERRUPTED: i32 = 130;
 
 #[derive(Default)]
@@ -29,6 +30,10 @@ pub struct Looks {
 impl Looks {
     pub fn has(&self, job: JobId) -> bool {
         self.running.iter().any(|(id, _)| *id == job)
+    }
+
+    pub fn busy(&self) -> Option<(JobId, &Job)> {
+        self.running.iter().find(|(_, job)| job.is_busy()).map(|(id, job)| (*id, job))
     }
 
     pub fn next_time(&self) -> Option<Time> {
@@ -74,6 +79,9 @@ impl Session {
         let (id, mut tried, mut reports) = (FIRST_ID + self.looks.count, job.clone(), Vec::new());
         let before = traces(&trial);
         poll_job(id, &mut tried, &mut trial, &mut reports);
+        while tried.is_busy() && tried.slices < TRIAL_SLICES {
+            poll_job(id, &mut tried, &mut trial, &mut reports);
+        }
         let waits = tried.is_alive();
         if waits && !self.is_in_past() {
             return None;
@@ -124,14 +132,18 @@ fn traces(surroundings: &Surroundings) -> (u64, Option<String>) {
     (surroundings.files.memory.revision(), surroundings.settings.namespace.clone())
 }
 
+fn is_undecided(job: &Job, reports: &Reports) -> bool {
+    job.is_alive() && !job.was_refused() && reports.len() < TRIAL_REPORTS && job.slices < TRIAL_SLICES
+}
+
 fn run_trial(job: &mut Job, trial: &mut Surroundings) {
     let (limit, mut reports) = (trial.cluster.now() + TRIAL_TIME, Vec::new());
     for _ in 0..TRIAL_STEPS {
         let next = job.wakes_at.into_iter().chain(trial.cluster.next_time()).min().filter(|time| *time <= limit);
-        let Some(time) = next.filter(|_| job.is_alive() && !job.was_refused() && reports.len() < TRIAL_REPORTS) else {
+        let Some(time) = next.filter(|_| is_undecided(job, &reports)) else {
             return;
         };
-        let is_clusters_turn = trial.cluster.next_time() == Some(time);
+        let is_clusters_turn = !job.is_busy() && trial.cluster.next_time() == Some(time);
         if is_clusters_turn {
             trial.cluster.step();
         } else {

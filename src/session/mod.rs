@@ -19,6 +19,7 @@ use std::mem::take;
 use std::rc::Rc;
 
 use checkpoints::Checkpoints;
+pub use headless::{MAX_UNASKED_STEPS, run_within};
 pub use link::MAX_LINK_LENGTH;
 pub use log::{Action, Entry, JobId, NamedPod, Position};
 use looks::Looks;
@@ -30,6 +31,7 @@ use secrets::SecretValues;
 use world::{Report, Reports, World};
 
 use crate::cluster::Cluster;
+pub use crate::commands::command::Headway;
 use crate::commands::job::{Job, Pace};
 pub use crate::commands::workspace::Folder;
 use crate::manifest::time::Time;
@@ -175,7 +177,16 @@ impl Session {
     /// Ctrl+C.
     pub fn interrupt(&mut self, job: JobId) {
         self.end_looks(&|id| id == job);
-        self.act_on_job(Action::Interrupt(job));
+        match self.world.busy().filter(|(busy, _)| *busy == job).map(|(_, busy)| busy.slices) {
+            Some(slices) => _ = self.act(Action::Cut(job, slices)),
+            None => self.act_on_job(Action::Interrupt(job)),
+        }
+    }
+
+    /// The job that is between two slices of a long command. Each step does another, and no time passes until it ends.
+    pub fn busy(&self) -> Option<(JobId, Headway)> {
+        let (id, job) = self.looks.busy().or(self.world.busy())?;
+        Some((id, job.headway()?))
     }
 
     pub fn is_running(&self, job: JobId) -> bool {
@@ -214,7 +225,12 @@ impl Session {
         looks::write_drafts(surroundings, drafts);
         let mut job = Job::default();
         job.start(script, Pace::Query);
-        let (printed, status) = job.poll(surroundings);
+        let (mut printed, mut status) = job.poll(surroundings);
+        while job.is_busy() && status.is_none() {
+            let more;
+            (more, status) = job.poll(surroundings);
+            printed.extend(more);
+        }
         job.kill(surroundings);
         (surroundings.files, surroundings.settings) = kept;
         Outcome { output: printed.iter().map(|(_, bytes)| text(bytes)).collect(), status: status.unwrap_or(1) }
@@ -260,7 +276,11 @@ impl Session {
     fn tick(&mut self, limit: Time) -> bool {
         let Some(time) = self.next_time().filter(|time| *time <= limit) else { return false };
         let seen = self.reports.len();
-        if self.world.next_time() == Some(time) {
+        if self.looks.busy().is_some() {
+            // Finishing the step polls it.
+        } else if self.is_cut_due() {
+            self.replay_entry();
+        } else if self.world.next_time() == Some(time) {
             self.world.tick(time, &mut self.reports);
         } else {
             self.world.pass_time(time);
@@ -270,6 +290,13 @@ impl Session {
         }
         self.finish_step(seen);
         true
+    }
+
+    fn is_cut_due(&self) -> bool {
+        let Some(Entry { time, action: Action::Cut(id, slices), .. }) = self.log.get(self.next_entry()) else {
+            return false;
+        };
+        *time == self.now() && self.world.busy().is_some_and(|(busy, job)| busy == *id && job.slices >= *slices)
     }
 
     /// `seen` is how many reports there were before the step.
@@ -282,7 +309,7 @@ impl Session {
         }
         self.looks.poll(&mut self.world.surroundings, &mut self.reports);
         self.notice_present();
-        if !self.is_headless && self.checkpoints.is_due(&self.world) {
+        if !self.is_headless && self.checkpoints.is_due(&self.world) && self.world.busy().is_none() {
             self.checkpoint();
         }
     }
@@ -296,7 +323,7 @@ impl Session {
     /// Logs an action and runs it. In the past, it starts a new future.
     fn act(&mut self, action: Action) -> JobId {
         let time = self.now();
-        while self.world.next_time() == Some(time) {
+        while self.world.next_time() == Some(time) && !matches!(action, Action::Cut(..)) {
             self.tick(time);
         }
         self.branch();

@@ -128,6 +128,7 @@ fn entry_json(entry: &Entry) -> Value {
         Action::Input(job, text) => object! {"input": *job, "text": &**text},
         Action::CloseInput(job) => object! {"close": *job},
         Action::Interrupt(job) => object! {"interrupt": *job},
+        Action::Cut(job, slices) => object! {"interrupt": *job, "slices": *slices},
         Action::WriteFile(name, text) => object! {"write": &**name, "text": &**text},
         Action::RemoveFile(name) => object! {"remove": &**name},
     };
@@ -174,7 +175,8 @@ fn read_entry(json: &Value) -> Option<Entry> {
     } else if let Some(job) = json["close"].as_u64() {
         Action::CloseInput(job)
     } else {
-        Action::Interrupt(json["interrupt"].as_u64()?)
+        let job = json["interrupt"].as_u64()?;
+        json["slices"].as_u64().map_or(Action::Interrupt(job), |slices| Action::Cut(job, slices))
     };
     let mut pods = Vec::new();
     for pod in json["pods"].items().iter().take(MAX_NAMED_PODS) {

@@ -23,7 +23,7 @@ impl Saved {
         for (index, entry) in self.log.iter().enumerate() {
             let (text, busy_until) = match &entry.action {
                 Action::Start { script, .. } => job_script(&self.log, index, script, &inputs[index]),
-                Action::Interrupt(job) => (format!("kill $job{job}"), 0),
+                Action::Interrupt(job) | Action::Cut(job, _) => (format!("kill $job{job}"), 0),
                 Action::WriteFile(name, text) => (file_script(name, text), 0),
                 Action::RemoveFile(name) => (format!("rm -f -- {}", quote(name)), 0),
                 Action::Input(..) | Action::CloseInput(_) => continue,
@@ -53,7 +53,7 @@ pub fn seed_of(script: &str) -> Result<Option<u64>, Unreadable> {
 fn job_script(log: &[Entry], id: usize, script: &str, aimed: &[usize]) -> (String, Time) {
     let (mut input, mut clock, mut is_interrupted) = (String::new(), log[id].time, false);
     for (entry, before) in aimed.iter().map(|index| (&log[*index], &log[*index - 1])) {
-        is_interrupted |= matches!(entry.action, Action::Interrupt(_));
+        is_interrupted |= matches!(entry.action, Action::Interrupt(_) | Action::Cut(..));
         if let Action::Input(_, text) = &entry.action {
             // `kubectl edit` must get its Enter after the file has been written, not along with it.
             let time =

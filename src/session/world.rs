@@ -30,6 +30,12 @@ struct Seat {
     job: Job,
 }
 
+impl Seat {
+    fn is_watching(&self) -> bool {
+        self.job.is_watching && !self.job.is_busy()
+    }
+}
+
 pub enum Report {
     /// The log has started a job again, in this terminal and with this script.
     Replayed(u32, Rc<str>),
@@ -56,6 +62,11 @@ impl World {
     /// Each running job, with its terminal.
     pub fn running(&self) -> impl Iterator<Item = (u32, JobId)> {
         self.seats.iter().filter(|seat| seat.job.is_running()).map(|seat| (seat.terminal, seat.id))
+    }
+
+    /// The job that is between two slices of a command. Nothing else happens until that ends.
+    pub fn busy(&self) -> Option<(JobId, &Job)> {
+        self.seats.iter().find(|seat| seat.job.is_busy()).map(|seat| (seat.id, &seat.job))
     }
 
     /// An idle job with a terminal's variables.
@@ -93,12 +104,14 @@ impl World {
     /// Runs the next timer, which is due at `time`. The cluster's go before the jobs'.
     pub fn tick(&mut self, time: Time, reports: &mut Reports) {
         self.steps += 1;
-        if self.surroundings.cluster.next_time() == Some(time) {
+        if let Some((id, _)) = self.busy() {
+            self.poll(&|seat| seat.id == id, reports);
+        } else if self.surroundings.cluster.next_time() == Some(time) {
             let revision = self.surroundings.cluster.revision();
             self.surroundings.cluster.step();
             let cluster = &self.surroundings.cluster;
             if cluster.revision() != revision && self.seats.iter().any(|seat| seat.job.may_have_news(cluster)) {
-                self.poll(&|job| job.is_watching, reports);
+                self.poll(&Seat::is_watching, reports);
             }
         } else {
             self.pass_time(time);
@@ -106,7 +119,7 @@ impl World {
             let revision = cluster.revision();
             lab::sync_due_files(&mut Context { cluster, files, settings, io: &mut Default::default() });
             let has_changed = cluster.revision() != revision;
-            self.poll(&|job| job.wakes_at == Some(time) || (has_changed && job.is_watching), reports);
+            self.poll(&|seat| seat.job.wakes_at == Some(time) || (has_changed && seat.is_watching()), reports);
         }
     }
 
@@ -120,13 +133,14 @@ impl World {
             (Action::Input(_, text), Some(job)) => job.give_input(text),
             (Action::CloseInput(_), Some(job)) => job.close_input(),
             (Action::Interrupt(_), Some(job)) => job.interrupt(&mut self.surroundings),
+            (Action::Cut(..), Some(job)) => job.cut(&mut self.surroundings),
             // A file too large to keep must not pass for its older self.
             (Action::WriteFile(name, text), _)
                 if self.surroundings.files.write(name, text.as_bytes(), false).is_ok() => {}
             (Action::WriteFile(name, _) | Action::RemoveFile(name), _) => drop(self.surroundings.files.remove(name)),
             (_, None) => {}
         }
-        self.poll(&Job::is_alive, reports);
+        self.poll(&|seat| seat.job.is_alive(), reports);
     }
 
     fn start(&mut self, id: JobId, terminal: u32, script: &str, pace: Pace) {
@@ -140,14 +154,14 @@ impl World {
     }
 
     /// Polls the chosen jobs, and then the watching ones for as long as jobs keep changing the cluster.
-    fn poll(&mut self, is_chosen: &dyn Fn(&Job) -> bool, reports: &mut Reports) {
+    fn poll(&mut self, is_chosen: &dyn Fn(&Seat) -> bool, reports: &mut Reports) {
         let revision = self.surroundings.cluster.revision();
-        for seat in self.seats.iter_mut().filter(|seat| is_chosen(&seat.job)) {
+        for seat in self.seats.iter_mut().filter(|seat| is_chosen(seat)) {
             poll_job(seat.id, &mut seat.job, &mut self.surroundings, reports);
         }
         self.seats.retain(|seat| !seat.is_copy || seat.job.is_alive());
         if self.surroundings.cluster.revision() != revision {
-            self.poll(&|job| job.is_watching, reports);
+            self.poll(&Seat::is_watching, reports);
         }
     }
 }

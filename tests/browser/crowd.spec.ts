@@ -45,26 +45,3 @@ test("every pod of a large Deployment has a cell, which pointer and keys can ins
   await lab.button("Node").click();
   await expect.poll(() => cells(page, "ready")).toBe(300);
 });
-
-test("long work shows a notice, and can be stopped or left to finish", async ({ lab, page }) => {
-  await lab.open("?paused");
-  // Each look at the wall clock takes a while, so any work is long, however fast the machine is.
-  await page.evaluate(() => {
-    let now = performance.now();
-    performance.now = () => (now += 50);
-  });
-  await lab.button("Compare").click();
-  await expect(page.locator(".working")).toContainText("Bringing both variants up");
-  await expect(page.locator(".working")).toHaveCount(0);
-  await expect(page.locator(".variant [data-pod]").first()).toBeVisible();
-  await lab.button("Back to the lab").click();
-
-  // Nothing is about to happen, which takes a long look through the traffic to find out.
-  await lab.button("Skip ahead").click();
-  await page.getByRole("progressbar").waitFor();
-  await lab.button("Stop here").dispatchEvent("click");
-  await expect(page.locator(".working")).toHaveCount(0);
-  await expect(page.getByRole("timer")).toHaveText("0:17");
-  await lab.run("kubectl get deployment web");
-  await expect(lab.log()).toContainText("4/4");
-});

@@ -1,7 +1,9 @@
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use rollout_lab::lesson::{Attempt, Lesson, Part, Progress, Prose, Score, check};
 use rollout_lab::session::Session;
+use rollout_lab::session::journey::finish;
 
 fn documented() -> &'static str {
     include_str!("../../docs/lessons.md").split("````").nth(1).unwrap().trim_start_matches("markdown\n")
@@ -51,7 +53,8 @@ fn a_solution_that_only_works_in_a_hurry_fails() {
 fn a_goal_cannot_bring_itself_about() {
     let text = documented().replace("test \"$(", "kubectl scale deployment/web --replicas=4; test \"$(");
     let session = &mut Session::new(1);
-    let mut attempt = Attempt::begin(Rc::new(Lesson::read(&text).unwrap()), session).unwrap();
+    let mut attempt =
+        finish(Attempt::begin(Rc::new(Lesson::read(&text).unwrap()), &RefCell::new(&mut *session))).unwrap();
     for _ in 0..2 {
         attempt.observe(session);
         session.run("sleep 30");
@@ -75,10 +78,11 @@ fn a_score_counts_only_what_failed_after_the_set_up() {
     let traffic = "kubectl create service clusterip lost --tcp=80; lab traffic service/lost --rate 10; sleep 60";
     let text = as_challenge("{failed: 0, seconds: 30}").replace("kubectl rollout status deployment/web", traffic);
     let session = &mut Session::new(1);
-    let mut attempt = Attempt::begin(Rc::new(Lesson::read(&text).unwrap()), session).unwrap();
+    let mut attempt =
+        finish(Attempt::begin(Rc::new(Lesson::read(&text).unwrap()), &RefCell::new(&mut *session))).unwrap();
     session.run("sleep 20");
     assert_eq!(attempt.cost(session), Score { failed: 200, seconds: 20 });
-    attempt.solve(session, 0).unwrap();
+    finish(attempt.solve(&RefCell::new(&mut *session), 0)).unwrap();
     let score = attempt.score.unwrap();
     session.run("sleep 20");
     assert_eq!((attempt.cost(session), score.stars(Score { failed: 0, seconds: 30 })), (score, 2));

@@ -5,6 +5,7 @@ mod determinism;
 mod editing;
 mod jobs;
 mod journeys;
+mod long_commands;
 mod rewind;
 mod saved;
 mod secrets;

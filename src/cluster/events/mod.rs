@@ -19,6 +19,10 @@ use crate::manifest::time::{SECOND, Time, timestamp, unix_seconds};
 
 const RECENT_NOTES: usize = 128;
 
+/// The objects of one name that have events, whatever their kind.
+#[derive(Clone)]
+pub struct EventSubjects(Vec<Id>);
+
 #[derive(Clone, Default)]
 pub struct Events {
     logs: Table<EventLog>,
@@ -98,16 +102,29 @@ impl Cluster {
         self.store.id_of(document.at("metadata.uid").text()).map_or(Vec::new(), |id| self.events_of(id))
     }
 
-    pub(super) fn list_events(&self, namespace: Option<&str>) -> Vec<Value> {
-        let is_wanted = |id: &Id| namespace.is_none_or(|wanted| wanted == event_namespace(&self.events.logs[*id]));
-        let subjects = self.events.subjects.get(0).filter(is_wanted);
-        let mut events: Vec<(String, Value)> = Vec::new();
-        for event in subjects.flat_map(|id| self.events_of(id)) {
-            events
-                .push(([event.at("metadata.namespace").text(), "/", event.at("metadata.name").text()].concat(), event));
+    /// In the order of their events' names, which begin with theirs and a dot.
+    pub fn event_subjects(&self, namespace: Option<&str>) -> Vec<EventSubjects> {
+        let mut subjects: Vec<(String, Id)> = Vec::new();
+        for id in self.events.subjects.get(0) {
+            let log = &self.events.logs[id];
+            if namespace.is_none_or(|wanted| wanted == event_namespace(log)) {
+                subjects.push(([event_namespace(log), "/", log.name.name(), "."].concat(), id));
+            }
         }
-        order::sort(&mut events, &|left, right| left.0.cmp(&right.0));
-        events.into_iter().map(|keyed| keyed.1).collect()
+        order::sort(&mut subjects, &|left, right| left.0.cmp(&right.0));
+        let namesakes = subjects.chunk_by(|left, right| left.0 == right.0);
+        namesakes.map(|namesakes| EventSubjects(namesakes.iter().map(|subject| subject.1).collect())).collect()
+    }
+
+    /// In the order of their names.
+    pub fn events_of_subjects(&self, subjects: &EventSubjects) -> Vec<Value> {
+        let mut events: Vec<Value> = subjects.0.iter().flat_map(|id| self.events_of(*id)).collect();
+        order::sort(&mut events, &|left, right| left["metadata"]["name"].text().cmp(right["metadata"]["name"].text()));
+        events
+    }
+
+    pub(super) fn list_events(&self, namespace: Option<&str>) -> Vec<Value> {
+        self.event_subjects(namespace).iter().flat_map(|subjects| self.events_of_subjects(subjects)).collect()
     }
 
     /// The newest events with the time of each, newest first. Only those become documents.

@@ -45,16 +45,36 @@ fn run(call: &mut Call) -> Outcome {
     if objects.is_empty() && !call.has_failed() {
         return Err("no objects passed to apply".into());
     }
-    let (mut results, mut refused) = (Vec::new(), Vec::new());
-    for mut object in objects {
+    let apply = |call: &mut Call, applied: &mut Applied, mut object: Object| {
+        call.exert_fully();
         call.record_cause(&mut object.document);
         match apply_one(call, &object) {
             Ok((document, done)) if call.format.is_default() => call.report(object.kind, &document, done)?,
-            Ok((document, _)) => results.push(document),
-            Err(Failure::Server(error)) if is_forced(call, &object, &error) => refused.push(object),
+            Ok((document, _)) => applied.results.push(document),
+            Err(Failure::Server(error)) if is_forced(call, &object, &error) => applied.refused.push(object),
             Err(failure) => call.defer(failure),
         }
-    }
+        Ok(())
+    };
+    call.work_through(objects, Applied::default(), apply, move |call, applied| {
+        finish(call, applied, &pruned_kinds, &kept)
+    })
+}
+
+#[derive(Clone, Default)]
+struct Applied {
+    /// What `--output` prints.
+    results: Vec<Value>,
+    /// What `--force` makes anew.
+    refused: Vec<Object>,
+}
+
+fn finish(
+    call: &mut Call,
+    Applied { results, mut refused }: Applied,
+    pruned_kinds: &[&'static Kind],
+    kept: &[Object],
+) -> Outcome {
     match results.as_slice() {
         [] => {}
         [only] => call.print(only)?,
@@ -70,7 +90,7 @@ fn run(call: &mut Call) -> Outcome {
         object.document = without_nulls(&apply::recorded(&object.document));
     }
     if !pruned_kinds.is_empty() && !call.has_failed() {
-        prune::prune(call, &pruned_kinds, &kept)?;
+        prune::prune(call, pruned_kinds, kept)?;
     }
     replace::recreate(call, refused, "configured");
     Ok(())
@@ -156,7 +176,7 @@ fn identity(object: &Object) -> String {
 }
 
 fn set_last_applied(call: &mut Call) -> Outcome {
-    for object in call.read_manifests()? {
+    for object in call.next_manifests()? {
         let mut live = call.cluster.get(object.kind, object.namespace(), object.name())?;
         if last_applied(&live).is_empty() && !call.args.is_on("create-annotation") {
             let (name, advice) = (object.name(), "to create the annotation, run the command with --create-annotation");

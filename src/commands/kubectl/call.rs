@@ -8,7 +8,7 @@ use super::prelude::*;
 use super::{help, verbs};
 use crate::api::FieldValidation;
 use crate::cluster::{WriteOptions, Written};
-use crate::commands::command::{Command, Context, Settings};
+use crate::commands::command::{Command, Context, Headway, Settings};
 use crate::shell::{Files, Io};
 
 /// The name of the only context, cluster and user.
@@ -64,6 +64,11 @@ dyn_clone::clone_trait_object!(Wait);
 #[derive(Clone, Default)]
 pub(super) struct Progress {
     pub has_printed_object: bool,
+    /// The work done in this poll, and how far it has come if that filled a slice.
+    pub effort: usize,
+    pub headway: Option<Headway>,
+    /// The objects for a verb that is running again.
+    pub page: Option<Vec<Object>>,
     failures: Vec<Failure>,
     wait: Option<Box<dyn Wait>>,
 }
@@ -207,6 +212,7 @@ struct Parsed {
 
 impl Command for Kubectl {
     fn poll(&mut self, context: &mut Context) -> Poll {
+        (self.progress.effort, self.progress.headway) = (0, None);
         match self.advance(context) {
             Ok(Poll::Done(_)) if !self.progress.failures.is_empty() => {}
             Ok(poll) => return poll,
@@ -216,6 +222,10 @@ impl Command for Kubectl {
             context.io.eprintln(&failure.line(self.progress.failures.len() == 1));
         }
         Poll::Done(1)
+    }
+
+    fn headway(&self) -> Option<Headway> {
+        self.progress.headway
     }
 
     fn may_have_news(&self, cluster: &Cluster) -> bool {

@@ -1,8 +1,9 @@
 //! `kubectl delete`.
 
+use super::flags;
 use super::prelude::*;
+use super::resolve::{Request, identity};
 use super::wait::until_gone;
-use super::{flags, resolve::Request};
 use crate::cluster::{Cascade, DeleteOptions};
 
 pub const VERBS: &[Verb] = &[Verb {
@@ -37,40 +38,55 @@ fn run(call: &mut Call) -> Outcome {
     if call.args.value("namespace").is_some() && requests.iter().any(|request| !request.kind.namespaced) {
         call.io.eprintln("Warning: deleting cluster-scoped resources, not scoped to the provided namespace");
     }
+    let are_all_lists = requests.iter().all(|request| request.name.is_none());
     // Everything is looked up first: deleting an owner may take later objects with it.
-    let mut found = Vec::new();
-    for request in &requests {
-        match call.identify(request) {
-            // A client's dry run does not ask the server.
-            Err(Failure::Server(_)) if call.dry_run == DryRun::Client && request.name.is_some() => {
-                let metadata = object! {"name": request.name.clone(), "namespace": request.namespace.as_str()};
-                found.push((request, Object::new(request.kind, object! {"metadata": metadata})));
+    call.work_on(&requests, Vec::new(), look_up, move |call, found| {
+        let delete = move |call: &mut Call, deleted: &mut Vec<Object>, (object, is_named): (Object, bool)| {
+            match remove(call, &object, options) {
+                Ok(()) => deleted.push(object),
+                Err(error) if error.reason == "NotFound" && !is_named => {}
+                Err(error) => fail(call, &object.source, error),
             }
-            Err(Failure::Server(error)) if request.name.is_some() => fail(call, request, error),
-            objects => found.extend(objects?.into_iter().map(|object| (request, object))),
+            Ok(())
+        };
+        call.work_through(found, Vec::new(), delete, move |call, deleted| {
+            if deleted.is_empty() && !call.has_failed() && are_all_lists {
+                call.io.println("No resources found");
+            }
+            if call.dry_run == DryRun::None && !call.args.is_off("wait") && !call.has_failed() {
+                let timeout = call.args.duration("timeout").filter(|timeout| *timeout > 0);
+                call.then(until_gone(deleted, timeout.map(|timeout| call.cluster.now() + timeout)));
+            }
+            Ok(())
+        })
+    })
+}
+
+/// Keeps the object's identity, and whether it was asked for by name.
+fn look_up(
+    call: &mut Call,
+    found: &mut Vec<(Object, bool)>,
+    request: &Request,
+    object: Result<Object, ApiError>,
+) -> Outcome {
+    let document = match object {
+        Ok(object) => identity(&object.document),
+        // A client's dry run does not ask the server.
+        Err(_) if call.dry_run == DryRun::Client => {
+            object! {"metadata": object! {"name": request.name.clone(), "namespace": request.namespace.as_str()}}
         }
-    }
-    let mut deleted = Vec::new();
-    for (request, object) in found {
-        match remove(call, &object, options) {
-            Ok(()) => deleted.push(object),
-            Err(error) if error.reason == "NotFound" && request.name.is_none() => {}
-            Err(error) => fail(call, request, error),
+        Err(error) => {
+            fail(call, &request.source, error);
+            return Ok(());
         }
-    }
-    if deleted.is_empty() && !call.has_failed() && requests.iter().all(|request| request.name.is_none()) {
-        call.io.println("No resources found");
-    }
-    if call.dry_run == DryRun::None && !call.args.is_off("wait") && !call.has_failed() {
-        let timeout = call.args.duration("timeout").filter(|timeout| *timeout > 0);
-        call.then(until_gone(deleted, timeout.map(|timeout| call.cluster.now() + timeout)));
-    }
+    };
+    found.push((Object { kind: request.kind, document, source: request.source.clone() }, request.name.is_some()));
     Ok(())
 }
 
-fn fail(call: &mut Call, request: &Request, error: ApiError) {
+fn fail(call: &mut Call, source: &str, error: ApiError) {
     if error.reason != "NotFound" || !call.args.is_on("ignore-not-found") {
-        call.defer(Failure::in_source(error, "deleting", &request.source));
+        call.defer(Failure::in_source(error, "deleting", source));
     }
 }
 

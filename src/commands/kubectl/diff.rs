@@ -15,10 +15,31 @@ pub const VERBS: &[Verb] = &[Verb {
     run,
 }];
 
-/// The status is 1 if there are differences, so an error has to be 2.
 fn run(call: &mut Call) -> Outcome {
-    if let Err(failure) = print_differences(call) {
-        call.defer(failure);
+    let objects = match call.read_manifests() {
+        Ok(objects) => objects,
+        Err(failure) => return finish(call, Err(failure)),
+    };
+    let compare = |call: &mut Call, text: &mut Outcome<String>, object| {
+        call.exert_fully();
+        if let Ok(so_far) = text
+            && let Err(failure) = add_difference(call, so_far, &object)
+        {
+            *text = Err(failure);
+        }
+        Ok(())
+    };
+    call.work_through(objects, Ok(String::new()), compare, finish)
+}
+
+/// The status is 1 if there are differences, so an error has to be 2.
+fn finish(call: &mut Call, text: Outcome<String>) -> Outcome {
+    match text {
+        Ok(text) => {
+            call.io.print(&text);
+            call.status = i32::from(!text.is_empty());
+        }
+        Err(failure) => call.defer(failure),
     }
     let failures = call.take_failures();
     for failure in &failures {
@@ -28,29 +49,24 @@ fn run(call: &mut Call) -> Outcome {
     Ok(())
 }
 
-fn print_differences(call: &mut Call) -> Outcome {
-    let mut text = String::new();
-    for object in call.read_manifests()? {
-        let live = find_live(call, &object)?;
-        let wanted = applied(&unrecorded(&object.document), live.as_ref())?;
-        let options = WriteOptions { dry_run: true, ..WriteOptions::default() };
-        let mut merged = match live {
-            Some(_) => call.cluster.update(object.kind, wanted, options),
-            None => call.cluster.create(object.kind, wanted, options),
-        }
-        .map(|written| call.warn_about(written))?;
-        let mut live = live.unwrap_or_default();
-        if object.kind == kinds::SECRET {
-            mask_secret(&mut live, &mut merged);
-        }
-        let before = if live.is_null() { String::new() } else { yaml::print(&live) };
-        let hunks = diff::unified(&before, &yaml::print(&merged));
-        if !hunks.is_empty() {
-            text = text + &heading(&object, call.cluster.now()) + &hunks;
-            call.status = 1;
-        }
+fn add_difference(call: &mut Call, text: &mut String, object: &Object) -> Outcome {
+    let live = find_live(call, object)?;
+    let wanted = applied(&unrecorded(&object.document), live.as_ref())?;
+    let options = WriteOptions { dry_run: true, ..WriteOptions::default() };
+    let mut merged = match live {
+        Some(_) => call.cluster.update(object.kind, wanted, options),
+        None => call.cluster.create(object.kind, wanted, options),
     }
-    call.io.print(&text);
+    .map(|written| call.warn_about(written))?;
+    let mut live = live.unwrap_or_default();
+    if object.kind == kinds::SECRET {
+        mask_secret(&mut live, &mut merged);
+    }
+    let before = if live.is_null() { String::new() } else { yaml::print(&live) };
+    let hunks = diff::unified(&before, &yaml::print(&merged));
+    if !hunks.is_empty() {
+        *text += &(heading(object, call.cluster.now()) + &hunks);
+    }
     Ok(())
 }
 

@@ -42,7 +42,8 @@ fn cordon(call: &mut Call, is_closing: bool) -> Outcome<Vec<String>> {
         (Some(word), _) if word.contains('/') => {}
         _ => words.insert(0, "nodes".to_owned()),
     }
-    let (nodes, mut names) = (call.find(&words)?, Vec::new());
+    let requests = call.requests(&words, false)?;
+    let (nodes, mut names) = (call.fetch_all(&requests)?, Vec::new());
     let done = if is_closing { "cordoned" } else { "uncordoned" };
     for Object { kind, mut document, .. } in if call.has_failed() { Vec::new() } else { nodes } {
         if kind != kinds::NODE {

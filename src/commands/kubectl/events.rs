@@ -1,9 +1,9 @@
 //! `kubectl events`.
 
+use super::filter::Filter;
 use super::get::{Table, watch};
-use super::output::list_of;
 use super::prelude::*;
-use super::resolve::kind_and_name;
+use super::resolve::{Request, kind_and_name};
 use super::text::table;
 use super::views::sort_events;
 
@@ -33,25 +33,36 @@ fn run(call: &mut Call) -> Outcome {
         (0, 1..) => filter.require("type", "Warning"),
         _ => {}
     }
-    let namespace = call.scope();
-    let mut events = call.cluster.list(kinds::EVENT, namespace.as_deref(), &filter.labels);
-    events.retain(|event| filter.has_fields_of(event));
+    let request = Request { kind: kinds::EVENT, namespace: call.namespace(), name: None, source: String::new() };
+    let wanted = filter.clone();
+    let keep = move |_: &mut Call, events: &mut Vec<Value>, _: &Request, event: Result<Object, ApiError>| {
+        events.extend(Some(event?.document).filter(|event| wanted.has_fields_of(event)));
+        Ok(())
+    };
+    call.work_on(&[request], Vec::new(), keep, move |call, events| print(call, events, &filter))
+}
+
+fn print(call: &mut Call, mut events: Vec<Value>, filter: &Filter) -> Outcome {
     sort_events(&mut events);
     let row = "{|times-seen}\t{type}\t{reason}\t{involvedObject.kind}/{involvedObject.name}\t{message|trimmed}";
-    let columns = Table::custom(call, "LAST SEEN\tTYPE\tREASON\tOBJECT\tMESSAGE", row);
+    let (namespace, columns) = (call.scope(), Table::custom(call, "LAST SEEN\tTYPE\tREASON\tOBJECT\tMESSAGE", row));
     if call.args.is_on("watch") {
-        watch(call, kinds::EVENT, namespace.as_deref(), filter, columns, events);
+        watch(call, kinds::EVENT, namespace.as_deref(), filter.clone(), columns, events);
     } else if events.is_empty() {
         let place = namespace.map(|namespace| format!(" in {namespace} namespace")).unwrap_or_default();
         call.io.eprintln(&format!("No events found{place}."));
     } else if call.format.is_default() {
-        let mut text = if call.args.is_on("no-headers") { String::new() } else { columns.header.clone() };
-        text.extend(events.iter().map(|event| columns.row(event, call.cluster.now())));
-        call.io.print(&table(&text, &mut Vec::new()));
+        let header = if call.args.is_on("no-headers") { String::new() } else { columns.header.clone() };
+        let add_row = move |call: &mut Call, text: &mut String, event| {
+            *text += &columns.row(&event, call.cluster.now());
+            Ok(())
+        };
+        return call.work_through(events, header, add_row, |call, text| {
+            call.io.print(&table(&text, &mut Vec::new()));
+            Ok(())
+        });
     } else {
-        let mut list = list_of(events);
-        list.put("kind", "EventList".into());
-        call.print(&list)?;
+        return call.print_list("EventList", events);
     }
     Ok(())
 }

@@ -86,6 +86,15 @@ impl Call<'_> {
         }
     }
 
+    /// As `find`, for `read_manifests`.
+    pub fn next_manifests(&mut self) -> Outcome<Vec<Object>> {
+        if let Some(page) = self.progress.page.take() {
+            return Ok(page);
+        }
+        let objects = self.read_manifests()?;
+        self.in_pages(objects, |_, objects| Ok(objects))
+    }
+
     fn place(&self, mut object: Object) -> Result<Object, String> {
         let (written, current) = (object.namespace(), self.namespace());
         if !object.kind.namespaced {

@@ -65,12 +65,9 @@ pub fn documents<'a>(
     kind: &'static Kind,
     namespace: Option<&str>,
     selector: &Selector,
-) -> Box<dyn Iterator<Item = Value> + 'a> {
-    if kind == kinds::EVENT {
-        return Box::new(cluster.list(kind, namespace, selector).into_iter());
-    }
+) -> impl Iterator<Item = Value> + use<'a> {
     let names = cluster.names(kind, namespace, selector).into_iter();
-    Box::new(names.filter_map(move |(namespace, name)| cluster.get(kind, &namespace, &name).ok()))
+    names.filter_map(move |(namespace, name)| cluster.get(kind, &namespace, &name).ok())
 }
 
 fn parse_fields(kind: &Kind, text: &str) -> Result<Vec<(String, String, bool)>, String> {

@@ -6,6 +6,7 @@
 mod call;
 mod complete;
 mod failure;
+mod fetch;
 mod fields;
 mod files;
 mod filter;
@@ -14,6 +15,7 @@ mod go_template;
 mod output;
 mod pods;
 mod resolve;
+mod slices;
 mod text;
 mod verbs;
 mod views;

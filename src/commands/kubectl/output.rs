@@ -9,6 +9,8 @@ use crate::manifest::jsonpath::{Path, Template};
 use crate::manifest::{order, yaml};
 use crate::shell::{Files, MAX_BYTES};
 
+const JSON_ITEM_INDENT: &str = "        ";
+
 #[derive(Clone)]
 pub enum Format {
     /// Whatever the verb prints by itself.
@@ -150,6 +152,34 @@ impl Call<'_> {
         };
         self.io.print(&text);
         Ok(())
+    }
+
+    /// As `print` of a list of this kind. In JSON and YAML, which are long, the items go a slice at a time.
+    pub fn print_list(&mut self, kind: &str, documents: Vec<Value>) -> Outcome {
+        let list = |documents| {
+            let mut list = list_of(documents);
+            list.put("kind", kind.into());
+            list
+        };
+        let (frame, separator, item_text): (_, _, fn(Value) -> String) = match self.format {
+            _ if documents.is_empty() => return self.print(&list(documents)),
+            Format::Json => (pretty(&list(vec![Value::Null])) + "\n", ",\n", |item| {
+                format!("{JSON_ITEM_INDENT}{}", pretty(&item).replace('\n', &format!("\n{JSON_ITEM_INDENT}")))
+            }),
+            Format::Yaml => (yaml::print(&list(vec![Value::Null])), "", |item| yaml::print(&vec![item].into())),
+            _ => return self.print(&list(documents)),
+        };
+        let (head, tail) = frame.split_once(&item_text(Value::Null)).unwrap_or_default();
+        let tail = tail.to_owned();
+        let print_item = move |call: &mut Call, lead: &mut String, item| {
+            call.exert_fully();
+            call.io.print(&(std::mem::replace(lead, separator.to_owned()) + &item_text(item)));
+            Ok(())
+        };
+        self.work_through(documents, head.to_owned(), print_item, move |call, _| {
+            call.io.print(&tail);
+            Ok(())
+        })
     }
 
     /// Verbs that build their object print it from a Go struct, whose fields are not in alphabetical order.

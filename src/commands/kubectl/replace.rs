@@ -22,7 +22,7 @@ fn run(call: &mut Call) -> Outcome {
     if is_forced && call.dry_run != DryRun::None {
         return Err("--dry-run can not be used when --force is set".into());
     }
-    let mut objects = call.read_manifests()?;
+    let mut objects = if is_forced { call.read_manifests()? } else { call.next_manifests()? };
     for Object { document, .. } in &mut objects {
         if call.args.is_on("save-config") || !last_applied(document).is_empty() {
             *document = recorded(document);

@@ -1,6 +1,6 @@
-//! From `TYPE NAME`, `TYPE/NAME`, `-f`, `-l` and `--all` to the objects that they name.
+//! From `TYPE NAME`, `TYPE/NAME`, `-f`, `-l` and `--all` to requests for objects.
 
-use super::filter::{Filter, documents};
+use super::filter::Filter;
 use super::prelude::*;
 
 #[derive(Clone)]
@@ -34,8 +34,6 @@ pub struct Request {
     pub source: String,
 }
 
-const MAX_HELD: usize = 20_000;
-
 const NO_RESOURCES: &str = "You must provide one or more resources by argument or filename.\n\
     Example resource specifications include:\n   '-f rsrc.yaml'\n   '--filename=rsrc.json'\n   '<resource> <name>'\n   \
     '<resource>'";
@@ -45,18 +43,6 @@ const TYPE_GIVEN_TWICE: &str = "there is no need to specify a resource type as a
     resource/<resource_name>'";
 
 impl Call<'_> {
-    /// The live objects that `words` and the flags name. Each that is missing becomes a deferred failure.
-    pub fn find(&mut self, words: &[String]) -> Outcome<Vec<Object>> {
-        if self.args.is_on("local") {
-            return match words {
-                [] => self.read_files(),
-                _ => Err("you must specify resources by --filename when --local is set".into()),
-            };
-        }
-        let requests = self.requests(words, false)?;
-        self.fetch_all(&requests)
-    }
-
     /// A bare `TYPE` stands for all of its objects only if the verb `lists_by_default`.
     pub fn requests(&mut self, words: &[String], lists_by_default: bool) -> Outcome<Vec<Request>> {
         if self.has_files() {
@@ -101,79 +87,6 @@ impl Call<'_> {
         Ok(requests)
     }
 
-    /// Refuses more objects than can be held before any is built. Only a field selector needs them built to count.
-    pub fn check_count(&self, requests: &[Request]) -> Outcome {
-        if self.cluster.size() <= MAX_HELD || !self.args.text("field-selector").is_empty() {
-            return Ok(());
-        }
-        let mut count = 0;
-        for Request { kind, .. } in requests.iter().filter(|request| request.name.is_none()) {
-            count += self.cluster.names(kind, self.scope().as_deref(), &self.filter(kind)?.labels).len();
-        }
-        check_held(count.saturating_sub(1))
-    }
-
-    pub fn fetch_all(&mut self, requests: &[Request]) -> Outcome<Vec<Object>> {
-        self.check_count(requests)?;
-        let mut objects = Vec::new();
-        self.visit_all(requests, &mut |index, document| hold(&mut objects, &requests[index], document))?;
-        Ok(objects)
-    }
-
-    pub fn fetch(&self, request: &Request) -> Outcome<Vec<Object>> {
-        self.check_count(std::slice::from_ref(request))?;
-        let mut objects = Vec::new();
-        self.visit(request, &mut |document| hold(&mut objects, request, document))?;
-        Ok(objects)
-    }
-
-    /// Like `fetch`, but it keeps only the `identity` of each object, and so has no limit.
-    pub fn identify(&self, request: &Request) -> Outcome<Vec<Object>> {
-        let mut objects = Vec::new();
-        self.visit(request, &mut |document| {
-            objects.push(Object::new(request.kind, identity(&document)));
-            Ok(())
-        })?;
-        Ok(objects)
-    }
-
-    /// Hands over each document with the index of its request. A missing object becomes a deferred failure.
-    pub fn visit_all(&mut self, requests: &[Request], visit: &mut dyn FnMut(usize, Value) -> Outcome) -> Outcome {
-        self.warn_if_deprecated(requests);
-        for (index, request) in requests.iter().enumerate() {
-            match self.visit(request, &mut |document| visit(index, document)) {
-                Err(Failure::Server(_)) if request.name.is_some() && self.args.is_on("ignore-not-found") => {}
-                Err(missing @ Failure::Server(_)) if request.name.is_some() => self.defer(missing),
-                other => other?,
-            }
-        }
-        Ok(())
-    }
-
-    pub fn warn_if_deprecated(&mut self, requests: &[Request]) {
-        if requests.iter().any(|request| request.kind == kinds::ENDPOINTS) {
-            self.io.eprintln("Warning: v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice");
-        }
-    }
-
-    fn visit(&self, request: &Request, visit: &mut dyn FnMut(Value) -> Outcome) -> Outcome {
-        let Request { kind, namespace, name, .. } = request;
-        if let Some(name) = name {
-            let lacks_namespace = kind.namespaced && self.cluster.version(kinds::NAMESPACE, "", namespace).is_none();
-            if lacks_namespace && self.verb.name != "delete" {
-                return Err(ApiError::not_found(kinds::NAMESPACE, namespace).into());
-            }
-            return visit(self.cluster.get(kind, namespace, name)?);
-        }
-        let filter = self.filter(kind)?;
-        for document in documents(self.cluster, kind, self.scope().as_deref(), &filter.labels) {
-            if filter.has_fields_of(&document) {
-                visit(document)?;
-            }
-        }
-        Ok(())
-    }
-
     pub(super) fn filter(&self, kind: &Kind) -> Outcome<Filter> {
         Filter::parse(kind, self.label_selector(), self.args.text("field-selector"))
     }
@@ -189,23 +102,6 @@ impl Call<'_> {
             None => self.io.eprintln("No resources found"),
         }
     }
-}
-
-fn hold(objects: &mut Vec<Object>, request: &Request, document: Value) -> Outcome {
-    check_held(objects.len())?;
-    objects.push(Object { kind: request.kind, document, source: request.source.clone() });
-    Ok(())
-}
-
-/// Refuses one more whole document when `count` are already in memory.
-pub fn check_held(count: usize) -> Outcome {
-    if count < MAX_HELD {
-        return Ok(());
-    }
-    Err(format!(
-        "this command handles at most {MAX_HELD} objects in Rollout Lab; narrow it with -l or --field-selector"
-    )
-    .into())
 }
 
 /// Just enough of a document to name its object, and to tell it from a successor.

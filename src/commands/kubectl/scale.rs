@@ -16,8 +16,7 @@ fn run(call: &mut Call) -> Outcome {
     let replicas = args.int("replicas").filter(|count| *count >= 0);
     let replicas =
         replicas.ok_or("The --replicas=COUNT flag is required, and COUNT must be greater than or equal to 0")?;
-    let requests = call.requests(&args.words, false)?;
-    let objects = call.fetch_all(&requests)?;
+    let objects = call.find(&args.words)?;
     if objects.is_empty() {
         let cause: String = call.take_failures().iter().map(|failure| format!(" {}", failure.message())).collect();
         return Err(format!("no objects passed to scale{cause}").into());

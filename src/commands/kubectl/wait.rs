@@ -2,7 +2,7 @@
 
 use super::pods::condition;
 use super::prelude::*;
-use super::resolve::Request;
+use super::resolve::{Request, identity};
 use crate::manifest::jsonpath::Template;
 
 pub const VERBS: &[Verb] = &[Verb {
@@ -31,20 +31,24 @@ fn run(call: &mut Call) -> Outcome {
         call.then(Box::new(Creation { requests, deadline }));
         return Ok(());
     }
-    let (mut objects, wants_gone) = (Vec::new(), matches!(goal, Goal::Gone));
-    for request in &requests {
-        match call.identify(request) {
-            Err(_) if request.name.is_some() && wants_gone => {}
-            Err(missing) if request.name.is_some() => call.defer(missing),
-            found => objects.append(&mut found?),
+    let wants_gone = matches!(goal, Goal::Gone);
+    let look_up = move |call: &mut Call, objects: &mut Vec<Object>, _: &Request, found: Result<Object, ApiError>| {
+        match found {
+            Ok(object) => objects.push(Object::new(object.kind, identity(&object.document))),
+            Err(_) if wants_gone => {}
+            Err(missing) => call.defer(missing.into()),
         }
-    }
-    if objects.is_empty() && !wants_gone && !call.has_failed() {
-        return Err("no matching resources found".into());
-    }
-    call.warn_about_kinds(&objects);
-    call.then(Box::new(Waiting { objects, done: 0, seen: None, goal, deadline: Some(deadline), reports: true }));
-    Ok(())
+        Ok(())
+    };
+    call.work_on(&requests, Vec::new(), look_up, move |call, objects| {
+        if objects.is_empty() && !wants_gone && !call.has_failed() {
+            return Err("no matching resources found".into());
+        }
+        call.warn_about_kinds(&objects);
+        let (goal, deadline) = (goal.clone(), Some(deadline));
+        call.then(Box::new(Waiting { objects, done: 0, seen: None, goal, deadline, reports: true }));
+        Ok(())
+    })
 }
 
 fn parse_goal(text: &str) -> Outcome<Goal> {
@@ -94,6 +98,9 @@ struct Waiting {
 impl Wait for Waiting {
     fn poll(&mut self, call: &mut Call) -> Outcome<Poll> {
         while let Some(object) = self.objects.get(self.done) {
+            if let Some(pause) = call.pause_if_due(self.done, self.objects.len()) {
+                return Ok(pause);
+            }
             let (kind, namespace, name) = (object.kind, object.namespace(), object.name());
             let version = call.cluster.version(kind, namespace, name);
             let is_news = version.is_none() || version != std::mem::replace(&mut self.seen, version);
@@ -152,7 +159,7 @@ impl Wait for Creation {
     fn poll(&mut self, call: &mut Call) -> Outcome<Poll> {
         let mut objects = Vec::new();
         for request in &self.requests {
-            match call.identify(request) {
+            match call.fetch(request) {
                 Ok(mut found) if !found.is_empty() => objects.append(&mut found),
                 Err(failure) if request.name.is_none() => return Err(failure),
                 _ if call.cluster.now() >= self.deadline => return Err("timed out waiting for the condition".into()),

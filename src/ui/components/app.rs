@@ -45,7 +45,7 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
         return progress(saved, &session, dispatch);
     }
     if state.classroom.is_waiting() {
-        return div("splash").text(say("Opening the lesson…"));
+        return div("splash").text(say("Opening the lesson…")).maybe(notice(state, dispatch));
     }
     let (now, cluster) = (session.now(), session.cluster());
 
@@ -102,7 +102,7 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
         .child(div("bench").child(panels))
         .maybe(state.comparing.as_ref().map(|comparing| comparison(comparing, &state.clock, dispatch)))
         .maybe((shows(Part::Controls) || shows(Part::Timeline)).then(|| timeline(state, dispatch)))
-        .maybe(state.working.as_ref().map(|working| notice(working, state.engines()[0].borrow().now(), dispatch)))
+        .maybe(notice(state, dispatch))
         .html(dialog.unwrap_or_default())
         .html(lesson_list(state, dispatch))
 }

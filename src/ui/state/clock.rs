@@ -1,22 +1,11 @@
 //! Ties the session's virtual time to the wall clock.
 
+pub use rollout_lab::lesson::SPEEDS;
 use rollout_lab::manifest::time::{SECOND, Time};
 use rollout_lab::session::Session;
 
 use super::Engine;
 use crate::host::wall_time;
-
-/// Each speed's name, and the virtual milliseconds in a real second.
-pub const SPEEDS: [(&str, u64); 8] = [
-    ("0.25", 250),
-    ("0.5", 500),
-    ("1", 1000),
-    ("2", 2000),
-    ("5", 5000),
-    ("10", 10_000),
-    ("30", 30_000),
-    ("60", 60_000),
-];
 
 /// The engine's share of a frame. What does not fit is made up in the next ones.
 const WORK_MILLISECONDS: f64 = 3.0;

@@ -128,6 +128,7 @@ impl State {
             let is_due =
                 |terminal: &Terminal| !terminal.queue.is_empty() && (terminal.job.is_none() || terminal.wants_input);
             match self.terminals.iter().position(|terminal| is_due(terminal)) {
+                _ if session.busy().is_some() => return,
                 Some(index) => self.enter(index, session),
                 None if self.step_script(session) => {}
                 None => return,

@@ -89,11 +89,13 @@ impl State {
         let ([first, second], comparison) = (sides.clone().map(|side| side.engine), running.clone());
         self.comparing = Some(Comparing { preset, draft: running.clone(), running, is_editing, sides, waiting });
         self.clock.is_playing = !is_editing;
-        let start = async move {
-            comparison.start([&*first, &*second]).await;
-            true
-        };
-        self.begin_work(Task::Comparison, Box::pin(start));
+        let start = async move { comparison.start([&*first, &*second]).await };
+        self.begin_work(Task::Comparison, start, |state, _, ended| {
+            // Its commands have not started, so there is nothing to compare.
+            if let (None, Some(comparing)) = (ended, &mut state.comparing) {
+                (comparing.is_editing, state.clock.is_playing) = (true, false);
+            }
+        });
     }
 
     pub(super) fn follow_comparison(&mut self) {

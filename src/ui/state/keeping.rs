@@ -7,13 +7,10 @@ use rollout_lab::words::{say, say_with, sentence};
 use super::embed::{Order, Rescued};
 use super::terminal::Terminal;
 use super::travel::Travel;
+use super::working::{STEPS_BETWEEN_LOOKS, WORK_MILLISECONDS};
 use super::{Action, State};
 use crate::host::wall_time;
 use crate::shared::Shared;
-
-/// A replay hands the thread back after this long, to show its progress and take a click on Stop.
-const WORK_MILLISECONDS: f64 = 100.0;
-const STEPS_BETWEEN_LOOKS: u32 = 4;
 
 #[derive(Clone)]
 pub enum Keep {
@@ -61,7 +58,7 @@ impl State {
                 self.keeping = Keeping::default();
                 self.open_stored(None, session);
             }
-            Keep::StopOpening => self.finish_opening(session),
+            Keep::StopOpening => self.finish_opening(false, session),
             Keep::Dismiss => {
                 (self.keeping.message, self.keeping.divergences_seen) = (None, session.divergences().len());
             }
@@ -160,6 +157,7 @@ impl State {
 
     pub(super) fn open(&mut self, mut saved: Saved, session: &mut Session) {
         self.end_scripts();
+        self.working = None;
         *session = Session::replay(saved.seed, std::mem::take(&mut saved.log));
         self.keeping = Keeping { opening: Some(Shared::new(saved)), ..Keeping::default() };
         (self.sharing, self.comparing, self.selection) = (None, None, None);
@@ -185,14 +183,14 @@ impl State {
         // The terminal has not come this far.
         session.take_output();
         if has_reached_end {
-            self.finish_opening(session);
+            self.seek(Position::at(saved.at), |state, session, has_arrived| state.finish_opening(has_arrived, session));
         }
     }
 
-    fn finish_opening(&mut self, session: &mut Session) {
+    fn finish_opening(&mut self, is_whole: bool, session: &mut Session) {
         let Some(saved) = self.keeping.opening.take() else { return };
         self.host.storage().end_opening();
-        self.clock.is_playing = saved.is_playing && session.now() == saved.end && self.host.option("paused").is_none();
+        self.clock.is_playing = saved.is_playing && is_whole && self.host.option("paused").is_none();
         session.seek(Position::at(saved.at.min(session.now())));
         self.tabs.edit().restore(session, &saved.drafts, &saved.open);
         self.follow_jump(session);

@@ -190,19 +190,12 @@ impl Reducible for State {
         if may_branch && !self.engine.borrow().is_in_past() {
             next.tabs.edit().hold();
         }
-        next.go_on_working();
-        let session = &mut self.engine.borrow_mut();
-        if next.working.is_none() {
-            next.seen.is_put_off = is_tick && next.clock.puts_off_drawing();
-            next.follow(session);
-            if next.repeat_if_due(session) {
-                next.follow(session);
-            }
-        }
+        next.seen.is_put_off = is_tick && next.working.is_none() && next.clock.puts_off_drawing();
+        next.settle();
         if next.tabs != self.tabs {
             next.keep_files(&self.tabs);
         }
-        next.report(session);
+        next.report(&self.engine.borrow());
         Rc::new(next)
     }
 }
@@ -236,16 +229,15 @@ impl State {
             seen: Seen::default(),
         };
         let engine = state.engine.clone();
-        let session = &mut engine.borrow_mut();
         let options = state.read_options();
-        state.start(session);
-        state.open_at_start(session);
+        state.start(&mut engine.borrow_mut());
+        state.open_at_start(&mut engine.borrow_mut());
+        state.settle();
         if let Err(cause) = options {
             state.keeping.message = Some((cause, true));
         }
-        state.follow(session);
         state.keep_files(&Tabs::default());
-        state.report(session);
+        state.report(&engine.borrow());
         state
     }
 
@@ -365,8 +357,8 @@ impl State {
             return self.follow_comparison();
         }
         self.follow_jobs(session);
-        if self.classroom.taking.is_some() {
-            self.follow_lesson(session);
+        if session.busy().is_some() || (self.classroom.taking.is_some() && !self.follow_lesson(session)) {
+            return;
         }
         self.follow_time(session);
         if !session.is_in_past()

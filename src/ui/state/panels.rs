@@ -1,22 +1,21 @@
 //! Which parts of the page are on show. static/styles/layout.css arranges any choice of them.
 
+use rollout_lab::lesson::PANELS;
 use rollout_lab::words::say_with;
 
+/// In the order of `PANELS`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
-    Header,
-    Lesson,
     Editor,
     Stage,
     /// The whole side column.
     Why,
     Terminal,
-    Controls,
     Timeline,
+    Header,
+    Lesson,
+    Controls,
 }
-
-/// In the order of `Part`.
-const NAMES: [&str; 8] = ["header", "lesson", "editor", "stage", "why", "terminal", "controls", "timeline"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Panels(u8);
@@ -28,8 +27,8 @@ impl Panels {
     pub fn named(names: &str) -> Result<Self, String> {
         let mut chosen = 0;
         for name in names.split([' ', ',', '\n', '\t']).filter(|name| !name.is_empty()) {
-            let unknown = || say_with("There is no panel named {}. Choose from: {}.", &[&name, &NAMES.join(", ")]);
-            chosen |= 1 << NAMES.iter().position(|known| *known == name).ok_or_else(unknown)?;
+            let unknown = || say_with("There is no panel named {}. Choose from: {}.", &[&name, &PANELS.join(", ")]);
+            chosen |= 1 << PANELS.iter().position(|known| *known == name).ok_or_else(unknown)?;
         }
         Ok(if chosen == 0 { Self::ALL } else { Self(chosen) })
     }

@@ -82,7 +82,20 @@ impl State {
                 (Some([first, second]), _) => move_together([&*first, &*second], journey).await,
             }
         };
-        self.begin_work(Task::Journey(journey), Box::pin(work));
+        self.begin_work(Task::Journey(journey), work, move |state, session, has_moved| match journey {
+            Journey::Step | Journey::Skip => state.timeline.is_settled = has_moved == Some(false),
+            _ if state.comparing.is_none() => state.follow_jump(session),
+            _ => {}
+        });
+    }
+
+    /// Seeks in the lab's own session. `sequel` is told whether it got there.
+    pub(super) fn seek(&mut self, target: Position, sequel: impl FnOnce(&mut State, &mut Session, bool) + 'static) {
+        let (engine, journey) = (self.engine.clone(), Journey::Seek(target));
+        self.begin_work(Task::Journey(journey), async move { journey.go(&*engine).await }, |state, session, ended| {
+            state.follow_jump(session);
+            sequel(state, session, ended.is_some());
+        });
     }
 
     pub(super) fn follow_jump(&mut self, session: &Session) {

@@ -164,7 +164,7 @@ pub const VERBS: &[Verb] = &[
 ];
 
 fn from_files(call: &mut Call) -> Outcome {
-    let objects = call.read_manifests()?;
+    let objects = call.next_manifests()?;
     if objects.is_empty() && !call.has_failed() {
         return Err("no objects passed to create".into());
     }

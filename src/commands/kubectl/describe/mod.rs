@@ -15,9 +15,11 @@ mod storage;
 mod workload;
 
 pub use self::workload::controlled_by;
+use super::fetch::check_held;
 use super::fields::fill;
 use super::prelude::*;
-use super::resolve::{Request, check_held, identity};
+use super::resolve::Request;
+use super::slices::SLICE;
 use super::text::columns;
 use super::views::sort_events;
 
@@ -95,89 +97,98 @@ fn run(call: &mut Call) -> Outcome {
                     list of supported resources."
             .into());
     }
-    let requests = call.requests(&call.args.words, true)?;
-    let objects = match requests.as_slice() {
-        [only] if call.args.words.len() == 2 => {
-            call.warn_if_deprecated(&requests);
-            call.fetch(only).or_else(|missing| by_prefix(call, only, missing))?
-        }
-        _ => {
-            call.check_count(&requests)?;
-            let mut objects = Vec::new();
-            call.visit_all(&requests, &mut |index, document| hold(&mut objects, requests[index].kind, document))?;
-            objects
-        }
-    };
-    call.warn_about_kinds(&objects);
-    for (index, object) in objects.iter().enumerate() {
-        let mut page = Page { text: if index == 0 { "" } else { "\n\n" }.to_owned(), now: call.cluster.now() };
-        let pod = (object.kind == kinds::POD).then(|| call.cluster.get(object.kind, object.namespace(), object.name()));
-        let pod = pod.transpose()?;
-        let document = pod.as_ref().unwrap_or(&object.document);
-        let is_rbac = object.kind.group == kinds::ROLE.group;
-        match object.kind.kind {
-            "Ingress" => {}
-            _ if is_rbac => page.add(0, "Name:\t{metadata.name}\n", document),
-            _ => page.add(0, NAME, document),
-        }
-        match object.kind.kind {
-            "Pod" => pod::pod(&mut page, document),
-            "Deployment" => workload::deployment(&mut page, call.cluster, document),
-            "ReplicaSet" => workload::replica_set(&mut page, call.cluster, document),
-            "StatefulSet" => workload::stateful_set(&mut page, call.cluster, document),
-            "DaemonSet" => workload::daemon_set(&mut page, call.cluster, document),
-            "Job" => batch::job(&mut page, document),
-            "CronJob" => batch::cron_job(&mut page, document),
-            "PersistentVolumeClaim" => storage::claim(&mut page, call.cluster, document),
-            "PersistentVolume" => storage::volume(&mut page, document),
-            "StorageClass" => storage::class(&mut page, document),
-            "ResourceQuota" => quota::quota(&mut page, 0, document),
-            "LimitRange" => quota::limit_ranges(&mut page, "", std::slice::from_ref(document)),
-            "Service" => service::service(&mut page, call.cluster, document),
-            "Endpoints" => service::endpoints(&mut page, document),
-            "EndpointSlice" => service::endpoint_slice(&mut page, document),
-            "Ingress" => ingress::ingress(&mut page, call.cluster, document),
-            "Role" | "ClusterRole" => rbac::role(&mut page, document),
-            "RoleBinding" | "ClusterRoleBinding" => rbac::binding(&mut page, document),
-            "Node" => node::node(&mut page, call.cluster, document),
-            "PodDisruptionBudget" => page.add(0, policy::BUDGET, document),
-            "HorizontalPodAutoscaler" => autoscaler::autoscaler(&mut page, document),
-            "PriorityClass" => page.add(0, policy::PRIORITY_CLASS, document),
-            "Namespace" => settings::namespace(&mut page, call.cluster, document),
-            "ConfigMap" => settings::config_map(&mut page, document),
-            "Secret" => settings::secret(&mut page, document),
-            "ServiceAccount" => settings::service_account(&mut page, call.cluster, document),
-            _ => generic::object(&mut page, document),
-        }
-        if !call.args.is_off("show-events")
-            && !is_rbac
-            && !matches!(object.kind.kind, "Secret" | "Namespace" | "ResourceQuota" | "LimitRange")
-        {
-            page.events(call.cluster.events_about(document));
-        }
-        call.io.print(&columns(&page.text));
+    let mut requests = call.requests(&call.args.words, true)?;
+    call.warn_if_deprecated(&requests);
+    if let ([only], 2) = (requests.as_slice(), call.args.words.len()) {
+        requests = by_prefix(call, only)?;
     }
-    if objects.is_empty() && !call.has_failed() {
-        call.say_none_found(true);
+    call.check_count(&requests)?;
+    call.work_on(&requests, Described::default(), print, |call, described| {
+        if described.count == 0 && !call.has_failed() {
+            call.say_none_found(true);
+        }
+        Ok(())
+    })
+}
+
+#[derive(Clone, Default)]
+struct Described {
+    count: usize,
+    last_kind: Option<&'static Kind>,
+}
+
+fn print(call: &mut Call, described: &mut Described, _: &Request, found: Result<Object, ApiError>) -> Outcome {
+    let Ok(object) = found.map_err(|error| call.note_missing(error)) else { return Ok(()) };
+    check_held(described.count)?;
+    if described.last_kind.replace(object.kind) != Some(object.kind) {
+        call.warn_about_kinds(std::slice::from_ref(&object));
     }
+    let text = description(call, object.kind, &object.document);
+    call.io.print(if described.count == 0 { "" } else { "\n\n" });
+    call.io.print(&text);
+    described.count += 1;
+    // Other kinds look up their pods.
+    call.exert(if object.kind == kinds::POD { 0 } else { SLICE / 4 });
+    call.exert_fully();
     Ok(())
 }
 
-/// Pods are many and large, so each is fetched again when its turn comes.
-fn hold(objects: &mut Vec<Object>, kind: &'static Kind, document: Value) -> Outcome {
-    check_held(objects.len())?;
-    objects.push(Object::new(kind, if kind == kinds::POD { identity(&document) } else { document }));
-    Ok(())
+fn description(call: &Call, kind: &Kind, document: &Value) -> String {
+    let mut page = Page { text: String::new(), now: call.cluster.now() };
+    let is_rbac = kind.group == kinds::ROLE.group;
+    match kind.kind {
+        "Ingress" => {}
+        _ if is_rbac => page.add(0, "Name:\t{metadata.name}\n", document),
+        _ => page.add(0, NAME, document),
+    }
+    match kind.kind {
+        "Pod" => pod::pod(&mut page, document),
+        "Deployment" => workload::deployment(&mut page, call.cluster, document),
+        "ReplicaSet" => workload::replica_set(&mut page, call.cluster, document),
+        "StatefulSet" => workload::stateful_set(&mut page, call.cluster, document),
+        "DaemonSet" => workload::daemon_set(&mut page, call.cluster, document),
+        "Job" => batch::job(&mut page, document),
+        "CronJob" => batch::cron_job(&mut page, document),
+        "PersistentVolumeClaim" => storage::claim(&mut page, call.cluster, document),
+        "PersistentVolume" => storage::volume(&mut page, document),
+        "StorageClass" => storage::class(&mut page, document),
+        "ResourceQuota" => quota::quota(&mut page, 0, document),
+        "LimitRange" => quota::limit_ranges(&mut page, "", std::slice::from_ref(document)),
+        "Service" => service::service(&mut page, call.cluster, document),
+        "Endpoints" => service::endpoints(&mut page, document),
+        "EndpointSlice" => service::endpoint_slice(&mut page, document),
+        "Ingress" => ingress::ingress(&mut page, call.cluster, document),
+        "Role" | "ClusterRole" => rbac::role(&mut page, document),
+        "RoleBinding" | "ClusterRoleBinding" => rbac::binding(&mut page, document),
+        "Node" => node::node(&mut page, call.cluster, document),
+        "PodDisruptionBudget" => page.add(0, policy::BUDGET, document),
+        "HorizontalPodAutoscaler" => autoscaler::autoscaler(&mut page, document),
+        "PriorityClass" => page.add(0, policy::PRIORITY_CLASS, document),
+        "Namespace" => settings::namespace(&mut page, call.cluster, document),
+        "ConfigMap" => settings::config_map(&mut page, document),
+        "Secret" => settings::secret(&mut page, document),
+        "ServiceAccount" => settings::service_account(&mut page, call.cluster, document),
+        _ => generic::object(&mut page, document),
+    }
+    if !call.args.is_off("show-events")
+        && !is_rbac
+        && !matches!(kind.kind, "Secret" | "Namespace" | "ResourceQuota" | "LimitRange")
+    {
+        page.events(call.cluster.events_about(document));
+    }
+    columns(&page.text)
 }
 
-fn by_prefix(call: &Call, request: &Request, missing: Failure) -> Outcome<Vec<Object>> {
+/// A name that no object has stands for those that begin with it, if there are any.
+fn by_prefix(call: &Call, request: &Request) -> Outcome<Vec<Request>> {
     let Request { kind, namespace, name, .. } = request;
-    let mut candidates = call.cluster.names(kind, Some(namespace), &Selector::default());
-    candidates.retain(|candidate| name.as_ref().is_some_and(|prefix| candidate.1.starts_with(prefix)));
-    check_held(candidates.len().saturating_sub(1))?;
-    let mut objects = Vec::new();
-    for (_, candidate) in candidates {
-        hold(&mut objects, kind, call.cluster.get(kind, namespace, &candidate)?)?;
+    let mut found = Vec::new();
+    if let Some(prefix) = name.as_ref().filter(|name| call.cluster.version(kind, namespace, name).is_none()) {
+        let names = call.cluster.names(kind, Some(namespace), &Selector::default()).into_iter().map(|(_, name)| name);
+        found.extend(
+            names.filter(|name| name.starts_with(prefix)).map(|name| Request { name: Some(name), ..request.clone() }),
+        );
     }
-    if objects.is_empty() { Err(missing) } else { Ok(objects) }
+    check_held(found.len().saturating_sub(1))?;
+    Ok(if found.is_empty() { vec![request.clone()] } else { found })
 }

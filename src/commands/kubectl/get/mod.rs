@@ -4,9 +4,10 @@ mod sorting;
 mod tables;
 mod watch;
 
-use super::output::{Format, list_of};
+use super::fetch::check_held;
+use super::output::Format;
 use super::prelude::*;
-use super::resolve::{Request, check_held, identity};
+use super::resolve::{Request, identity};
 use super::text::table;
 use crate::manifest::jsonpath::trimmed;
 use sorting::Order;
@@ -49,21 +50,29 @@ fn run(call: &mut Call) -> Outcome {
     };
     let shown: Vec<&Kind> = requests.iter().filter(exists).map(|request| request.kind).collect();
     let shows_kinds = shown.iter().any(|kind| *kind != shown[0]);
-    let objects = collect(call, &requests, shows_kinds)?;
-    call.warn_about_kinds(&objects);
-    if call.format.is_default() {
-        print_tables(call, &objects);
-        if objects.is_empty() && !call.has_failed() && !call.args.is_on("ignore-not-found") {
-            call.say_none_found(shown.iter().all(|kind| kind.namespaced));
+    let (are_namespaced, is_single) = (shown.iter().all(|kind| kind.namespaced), is_single(&requests));
+    if !matches!(call.format, Format::Default | Format::Name) {
+        call.check_count(&requests)?;
+    }
+    let order = Order::new(call.args.text("sort-by"))?;
+    call.warn_if_deprecated(&requests);
+    let listing = Listing { objects: Vec::new(), order, table: None, shows_kinds, is_single };
+    call.work_on(&requests, listing, Listing::add, move |call, Listing { objects, order, .. }| {
+        let objects = order.apply(objects)?;
+        call.warn_about_kinds(&objects);
+        if call.format.is_default() {
+            print_tables(call, &objects);
+            if objects.is_empty() && !call.has_failed() && !call.args.is_on("ignore-not-found") {
+                call.say_none_found(are_namespaced);
+            }
+            return Ok(());
         }
-        return Ok(());
-    }
-    let is_single = is_single(&requests);
-    match objects.as_slice() {
-        [] if is_single || call.args.is_on("ignore-not-found") => Ok(()),
-        [only] if is_single => call.print(&only.document),
-        _ => call.print(&list_of(objects.into_iter().map(|object| object.document).collect())),
-    }
+        match objects.as_slice() {
+            [] if is_single || call.args.is_on("ignore-not-found") => Ok(()),
+            [only] if is_single => call.print(&only.document),
+            _ => call.print_list("List", objects.into_iter().map(|object| object.document).collect()),
+        }
+    })
 }
 
 /// Whether one object is printed by itself, and not in a list.
@@ -71,31 +80,39 @@ fn is_single(requests: &[Request]) -> bool {
     matches!(requests, [only] if only.name.is_some())
 }
 
-/// The objects in order, each cut down to what will be printed of it. For a table that is the text of its row.
-fn collect(call: &mut Call, requests: &[Request], shows_kinds: bool) -> Outcome<Vec<Object>> {
-    let tables: Vec<Table> = requests.iter().map(|request| Table::new(call, request.kind, shows_kinds)).collect();
-    let (format, now) = (call.format, call.cluster.now());
-    let mut order = Order::new(call.args.text("sort-by"))?;
-    let reach = format.reach().filter(|_| !is_single(requests));
-    let paths: Option<Vec<&[&str]>> = reach.as_ref().map(|paths| paths.iter().map(Vec::as_slice).collect());
-    if !matches!(format, Format::Default | Format::Name) {
-        call.check_count(requests)?;
-    }
-    let mut objects = Vec::new();
-    call.visit_all(requests, &mut |index, document| {
-        order.note(&document)?;
-        let kept = match format {
-            Format::Default => tables[index].row(&document, now).into(),
+/// The objects so far, each cut down to what will be printed of it. For a table that is the text of its row.
+#[derive(Clone)]
+struct Listing {
+    objects: Vec<Object>,
+    order: Order,
+    /// That of the last object's kind.
+    table: Option<Table>,
+    shows_kinds: bool,
+    is_single: bool,
+}
+
+impl Listing {
+    fn add(call: &mut Call, listing: &mut Listing, _: &Request, found: Result<Object, ApiError>) -> Outcome {
+        let Ok(Object { kind, document, .. }) = found.map_err(|error| call.note_missing(error)) else { return Ok(()) };
+        listing.order.note(&document)?;
+        let kept = match call.format {
+            Format::Default => {
+                listing.table.take_if(|_| listing.objects.last().is_some_and(|last| last.kind != kind));
+                let table = listing.table.get_or_insert_with(|| Table::new(call, kind, listing.shows_kinds));
+                table.row(&document, call.cluster.now()).into()
+            }
             Format::Name => identity(&document),
-            _ => {
-                check_held(objects.len())?;
-                paths.as_ref().map(|paths| trimmed(&document, paths)).unwrap_or(document)
+            format => {
+                check_held(listing.objects.len())?;
+                match format.reach().filter(|_| !listing.is_single) {
+                    Some(paths) => trimmed(&document, &paths.iter().map(Vec::as_slice).collect::<Vec<_>>()),
+                    None => document,
+                }
             }
         };
-        objects.push(Object::new(requests[index].kind, kept));
+        listing.objects.push(Object::new(kind, kept));
         Ok(())
-    })?;
-    order.apply(objects)
+    }
 }
 
 fn print_tables(call: &mut Call, rows: &[Object]) {
@@ -112,11 +129,11 @@ fn print_tables(call: &mut Call, rows: &[Object]) {
 }
 
 impl Call<'_> {
-    /// Prints the warnings that go with reading objects of these kinds.
+    /// Prints the warnings that go with reading these objects.
     pub fn warn_about_kinds(&mut self, objects: &[Object]) {
-        let is_for_people = self.format.is_default();
-        for kind in kinds::ALL.iter().filter(|kind| objects.iter().any(|object| object.kind == *kind)) {
-            if is_for_people && !kind.simulated && INERT.split(' ').any(|inert| inert == kind.kind) {
+        let is_inert = |kind: &&Kind| INERT.split(' ').any(|inert| inert == kind.kind);
+        for kind in kinds::ALL.iter().filter(is_inert) {
+            if self.format.is_default() && objects.iter().any(|object| object.kind == kind) {
                 self.io.eprintln(&format!("Warning: {} is stored but not simulated in Rollout Lab", kind.kind));
             }
         }

@@ -6,7 +6,7 @@ use crate::manifest::jsonpath::Template;
 use crate::manifest::order::sort;
 
 /// Objects that lack the field come first, then numbers and quantities, then text.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Key {
     Missing,
     Amount(i128),
@@ -14,16 +14,17 @@ enum Key {
 }
 
 /// The sort key of each object so far, so that the documents themselves need not be kept.
-pub struct Order<'a> {
-    path: &'a str,
+#[derive(Clone)]
+pub struct Order {
+    path: String,
     template: Option<Template>,
     keys: Vec<Key>,
 }
 
-impl Order<'_> {
-    pub fn new(path: &str) -> Outcome<Order<'_>> {
+impl Order {
+    pub fn new(path: &str) -> Outcome<Order> {
         let template = if path.is_empty() { None } else { Some(Template::parse_relaxed(path)?) };
-        Ok(Order { path, template, keys: Vec::new() })
+        Ok(Order { path: path.to_owned(), template, keys: Vec::new() })
     }
 
     pub fn note(&mut self, document: &Value) -> Outcome {
@@ -37,7 +38,9 @@ impl Order<'_> {
         if self.keys.len() < 2 {
             return Ok(objects);
         } else if self.keys.iter().all(|key| *key == Key::Missing) {
-            return Err(format!("couldn't find any field with path {} in the list of objects", quote(self.path)).into());
+            return Err(
+                format!("couldn't find any field with path {} in the list of objects", quote(&self.path)).into()
+            );
         }
         let mut keyed: Vec<(Key, Object)> = self.keys.into_iter().zip(objects).collect();
         sort(&mut keyed, &|left, right| left.0.cmp(&right.0));

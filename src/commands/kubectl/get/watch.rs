@@ -1,7 +1,10 @@
 //! `--watch`: a row or a document for each change.
 
+use std::collections::VecDeque;
+
 use super::Table;
 use crate::cluster::WatchId;
+use crate::commands::kubectl::fetch::check_held;
 use crate::commands::kubectl::filter::Filter;
 use crate::commands::kubectl::prelude::*;
 use crate::commands::kubectl::resolve::Request;
@@ -18,17 +21,22 @@ pub fn start(call: &mut Call, requests: &[Request]) -> Outcome {
     };
     call.warn_if_deprecated(requests);
     let mut filter = call.filter(request.kind)?;
-    let mut present = Vec::new();
-    if !call.args.is_on("watch-only") {
-        present = call.fetch(request)?.into_iter().map(|object| object.document).collect();
-    }
     let mut namespace = call.scope();
     if let Some(name) = &request.name {
         filter.require("metadata.name", name);
         namespace = Some(request.namespace.clone());
     }
-    watch(call, request.kind, namespace.as_deref(), filter, Table::new(call, request.kind, false), present);
-    Ok(())
+    let (kind, listed) = (request.kind, if call.args.is_on("watch-only") { &[] } else { requests });
+    call.check_count(listed)?;
+    let keep = |_: &mut Call, present: &mut Vec<Value>, _: &Request, found: Result<Object, ApiError>| {
+        check_held(present.len())?;
+        present.push(found?.document);
+        Ok(())
+    };
+    call.work_on(listed, Vec::new(), keep, move |call, present| {
+        watch(call, kind, namespace.as_deref(), filter.clone(), Table::new(call, kind, false), present);
+        Ok(())
+    })
 }
 
 /// Prints the `present` documents, and then each change that passes the filter.
@@ -46,7 +54,7 @@ pub fn watch(
     let timeout = parse_duration(timeout).or_else(|_| parse_duration(&format!("{timeout}s"))).unwrap_or(0);
     let deadline = (timeout > 0).then(|| call.cluster.now() + timeout as Time);
     let unprinted = present.into_iter().map(|document| ("ADDED", document)).collect();
-    call.then(Box::new(Watch { id, filter, table, widths: Vec::new(), unprinted, deadline }));
+    call.then(Box::new(Watch { id, filter, table, widths: Vec::new(), unprinted, rows: String::new(), deadline }));
 }
 
 #[derive(Clone)]
@@ -56,20 +64,25 @@ struct Watch {
     table: Table,
     /// Empty until the first row is printed.
     widths: Vec<usize>,
-    unprinted: Vec<(&'static str, Value)>,
+    unprinted: VecDeque<(&'static str, Value)>,
+    /// Rows that wait for the rest of their batch, with which they are aligned.
+    rows: String,
     deadline: Option<Time>,
 }
 
 impl Wait for Watch {
     fn poll(&mut self, call: &mut Call) -> Outcome<Poll> {
-        let mut changes = std::mem::take(&mut self.unprinted);
-        changes.append(&mut call.cluster.take_changes(self.id));
-        changes.retain(|(_, document)| self.filter.has_fields_of(document));
+        let changes = call.cluster.take_changes(self.id).into_iter();
+        self.unprinted.extend(changes.filter(|(_, document)| self.filter.has_fields_of(document)));
         let shows_events = call.args.is_on("output-watch-events");
         let lead = |cell: &str| if shows_events { format!("{cell}\t") } else { String::new() };
-        let mut rows = String::new();
-        for (change, document) in changes {
+        while let Some((change, document)) = self.unprinted.pop_front() {
+            if let Some(pause) = call.pause_if_due(0, self.unprinted.len() + 1) {
+                self.unprinted.push_front((change, document));
+                return Ok(pause);
+            }
             if !call.format.is_default() {
+                call.exert_fully();
                 call.print(&if shows_events {
                     object! {"type": change, "object": document}
                 } else {
@@ -77,13 +90,13 @@ impl Wait for Watch {
                 })?;
                 continue;
             }
-            if rows.is_empty() && self.widths.is_empty() && !call.args.is_on("no-headers") {
-                rows = lead("EVENT") + &self.table.header;
+            if self.rows.is_empty() && self.widths.is_empty() && !call.args.is_on("no-headers") {
+                self.rows = lead("EVENT") + &self.table.header;
             }
             // As wide as MODIFIED, so that later rows need no wider a column.
-            rows = rows + &lead(&format!("{change:8}")) + &self.table.row(&document, call.cluster.now());
+            self.rows += &(lead(&format!("{change:8}")) + &self.table.row(&document, call.cluster.now()));
         }
-        call.io.print(&table(&rows, &mut self.widths));
+        call.io.print(&table(&std::mem::take(&mut self.rows), &mut self.widths));
         if self.deadline.is_some_and(|deadline| call.cluster.now() >= deadline) {
             return Ok(Poll::Done(0));
         }

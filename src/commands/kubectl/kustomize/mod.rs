@@ -4,8 +4,8 @@ mod generate;
 mod names;
 mod transform;
 
+use super::fetch::check_held;
 use super::prelude::*;
-use super::resolve::check_held;
 use super::text::or;
 use crate::api::list_items;
 use crate::manifest::{order, yaml};

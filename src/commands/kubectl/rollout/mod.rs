@@ -46,8 +46,13 @@ fn for_each(
     if call.args.words.is_empty() && !call.has_files() {
         return Err("required resource not specified".into());
     }
-    let requests = call.requests(&call.args.words, true)?;
-    let objects = call.fetch_all(&requests)?;
+    // It goes on to wait for them all, so it cannot take them a page at a time.
+    let objects = if call.verb.name == "rollout status" {
+        let requests = call.requests(&call.args.words, true)?;
+        call.fetch_all(&requests)?
+    } else {
+        call.find_or_list(&call.args.words, true)?
+    };
     if objects.is_empty() && !call.has_failed() {
         call.say_none_found(true);
     }

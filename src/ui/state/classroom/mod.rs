@@ -4,12 +4,12 @@ mod presenting;
 mod taking;
 
 use std::cell::RefCell;
-use std::mem::{replace, take};
+use std::mem::{replace, swap, take};
 use std::rc::Rc;
 
 use rollout_lab::lesson::{Attempt, Lesson, Progress};
 use rollout_lab::session::Session;
-use rollout_lab::words::say_with;
+use rollout_lab::words::{say, say_with};
 
 use super::clock::Clock;
 use super::keeping::{Keep, Keeping};
@@ -17,7 +17,8 @@ use super::panels::{Panels, Part};
 use super::tabs::Tabs;
 use super::terminal::Terminal;
 use super::travel::Timeline;
-use super::{Panel, State, new_session};
+use super::working::Task;
+use super::{Engine, Panel, State, new_session};
 use crate::host::Host;
 use crate::shared::Shared;
 pub use presenting::Present;
@@ -70,7 +71,7 @@ pub struct Listed {
 }
 
 struct Shelf {
-    session: Session,
+    engine: Engine,
     tabs: Shared<Tabs>,
     terminals: Vec<Shared<Terminal>>,
     clock: Clock,
@@ -117,7 +118,7 @@ impl State {
     pub(super) fn teach(&mut self, action: Teach, session: &mut Session) {
         match action {
             Teach::Ask(name) => (self.classroom.wanted, self.classroom.list) = (Some(name), None),
-            Teach::Arrived(name, text) => self.receive_lesson(name, text, session),
+            Teach::Arrived(name, text) => self.receive_lesson(name, text),
             Teach::AskForList => self.classroom.list = Some(Shared::default()),
             Teach::Listed(texts) => {
                 let listed = texts.into_iter().filter_map(|(name, text)| {
@@ -133,7 +134,7 @@ impl State {
             Teach::GoTo(step) => {
                 let Some(taking) = self.classroom.taking.clone() else { return };
                 let progress = Progress { step, files: Vec::new(), ..taking.progress.clone() };
-                self.take_lesson(&taking.name, taking.attempt.lesson.clone(), progress, session);
+                self.take_lesson(&taking.name, taking.attempt.lesson.clone(), progress);
             }
             Teach::Move(step) => self.move_in_lesson(step, session),
             Teach::Present(action) => self.present(action, session),
@@ -142,7 +143,7 @@ impl State {
         }
     }
 
-    fn receive_lesson(&mut self, name: String, text: Result<String, String>, session: &mut Session) {
+    fn receive_lesson(&mut self, name: String, text: Result<String, String>) {
         self.classroom.list = None;
         let lesson = match text.and_then(|text| Lesson::read(&text)) {
             Ok(lesson) => Rc::new(lesson),
@@ -151,7 +152,7 @@ impl State {
         let is_fetched = self.classroom.wanted.as_ref() == Some(&name);
         let same = self.classroom.taking.as_mut().filter(|taking| is_fetched && taking.name == name);
         if !same.is_some_and(|taking| taking.edit().translate(&lesson)) {
-            self.take_lesson(&name, lesson, stored_progress(&self.host, &name), session);
+            self.take_lesson(&name, lesson, stored_progress(&self.host, &name));
         }
     }
 
@@ -160,16 +161,24 @@ impl State {
         self.keeping.message = Some((say_with("The lesson {} cannot be opened: {}", &[&name, &cause]), true));
     }
 
-    fn take_lesson(&mut self, name: &str, lesson: Rc<Lesson>, progress: Progress, session: &mut Session) {
-        let mut fresh = new_session(&self.host);
-        let attempt = match Attempt::resume(lesson.clone(), progress.step, &mut fresh) {
-            Ok(attempt) => attempt,
-            Err(cause) => return self.refuse_lesson(name, &cause),
-        };
+    fn take_lesson(&mut self, name: &str, lesson: Rc<Lesson>, progress: Progress) {
+        let fresh = Shared::new(RefCell::new(new_session(&self.host)));
+        let (name, step, engine) = (name.to_owned(), progress.step, fresh.clone());
+        let set_up = async move { Attempt::resume(lesson, step, &*engine).await };
+        self.begin_work(Task::SetUp(fresh.clone()), set_up, move |state, session, ended| match ended {
+            Some(Ok(attempt)) => state.show_lesson(&name, attempt, progress, fresh, session),
+            Some(Err(cause)) => state.refuse_lesson(&name, &cause),
+            None => state.refuse_lesson(&name, say("its set-up was stopped")),
+        });
+    }
+
+    fn show_lesson(&mut self, name: &str, attempt: Attempt, progress: Progress, fresh: Engine, session: &mut Session) {
+        let lesson = attempt.lesson.clone();
         self.keep(Keep::StopOpening, session);
         self.keep(Keep::Save, session);
+        swap(session, &mut fresh.borrow_mut());
         let own = Shelf {
-            session: replace(session, fresh),
+            engine: fresh,
             tabs: self.tabs.clone(),
             terminals: replace(&mut self.terminals, vec![Shared::new(Terminal::new(1))]),
             clock: self.clock.clone(),
@@ -194,7 +203,8 @@ impl State {
         self.save_progress();
         let Some(own) = self.classroom.shelf.take() else { return };
         (self.classroom.wanted, self.classroom.taking, self.classroom.is_why_hidden) = (None, None, false);
-        (*session, self.tabs, self.terminals) = (own.session, own.tabs, own.terminals);
+        swap(session, &mut own.engine.borrow_mut());
+        (self.tabs, self.terminals) = (own.tabs, own.terminals);
         (self.timeline, self.keeping) = (own.timeline, own.keeping);
         (self.clock.is_playing, self.clock.rate) = (own.clock.is_playing, own.clock.rate);
         self.show_other_session(session);

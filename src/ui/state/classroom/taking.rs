@@ -197,19 +197,21 @@ impl State {
         let lesson = taking.attempt.lesson.clone();
         (taking.attempt, taking.done, taking.job) = (before.attempt.clone(), before.done.clone(), None);
         taking.attempt.lesson = lesson;
-        session.seek(before.position);
-        session.branch();
         (self.tabs, self.terminals, self.clock.is_playing) = (before.tabs.clone(), before.terminals.clone(), false);
-        self.follow_jump(session);
         self.save_progress();
+        self.seek(before.position, |_, session, has_arrived| {
+            if has_arrived {
+                session.branch();
+            }
+        });
     }
 
-    /// Checks the goals after each command and each second, and keeps a rewind out of the set-up.
-    pub(in crate::state) fn follow_lesson(&mut self, session: &mut Session) {
-        let Some(mut taking) = self.classroom.taking.clone() else { return };
+    /// Checks the goals after each command and each second, and keeps a rewind out of the set-up. False while it leaves that.
+    pub(in crate::state) fn follow_lesson(&mut self, session: &mut Session) -> bool {
+        let Some(mut taking) = self.classroom.taking.clone() else { return true };
         if !taking.attempt.began.is_within(session.position()) {
-            session.seek(taking.attempt.began);
-            self.follow_jump(session);
+            self.seek(taking.attempt.began, |_, _, _| {});
+            return false;
         }
         if taking.job.is_some_and(|job| !session.is_running(job)) {
             taking.edit().job = None;
@@ -235,5 +237,6 @@ impl State {
         if is_news {
             self.save_progress();
         }
+        true
     }
 }

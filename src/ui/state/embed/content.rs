@@ -1,19 +1,22 @@
 //! What an author puts in a lab in place of the example, where it starts, and when it starts over.
 
+use std::cell::RefCell;
+
 use rollout_lab::cluster::scene::RolloutState;
 use rollout_lab::manifest::time::{MINUTE, SECOND, Time};
-use rollout_lab::session::{Position, Saved, Session};
-use rollout_lab::words::say_with;
+use rollout_lab::session::journey::run_ahead;
+use rollout_lab::session::{MAX_UNASKED_STEPS, Position, Saved, Session, run_within};
+use rollout_lab::words::{say, say_with};
 
 use super::blocks::{Block, Step, steps};
 use crate::bridge::Bridge;
-use crate::state::State;
+use crate::shared::Shared;
 use crate::state::clock::readout;
 use crate::state::keeping::link_refusal;
 use crate::state::panels::Part;
+use crate::state::working::Task;
+use crate::state::{Engine, State, new_session};
 
-/// The engine's steps for a set-up or a jump ahead, so that neither holds the page for long.
-const MAX_STEPS: u32 = 300_000;
 /// How long nothing has changed before a loop starts over: with every rollout complete, and otherwise.
 const REST: Time = 5 * SECOND;
 const STUCK: Time = MINUTE;
@@ -46,23 +49,49 @@ impl State {
                 let at = self.embed.start.unwrap_or(saved.at);
                 let is_asked = self.host.option("autoplay").is_some() || self.embed.repeat.is_some();
                 let is_playing = is_asked || !self.panels.has(Part::Controls);
-                return self.open(Saved { at, end: saved.end.max(at), is_playing, ..saved.clone() }, session);
+                self.open(Saved { at, end: saved.end.max(at), is_playing, ..saved.clone() }, session);
             }
             Some(Content::Blocks(blocks)) => {
-                if let Err(message) = set_up(steps(blocks, true), session) {
-                    self.keeping.message = Some((message, true));
-                }
-                self.show_blocks(steps(blocks, false), session);
+                let (hidden, shown) = (steps(blocks, true), self.show_blocks(steps(blocks, false), session));
+                let fresh = Shared::new(RefCell::new(new_session(&self.host)));
+                self.begin_work(
+                    Task::SetUp(fresh.clone()),
+                    set_up(hidden, fresh.clone()),
+                    move |state, session, ended| {
+                        if ended.is_some() {
+                            std::mem::swap(session, &mut fresh.borrow_mut());
+                        }
+                        state.begin_blocks(ended, shown, session);
+                    },
+                );
             }
-            None => {}
+            None => self.go_to_start(session),
         }
+    }
+
+    fn begin_blocks(&mut self, set_up: Option<Result<(), String>>, steps: Vec<Step>, session: &mut Session) {
+        let Some(outcome) = set_up else {
+            self.embed.repeat = None;
+            return self.keeping.message = Some((say("The set-up was stopped, so the cluster is empty.").into(), true));
+        };
+        if let Err(message) = outcome {
+            self.keeping.message = Some((message, true));
+        }
+        self.tabs.edit().hold();
+        self.tabs.edit().flush(session);
+        self.queue_script(None, steps);
+        self.go_to_start(session);
+    }
+
+    fn go_to_start(&mut self, session: &mut Session) {
         if let Some(start) = self.embed.start {
             self.go_to(start, session);
         }
     }
 
-    /// Every file is a tab from the start. A later block of the same name replaces its text in its turn.
-    fn show_blocks(&mut self, mut steps: Vec<Step>, session: &mut Session) {
+    /// Every file is a tab from the start. A later block of the same name replaces its text in its turn, as one of the steps
+    /// that this gives back.
+    fn show_blocks(&mut self, mut steps: Vec<Step>, session: &mut Session) -> Vec<Step> {
         let (tabs, mut names) = (self.tabs.edit(), Vec::new());
         if let Some(blank) = tabs.all.iter().position(|tab| tab.text.is_empty()) {
             session.remove_file(&tabs.all.remove(blank).name);
@@ -78,27 +107,40 @@ impl State {
         tabs.flush(session);
         tabs.follow(session);
         tabs.open_id = names.first().and_then(|name| tabs.named(name)).unwrap_or(tabs.open()).id;
-        self.queue_script(None, steps);
+        steps
     }
 
     /// Rewinds, or runs ahead with the scripts keeping step.
     pub(super) fn go_to(&mut self, time: Time, session: &mut Session) {
+        let run_ahead = move |state: &mut State, session: &mut Session, has_rewound: bool| {
+            if has_rewound {
+                state.run_ahead(time, session.position().step + MAX_UNASKED_STEPS, session);
+            }
+        };
         if time < session.now() || session.is_in_past() {
-            session.seek(Position::at(time.min(session.latest().now())));
-            self.follow_jump(session);
+            self.seek(Position::at(time.min(session.latest().now())), run_ahead);
+        } else {
+            run_ahead(self, session, true);
         }
-        let last_step = session.position().step + u64::from(MAX_STEPS);
+    }
+
+    fn run_ahead(&mut self, time: Time, last_step: u64, session: &mut Session) {
         self.follow_jobs(session);
-        while session.now() < time && session.position().step < last_step {
-            session.advance(session.next_time().map_or(time, |next| next.min(time)), MAX_STEPS);
-            self.follow_jobs(session);
-        }
-        if session.now() < time {
+        if session.now() >= time && session.next_time().is_none_or(|next| next > time) {
+            return;
+        } else if session.position().step >= last_step {
             let times: [String; 2] = [time, session.now()].map(readout);
             let message =
                 say_with("Too much happens before {} for one jump, so it ends at {}.", &[&times[0], &times[1]]);
-            self.keeping.message = Some((message, true));
+            return self.keeping.message = Some((message, true));
         }
+        let engine = self.engine.clone();
+        let leg = async move { run_ahead(&*engine, time, last_step).await };
+        self.begin_work(Task::RunAhead(time), leg, move |state, session, ended| {
+            if ended.is_some() {
+                state.run_ahead(time, last_step, session);
+            }
+        });
     }
 
     /// True if the loop has started over.
@@ -135,12 +177,13 @@ impl State {
 }
 
 /// Runs unseen, jumping the clock over every wait, and takes its manifests away again.
-fn set_up(steps: Vec<Step>, session: &mut Session) -> Result<(), String> {
+async fn set_up(steps: Vec<Step>, engine: Engine) -> Result<(), String> {
     for step in &steps {
         match step {
-            Step::Write(name, text) => session.write_file(name, text),
+            Step::Write(name, text) => engine.borrow_mut().write_file(name, text),
             Step::Run(command) => {
-                let outcome = session.run_within(command, u64::from(MAX_STEPS).saturating_sub(session.position().step));
+                let steps_left = MAX_UNASKED_STEPS.saturating_sub(engine.borrow().position().step);
+                let outcome = run_within(&*engine, command, steps_left).await;
                 if outcome.status != 0 {
                     let (line, cause) = (command.lines().next(), outcome.output.lines().last());
                     let values = [line, cause].map(Option::unwrap_or_default);
@@ -151,7 +194,7 @@ fn set_up(steps: Vec<Step>, session: &mut Session) -> Result<(), String> {
     }
     for step in &steps {
         if let Step::Write(name, _) = step {
-            session.remove_file(name);
+            engine.borrow_mut().remove_file(name);
         }
     }
     Ok(())
