@@ -37,7 +37,7 @@ fn every_encoding_and_line_end_reads_alike() {
 fn errors_name_the_line_that_kubectl_names() {
     assert_eq!(error("a:\n\tb: 1"), "yaml: line 2: found character that cannot start any token");
     assert_eq!(error("z: 1\n---\na: 1\nb: 1\n- c"), "yaml: line 2: did not find expected key");
-    assert!(error("[&a 1, &a 2, &b 3, *a]").contains("anchor &a twice"));
+    assert_eq!(error("a: &b [*b]"), "yaml: anchor 'b' value contains itself");
     assert_eq!(error("a: *b"), "yaml: unknown anchor 'b' referenced");
     assert_eq!(error("a: 1\n--- b"), "invalid Yaml document separator: b");
     assert_eq!(error(r#"{"a": "b" "c": 1}"#), "json: offset 11: invalid character '\"' after object key:value pair");
@@ -49,6 +49,11 @@ fn input_past_a_limit_is_refused() {
     for depth in [200, 1_000_000] {
         assert_eq!(error(&("[".repeat(depth) + &"]".repeat(depth))), "yaml: exceeded max depth of 128");
     }
+    for level in ["{a: ", "[ #]\n", "- ", "? "] {
+        assert_eq!(error(&format!("a:\n  {}", level.repeat(200_000))), "yaml: exceeded max depth of 128");
+    }
+    let nested: String = (0..200).map(|level| format!("- &k{} [*k{level}]\n", level + 1)).collect();
+    assert_eq!(error(&format!("- &k0 a\n{nested}")), "yaml: exceeded max depth of 128");
     let levels: String = (0..30).map(|level| format!("k{0}: &k{0} [*k{level}, *k{level}]\n", level + 1)).collect();
     assert_eq!(error(&format!("k0: &k0 a\n{levels}")), "yaml: document contains excessive aliasing");
     let wide = format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(1000));
