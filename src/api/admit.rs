@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::conform::{conform, decoding_error};
 use super::field::{Field, Report};
 use super::rules::{self, metadata};
-use super::{ApiError, Cause, Kind};
+use super::{ApiError, Kind};
 use crate::manifest::json::Json;
-use crate::manifest::text::quote;
+use crate::manifest::text::{Seen, quote};
 
 /// What a write does about fields that the schema does not have.
 #[derive(Clone, Copy, PartialEq, Default)]
@@ -27,24 +27,16 @@ pub fn admit(
 ) -> Result<Vec<String>, ApiError> {
     let written = document.clone();
     let mut warnings = decode_as(kind, document, validation)?;
-    let mut report = inspect(kind, document, old);
+    let report = inspect_as_written(kind, document, &written, old);
     if !report.causes.is_empty() {
-        report.causes.iter_mut().for_each(|cause| show_as_written(cause, &written, document));
         return Err(ApiError::invalid(kind, document.at("metadata.name").text(), report.causes));
     }
     if old.is_none() {
         rules::start_status(kind, document);
     }
-    warnings.append(&mut report.warnings);
+    let mut seen = Seen::default();
+    warnings.extend(report.warnings.into_iter().filter(|warning| !seen.repeats(warning)));
     Ok(warnings)
-}
-
-/// Decoding drops an empty list or map, which the server's messages tell from a missing one.
-fn show_as_written(cause: &mut Cause, written: &Value, decoded: &Value) {
-    let pointer = format!("/{}", cause.field.replace(['.', '['], "/").replace(']', ""));
-    if let Some(empty) = written.pointer(&pointer).filter(|_| decoded.pointer(&pointer).is_none()) {
-        cause.detail = cause.detail.replace("Invalid value: null", &format!("Invalid value: {empty}"));
-    }
 }
 
 fn decode_as(kind: &Kind, document: &mut Value, validation: FieldValidation) -> Result<Vec<String>, ApiError> {
@@ -73,9 +65,13 @@ fn decode_as(kind: &Kind, document: &mut Value, validation: FieldValidation) -> 
 
 /// Fills in the defaults of a document that fits the schema, and finds all that is wrong with it.
 pub fn inspect(kind: &Kind, document: &mut Value, old: Option<&Value>) -> Report {
+    inspect_as_written(kind, document, &Value::Null, old)
+}
+
+fn inspect_as_written(kind: &Kind, document: &mut Value, written: &Value, old: Option<&Value>) -> Report {
     let rules = rules::of(kind);
     (rules.default)(document, old);
-    let mut report = Field::check(document, &|root| {
+    let mut report = Field::check(document, written, &|root| {
         metadata::validate(&root.at("metadata"), rules.name, old);
         (rules.validate)(root, old);
         root.check_every_choice();

@@ -104,7 +104,7 @@ impl<'a> Field<'a> {
     /// Refuses any difference from `allowed`, and shows it.
     pub fn must_stay(&self, allowed: &Value, rule: &str) {
         if allowed != self.value {
-            self.forbidden("", &format!("{rule}\n{}", difference(allowed, self.value, self.shape)));
+            self.forbidden("", &format!("{rule}\n{}", difference(allowed, &self.as_decoded(), self.shape)));
         }
     }
 

@@ -2,8 +2,6 @@
 
 use std::fmt::Write;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::{Map, Value};
 
 use super::Quantity;
@@ -204,17 +202,16 @@ fn scalar(value: &mut Value, form: Form) -> Result<bool, String> {
     })
 }
 
+/// Go's decoder names the byte where it gave up, which is not the one that the base64 crate names.
 fn check_base64(text: &str) -> Result<(), String> {
-    let foreign = text.find(|character: char| !character.is_ascii_alphanumeric() && !"+/=".contains(character));
-    let offset = match BASE64.decode(text) {
-        Ok(_) | Err(base64::DecodeError::InvalidLastSymbol { .. }) => return Ok(()),
-        // Go blames what follows a whole padded group, not the padding.
-        Err(base64::DecodeError::InvalidByte(offset, _)) => match text.as_bytes()[offset..] {
-            [b'=', b'=', ..] if offset % 4 == 2 => offset + 2,
-            [b'=', ..] if offset % 4 == 3 => offset + 1,
-            _ => offset,
-        },
-        Err(_) => text.len() / 4 * 4,
+    let rest = text.trim_start_matches(|character: char| character.is_ascii_alphanumeric() || "+/".contains(character));
+    let digits = text.len() - rest.len();
+    let offset = match (digits % 4, rest.as_bytes()) {
+        (0, []) | (2, b"==") | (3, b"=") => return Ok(()),
+        (loose, []) => digits - loose,
+        (2, [b'=', b'=', ..]) => digits + 2,
+        (2, b"=") | (3, [b'=', ..]) => digits + 1,
+        _ => digits,
     };
-    Err(format!("illegal base64 data at input byte {}", foreign.unwrap_or(offset)))
+    Err(format!("illegal base64 data at input byte {offset}"))
 }

@@ -8,6 +8,8 @@ use crate::manifest::json::{Json, compact};
 use crate::manifest::text::quote;
 use crate::manifest::yaml;
 
+const NO_MAPPING: &str = "resource mapping not found";
+
 #[derive(Clone)]
 pub struct Manifest {
     pub kind: &'static Kind,
@@ -25,7 +27,11 @@ pub fn decode(source: &str, bytes: &[u8], validates: bool) -> Vec<Result<Manifes
             return results;
         }
         for value in list_items(document.value) {
-            results.push(recognise(source, &value).map(|kind| Manifest { kind, value }));
+            // kubectl takes an empty version for that of the core group, and then asks the server at a wrong address.
+            let unversioned = Kind::of("v1", value["kind"].text()).filter(|_| value["apiVersion"] == "");
+            let kind =
+                recognise(source, &value).or_else(|why| unversioned.filter(|_| why.starts_with(NO_MAPPING)).ok_or(why));
+            results.push(kind.map(|kind| Manifest { kind, value }));
         }
     }
     results.extend(stream.error.map(|error| Err(format!("error parsing {source}: {}", error.message))));
@@ -91,7 +97,7 @@ pub fn recognise(source: &str, object: &Value) -> Result<&'static Kind, String> 
     Kind::of(api_version, proper_name.unwrap_or(name)).ok_or_else(|| {
         let metadata = |key: &str| quote(object["metadata"][key].text());
         format!(
-            "resource mapping not found for name: {} namespace: {} from {}: no matches for kind {} in version {}\n\
+            "{NO_MAPPING} for name: {} namespace: {} from {}: no matches for kind {} in version {}\n\
              ensure CRDs are installed first",
             metadata("name"),
             metadata("namespace"),

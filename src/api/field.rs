@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Cause;
 use super::conform::shape_of;
-use super::go_struct::shown;
+use super::go_struct::{shown, with_empties};
 use crate::manifest::json::Json;
 use crate::manifest::schema::Shape;
 use crate::manifest::text::Seen;
@@ -35,6 +35,8 @@ enum Step<'a> {
 
 pub struct Field<'a> {
     pub value: &'a Value,
+    /// The value before decoding dropped its empty lists and maps, which the server's messages still show.
+    written: &'a Value,
     pub(super) shape: Shape,
     step: Step<'a>,
     parent: Option<&'a Field<'a>>,
@@ -42,10 +44,11 @@ pub struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
-    pub fn check(document: &Value, validate: &dyn Fn(&Field)) -> Report {
+    pub fn check(document: &Value, written: &Value, validate: &dyn Fn(&Field)) -> Report {
         let findings = RefCell::default();
         validate(&Field {
             value: document,
+            written,
             shape: shape_of(document),
             step: Step::Path(""),
             parent: None,
@@ -54,13 +57,14 @@ impl<'a> Field<'a> {
         findings.into_inner().report
     }
 
-    fn child(&'a self, value: &'a Value, shape: Shape, step: Step<'a>) -> Field<'a> {
-        Field { value, shape, step, parent: Some(self), findings: self.findings }
+    fn child(&'a self, [value, written]: [&'a Value; 2], shape: Shape, step: Step<'a>) -> Field<'a> {
+        Field { value, written, shape, step, parent: Some(self), findings: self.findings }
     }
 
     pub fn at(&'a self, path: &'a str) -> Field<'a> {
         let shape = path.split_terminator('.').fold(self.shape, |shape, name| shape.field_or_any(name).shape);
-        self.child(self.get(path), shape, Step::Path(path))
+        let written = if path.is_empty() { self.written } else { self.written.at(path) };
+        self.child([self.get(path), written], shape, Step::Path(path))
     }
 
     /// The value at `path`, under another name: the server's paths are not always those of the document.
@@ -70,12 +74,12 @@ impl<'a> Field<'a> {
 
     /// The value of a field further down, under this one's path.
     pub fn holding(&'a self, inner: &Field<'a>) -> Field<'a> {
-        self.child(inner.value, inner.shape, Step::Path(""))
+        self.child([inner.value, inner.written], inner.shape, Step::Path(""))
     }
 
     /// A value that is not in the document, in this one's place.
     pub fn replaced(&'a self, value: &'a Value) -> Field<'a> {
-        self.child(value, self.shape, Step::Path(""))
+        self.child([value, self.written], self.shape, Step::Path(""))
     }
 
     /// Runs a check if the field is set. One that never runs stays out of the page's first download.
@@ -86,7 +90,13 @@ impl<'a> Field<'a> {
     }
 
     pub fn shown(&self, path: &str) -> String {
-        shown(self.get(path), self.at(path).shape)
+        let field = self.at(path);
+        shown(&field.as_decoded(), field.shape)
+    }
+
+    /// The value as the server holds it while it validates.
+    pub(super) fn as_decoded(&self) -> Value {
+        with_empties(self.value, self.written, self.shape)
     }
 
     pub fn items(&'a self) -> impl Iterator<Item = Field<'a>> {
@@ -94,11 +104,13 @@ impl<'a> Field<'a> {
             .items()
             .iter()
             .enumerate()
-            .map(|(index, item)| self.child(item, self.shape.item(), Step::Index(index)))
+            .map(|(index, item)| self.child([item, &self.written[index]], self.shape.item(), Step::Index(index)))
     }
 
     pub fn entries(&'a self) -> impl Iterator<Item = (&'a str, Field<'a>)> {
-        self.value.entries().map(|(key, item)| (key.as_str(), self.child(item, self.shape.item(), Step::Key(key))))
+        self.value.entries().map(|(key, item)| {
+            (key.as_str(), self.child([item, &self.written[key]], self.shape.item(), Step::Key(key)))
+        })
     }
 
     pub fn get(&self, path: &str) -> &'a Value {

@@ -1,10 +1,10 @@
 //! A value as the server's messages show it: as JSON of its own structs, whose fields have capitals and are all there.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::manifest::diff;
 use crate::manifest::json::{Json, compact};
-use crate::manifest::schema::Shape;
+use crate::manifest::schema::{Form, Shape};
 use crate::manifest::text::quote;
 
 const STRUCTS: &str = include_str!("go_structs.txt");
@@ -25,7 +25,30 @@ pub fn shown(value: &Value, shape: Shape) -> String {
 
 /// What the server prints below its refusal to change a spec.
 pub fn difference(old: &Value, new: &Value, shape: Shape) -> String {
-    diff::unified(&marshal(old, shape, Some(0)), &marshal(new, shape, Some(0)))
+    diff::by_longest_runs(&marshal(old, shape, Some(0)), &marshal(new, shape, Some(0)))
+}
+
+/// A decoded value with the empty lists and maps that were `written` in it, wherever Go's structs show them.
+pub fn with_empties(value: &Value, written: &Value, shape: Shape) -> Value {
+    let is_empty = written.as_array().is_some_and(Vec::is_empty) || written.as_object().is_some_and(Map::is_empty);
+    match (shape.form(), value) {
+        (Form::List(_) | Form::Map(_), Value::Null) if is_empty => written.clone(),
+        (Form::List(item), Value::Array(items)) => {
+            items.iter().enumerate().map(|(index, each)| with_empties(each, &written[index], item)).collect()
+        }
+        (Form::Struct, Value::Object(_)) if go_fields(shape).is_some() => {
+            let mut copy = value.clone();
+            for (key, child) in written.entries() {
+                copy.put(key, with_empties(&value[key], child, shape.field_or_any(key).shape));
+            }
+            copy
+        }
+        _ => value.clone(),
+    }
+}
+
+fn go_fields(shape: Shape) -> Option<&'static str> {
+    STRUCTS.lines().find_map(|line| line.strip_prefix(shape.name())?.strip_prefix(' '))
 }
 
 /// With a `depth`, there is a line for each field.
@@ -51,8 +74,7 @@ fn members(object: &Value, shape: Shape, depth: Option<usize>) -> Vec<String> {
     let in_order = |order: &str| {
         order.split(' ').filter(|key| !object[key].is_null()).map(|key| written(key, key, object)).collect()
     };
-    let fields = STRUCTS.lines().find_map(|line| line.strip_prefix(shape.name())?.strip_prefix(' '));
-    let Some(fields) = fields else {
+    let Some(fields) = go_fields(shape) else {
         return match shape.name() {
             "ObjectMeta" => in_order(METADATA_ORDER),
             _ if object["matchExpressions"].is_array() => in_order(SELECTOR_ORDER),

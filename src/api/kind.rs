@@ -36,7 +36,8 @@ impl Kind {
         let text = text.to_ascii_lowercase();
         let (name, qualifier) = text.split_once('.').unwrap_or((&text, ""));
         kinds::ALL.iter().find(|kind| {
-            let versioned_group = qualifier.strip_prefix(kind.version).and_then(|rest| rest.strip_prefix('.'));
+            let versioned_group =
+                qualifier.split_once('.').filter(|(version, _)| kind.is_served_as(version)).map(|both| both.1);
             (name == kind.plural || name.eq_ignore_ascii_case(kind.kind) || kind.short_names.contains(&name))
                 && (kind.group.starts_with(qualifier) || versioned_group == Some(kind.group))
         })

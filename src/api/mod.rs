@@ -21,12 +21,11 @@ mod time_zone;
 pub use admit::{FieldValidation, admit, inspect};
 pub use decode::{Manifest, decode, header_error, list_items, recognise};
 pub use error::{ApiError, Cause, bracketed};
-
 pub use go_struct::shown_selector;
 pub use kind::Kind;
 pub use quantity::Quantity;
 pub use rules::pod::{add_default_tolerations, default_pod, means_latest};
-pub use rules::{TEMPLATE_GENERATION, volume_source};
+pub use rules::{TEMPLATE_GENERATION, needs_health_port, volume_source};
 pub use schedule::Schedule;
 pub use selector::{Labels, Selector, labels_json, labels_of};
 pub use time_zone::TimeZone;

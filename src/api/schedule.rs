@@ -1,4 +1,5 @@
-//! A CronJob's schedule. The API server's complaints name the part at fault, which is why this is not a library's.
+//! A CronJob's schedule. No cron crate has the grammar (`@every`, `?`, no `L` or 7) and the complaints of Go's, which
+//! the API server passes on word for word.
 
 use super::TimeZone;
 use crate::manifest::text::quote;

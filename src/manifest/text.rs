@@ -60,6 +60,14 @@ pub fn edit_distance(left: &str, right: &str) -> usize {
 pub struct Seen(Map<String, Value>);
 
 impl Seen {
+    pub fn of(items: &[Value], text: &dyn Fn(&Value) -> String) -> Seen {
+        let mut seen = Seen::default();
+        for item in items {
+            seen.repeats(&text(item));
+        }
+        seen
+    }
+
     /// Adds a text, and tells whether it was there already.
     pub fn repeats(&mut self, text: &str) -> bool {
         self.0.insert(text.to_owned(), Value::Null).is_some()

@@ -15,6 +15,7 @@ pub struct ServiceSpec {
     pub cluster_ip: Option<Ipv4Addr>,
     pub external_name: Option<String>,
     pub ports: Vec<ServicePort>,
+    pub health_port: Option<u16>,
     pub publishes_not_ready: bool,
     pub has_client_affinity: bool,
 }
@@ -43,6 +44,7 @@ impl ServiceSpec {
             cluster_ip: spec["clusterIP"].text().parse().ok(),
             external_name,
             ports: spec["ports"].items().iter().map(port).collect(),
+            health_port: spec.get("healthCheckNodePort").map(|port| count(port) as u16),
             publishes_not_ready: spec["publishNotReadyAddresses"].is_true(),
             has_client_affinity: spec["sessionAffinity"].text() == "ClientIP",
         }

@@ -1,17 +1,14 @@
-//! What bounds the number of replicas: autoscalers and disruption budgets.
+//! HorizontalPodAutoscalers.
 
 use serde_json::Value;
 
-use super::deployment::{at_most_all, count_or_percent};
-use super::{METADATA_ONLY, Rules, fill, metadata};
+use super::{METADATA_ONLY, Rules, fill};
 use crate::api::field::Field;
 use crate::api::{Quantity, names};
 use crate::manifest::json::{Json, object};
 use crate::manifest::text::quote;
 
 pub const AUTOSCALER: Rules = Rules { default: default_autoscaler, validate: validate_autoscaler, ..METADATA_ONLY };
-
-pub const DISRUPTION_BUDGET: Rules = Rules { name: names::path_segment, validate: validate_budget, ..METADATA_ONLY };
 
 const USUAL_BEHAVIOUR: &str = concat!(
     r#"scaleUp.stabilizationWindowSeconds=0 scaleUp.selectPolicy=Max scaleDown.selectPolicy=Max "#,
@@ -122,16 +119,4 @@ fn validate_autoscaler(root: &Field, _: Option<&Value>) {
     }
     spec.at("metrics").items().for_each(|metric| validate_metric(&metric));
     ["behavior.scaleUp", "behavior.scaleDown"].into_iter().for_each(|path| validate_scaling_rules(&spec.at(path)));
-}
-
-fn validate_budget(root: &Field, _: Option<&Value>) {
-    let spec = root.at("spec");
-    if spec.has("minAvailable") && spec.has("maxUnavailable") {
-        spec.invalid("", "minAvailable and maxUnavailable cannot be both set");
-    }
-    for key in ["minAvailable", "maxUnavailable"] {
-        count_or_percent(&spec, key);
-        at_most_all(&spec, key);
-    }
-    metadata::label_selector(&spec.at("selector"));
 }

@@ -1,6 +1,7 @@
 //! Defaults and validation, a file for each kind or family of kinds.
 
 mod autoscaler;
+mod budget;
 mod config;
 mod deployment;
 mod endpoints;
@@ -18,10 +19,12 @@ mod service;
 mod stateful_set;
 mod storage;
 mod stored;
+mod webhook;
 
 use serde_json::Value;
 
 pub use self::deployment::TEMPLATE_GENERATION;
+pub use self::service::needs_health_port;
 pub use self::storage::volume_source;
 pub use autoscaler::upgrade_autoscaler;
 
@@ -53,13 +56,14 @@ pub fn of(kind: &Kind) -> &'static Rules {
         "Ingress" => &ingress::INGRESS,
         "Job" => &job::JOB,
         "LimitRange" => &quota::LIMIT_RANGE,
+        "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => &webhook::CONFIGURATION,
         "Namespace" => &stored::NAMESPACE,
         "NetworkPolicy" => &network_policy::NETWORK_POLICY,
         "Node" => &stored::NODE,
         "PersistentVolumeClaim" => &storage::CLAIM,
         "PersistentVolume" => &storage::VOLUME,
         "Pod" => &pod::POD,
-        "PodDisruptionBudget" => &autoscaler::DISRUPTION_BUDGET,
+        "PodDisruptionBudget" => &budget::DISRUPTION_BUDGET,
         "PriorityClass" => &priority_class::PRIORITY_CLASS,
         "ReplicaSet" => &replica_set::REPLICA_SET,
         "ReplicationController" => &replica_set::REPLICATION_CONTROLLER,

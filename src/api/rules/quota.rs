@@ -49,8 +49,8 @@ fn validate_quota(root: &Field, old: Option<&Value>) {
             _ => {}
         }
     }
-    let scopes = spec.get("scopes").items();
-    for scope in scopes.iter().map(Json::text) {
+    let mut scopes = Seen::default();
+    for scope in spec.get("scopes").items().iter().map(Json::text).filter(|scope| !scopes.repeats(scope)) {
         let is_in_scope = |name: &str| name == "pods" || (scope != "BestEffort" && is_among(COMPUTE, name));
         if !is_among(SCOPES, scope) {
             spec.invalid("scopes", "unsupported scope");
@@ -58,7 +58,7 @@ fn validate_quota(root: &Field, old: Option<&Value>) {
             spec.invalid("scopes", "unsupported scope applied to resource");
         }
     }
-    if scopes.iter().any(|scope| scopes.contains(&format!("Not{}", scope.text()).into())) {
+    if ["Terminating", "BestEffort"].iter().any(|scope| scopes.has(scope) && scopes.has(&format!("Not{scope}"))) {
         spec.invalid("scopes", "conflicting scopes");
     }
     spec.immutable("scopes", old_spec(old));

@@ -18,6 +18,11 @@ fn has_node_ports(spec: &Value) -> bool {
     matches!(spec["type"].text(), "NodePort" | "LoadBalancer")
 }
 
+/// Whether a load balancer needs a port on which to ask each node if it has endpoints.
+pub fn needs_health_port(spec: &Value) -> bool {
+    spec["type"] == "LoadBalancer" && spec["externalTrafficPolicy"] == "Local"
+}
+
 fn is_reached_from_outside(spec: &Value) -> bool {
     has_node_ports(spec) || (spec["type"] == "ClusterIP" && !spec["externalIPs"].is_null())
 }
@@ -62,24 +67,32 @@ fn keep_allocations(spec: &mut Value, old: &Value) {
     if has_cluster_ip(spec) && spec["clusterIP"].is_null() {
         spec.put("clusterIP", old["clusterIP"].clone());
     }
+    if needs_health_port(spec) && spec["healthCheckNodePort"].is_null() {
+        spec.put("healthCheckNodePort", old["healthCheckNodePort"].clone());
+    }
     if has_node_ports(spec) {
-        let taken: Vec<i64> = spec["ports"].items().iter().map(|port| port["nodePort"].int()).collect();
+        let (taken, mut earlier) = (node_ports(spec), Value::Null);
+        for port in old["ports"].items().iter().filter(|port| !taken.has(&port["nodePort"].to_string())) {
+            earlier.put(port["name"].text(), port["nodePort"].clone());
+        }
         for_each(spec, "ports", &|port| {
-            let earlier = old["ports"].items().iter().find(|earlier| earlier["name"] == port["name"]);
-            if let Some(earlier) =
-                earlier.filter(|earlier| port["nodePort"].is_null() && !taken.contains(&earlier["nodePort"].int()))
-            {
-                port.put("nodePort", earlier["nodePort"].clone());
+            if port["nodePort"].is_null() {
+                port.put("nodePort", earlier[port["name"].text()].clone());
             }
         });
     }
+}
+
+fn node_ports(spec: &Value) -> Seen {
+    Seen::of(spec["ports"].items(), &|port| port["nodePort"].to_string())
 }
 
 fn drop_what_the_old_type_needed(spec: &mut Value, old: &Value) {
     let unneeded = [
         (!has_cluster_ip(spec), "clusterIP clusterIPs ipFamilies ipFamilyPolicy internalTrafficPolicy"),
         (!is_reached_from_outside(spec), "externalTrafficPolicy"),
-        (spec["type"] != "LoadBalancer", "allocateLoadBalancerNodePorts healthCheckNodePort loadBalancerClass"),
+        (spec["type"] != "LoadBalancer", "allocateLoadBalancerNodePorts loadBalancerClass"),
+        (!needs_health_port(spec), "healthCheckNodePort"),
     ];
     for key in unneeded.iter().filter(|(is_unneeded, _)| *is_unneeded).flat_map(|(_, keys)| keys.split(' ')) {
         if spec[key] == old[key] {
@@ -87,8 +100,9 @@ fn drop_what_the_old_type_needed(spec: &mut Value, old: &Value) {
         }
     }
     if has_node_ports(old) && !has_node_ports(spec) {
+        let earlier = node_ports(old);
         for_each(spec, "ports", &|port| {
-            if old["ports"].items().iter().any(|earlier| earlier["nodePort"] == port["nodePort"]) {
+            if earlier.has(&port["nodePort"].to_string()) {
                 port.put("nodePort", Value::Null);
             }
         });
@@ -156,6 +170,16 @@ fn validate(root: &Field, old: Option<&Value>) {
         spec.invalid("externalTrafficPolicy", "may only be set for externally-accessible services");
     }
     spec.choice("externalTrafficPolicy");
+    if spec.has("healthCheckNodePort") && !needs_health_port(spec.value) {
+        let why = "may only be set when `type` is 'LoadBalancer' and `externalTrafficPolicy` is 'Local'";
+        spec.invalid("healthCheckNodePort", why);
+    } else if old_spec(old).is_some_and(|old| {
+        needs_health_port(old)
+            && needs_health_port(spec.value)
+            && old["healthCheckNodePort"] != *spec.get("healthCheckNodePort")
+    }) {
+        spec.forbidden("healthCheckNodePort", "field is immutable");
+    }
     spec.choice("internalTrafficPolicy");
     spec.one_of("trafficDistribution", &["PreferClose", "PreferSameZone", "PreferSameNode"]);
     if spec.has("externalName") && has_cluster_ip(spec.value) {

@@ -3,7 +3,6 @@
 use std::net::{Ipv4Addr, SocketAddrV4};
 use std::rc::Rc;
 
-use super::addresses::SERVICE_ADDRESSES;
 use super::edge::{Ask, EDGE};
 use super::listing::{Endpoint, EndpointPort};
 use crate::api::model::ServicePort;
@@ -13,6 +12,7 @@ use crate::cluster::clock::Timer;
 use crate::cluster::images::Response;
 use crate::cluster::kubelet::ContainerId;
 use crate::cluster::nodes::CONTROL_PLANE;
+use crate::cluster::server::SERVICE_ADDRESSES;
 use crate::cluster::store::{Id, Index};
 use crate::cluster::{Cluster, delays};
 use crate::manifest::time::Time;

@@ -11,11 +11,11 @@ use crate::manifest::json::{Json, object};
 use crate::manifest::time::Time;
 
 pub const BEHAVIOUR: Behaviour = Behaviour {
-    admit: Cluster::allocate,
     written: Cluster::service_written,
     removed: Cluster::service_removed,
     render: |_, _, document| document.put("status", object! {"loadBalancer": object! {}}),
     reconcile: Cluster::sync_service,
+    ..Behaviour::STORED
 };
 
 #[derive(Clone, Default)]
@@ -73,7 +73,7 @@ impl Cluster {
         if let Some(selector) = &spec.selector {
             self.store.file_selector(id, selector, is_filed);
         }
-        let node_ports = spec.ports.iter().filter_map(|port| port.node_port).map(u32::from);
+        let node_ports = spec.ports.iter().filter_map(|port| port.node_port).chain(spec.health_port).map(u32::from);
         for number in node_ports.chain(spec.cluster_ip.map(|ip| ip.to_bits())) {
             self.network.addresses.set(number.into(), id, is_filed);
         }

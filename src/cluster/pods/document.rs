@@ -28,8 +28,7 @@ const GATED: (&str, &str) = ("SchedulingGated", "Scheduling is blocked due to no
 pub fn add_first_status(document: &mut Value, now: Time) {
     *document.slot("status.qosClass") = quality_of_service(&document["spec"]).into();
     if !document.at("spec.schedulingGates").is_null() {
-        let mut gated = condition_document("PodScheduled", (false, now), (Some(GATED.0), Some(GATED.1)), 0);
-        gated.unset("observedGeneration");
+        let gated = condition_document("PodScheduled", (false, now), (Some(GATED.0), Some(GATED.1)), None);
         *document.slot("status.conditions") = vec![gated].into();
     }
 }
@@ -104,16 +103,23 @@ fn condition(pod: &Pod, (condition, name): (Condition, &str), generation: u32) -
         _ if pod.phase == Phase::Failed => (Some("PodFailed"), None),
         _ => (Some("ContainersNotReady"), lagging("unready", false)),
     };
+    // The API server sets a gated pod's condition, and observes no generation.
+    let generation = (reason != Some(GATED.0)).then_some(generation);
     Some(condition_document(name, (holds, since), (reason, message.as_deref()), generation))
 }
 
 fn disruption(pod: &Pod, generation: u32) -> Option<Value> {
     let ((reason, message), since) = pod.disruption.map(|(cause, since)| (cause.words(), since))?;
     let message = message.or(pod.failure.as_ref().map(|failure| &*failure.1));
-    Some(condition_document("DisruptionTarget", (true, since), (Some(reason), message), generation))
+    Some(condition_document("DisruptionTarget", (true, since), (Some(reason), message), Some(generation)))
 }
 
-fn condition_document(name: &str, state: (bool, Time), words: (Option<&str>, Option<&str>), generation: u32) -> Value {
+fn condition_document(
+    name: &str,
+    state: (bool, Time),
+    words: (Option<&str>, Option<&str>),
+    generation: Option<u32>,
+) -> Value {
     let mut document = object! {
         "type": name, "status": if state.0 { "True" } else { "False" }, "reason": words.0, "message": words.1,
         "lastTransitionTime": timestamp(state.1), "observedGeneration": generation,

@@ -1,5 +1,6 @@
 //! The API server: reading, writing, deleting and watching objects as documents.
 
+mod allocate;
 mod behaviour;
 mod delete;
 mod install;
@@ -7,6 +8,7 @@ mod read;
 mod watch;
 mod write;
 
+pub(super) use allocate::SERVICE_ADDRESSES;
 pub(super) use behaviour::Behaviour;
 pub use delete::{Cascade, DeleteOptions};
 pub(super) use watch::Watches;

@@ -65,6 +65,7 @@ impl Cluster {
         let has_generation = kind == kinds::POD
             || kind == kinds::ENDPOINT_SLICE
             || kind == kinds::PRIORITY_CLASS
+            || kind.group == kinds::MUTATING_WEBHOOK_CONFIGURATION.group
             || (document["spec"].is_object()
                 && kind != kinds::LEASE
                 && kind != kinds::HORIZONTAL_POD_AUTOSCALER

@@ -50,8 +50,7 @@ impl Cluster {
             name => Name::new(&namespace, name),
         };
         *document.slot("metadata.name") = name.name().into();
-        (Behaviour::of(kind).admit)(self, &mut document, None)?;
-        self.check_quotas(kind, &namespace, name.name(), &document, None)?;
+        self.admit(kind, &name, &mut document, None, options.dry_run)?;
         if self.store.find(kind, &namespace, name.name()).is_some() {
             return Err(ApiError::already_exists(kind, name.name()));
         }
@@ -88,14 +87,14 @@ impl Cluster {
         }
         let mut old = self.render(id);
         let warnings = api::admit(kind, &mut document, Some(&old), options.validation)?;
-        (Behaviour::of(kind).admit)(self, &mut document, Some(id))?;
-        self.check_quotas(kind, object.name.namespace(), object.name.name(), &document, Some(id))?;
+        self.admit(kind, &object.name, &mut document, Some(id), options.dry_run)?;
         let status = old.unset("status");
         unstamp(&mut document);
         unstamp(&mut old);
         // A Deployment's annotations are copied to its ReplicaSet, so they count as part of its spec.
-        let is_new_generation = document["spec"] != old["spec"]
-            || (kind == kinds::DEPLOYMENT && document.at("metadata.annotations") != old.at("metadata.annotations"));
+        let is_new_generation =
+            document.entries().chain(old.entries()).any(|(key, _)| key != "metadata" && document[key] != old[key])
+                || (kind == kinds::DEPLOYMENT && document.at("metadata.annotations") != old.at("metadata.annotations"));
         object.generation += u32::from(is_new_generation);
         if !options.dry_run && document != old {
             self.touch(id).generation = object.generation;
@@ -105,6 +104,22 @@ impl Cluster {
         self.stamp(&mut document, id, &object);
         document.put("status", status);
         Ok(Written { document, warnings })
+    }
+
+    /// The checks and defaults that depend on the cluster.
+    fn admit(
+        &self,
+        kind: &'static Kind,
+        name: &Name,
+        document: &mut Value,
+        old: Option<Id>,
+        is_trial: bool,
+    ) -> Result<(), ApiError> {
+        if kind == kinds::SERVICE {
+            self.allocate(document, old, is_trial)?;
+        }
+        (Behaviour::of(kind).admit)(self, document, old)?;
+        self.check_quotas(kind, name.namespace(), name.name(), document, old)
     }
 
     fn require_open_namespace(&self, kind: &Kind, namespace: &str, name: &str) -> Result<(), ApiError> {

@@ -6,7 +6,7 @@ use super::{DELETE_SCALARS, DIRECTIVE, Keyed, RETAIN_KEYS, SET_ORDER, identity};
 use crate::manifest::json::{Json, without_nulls};
 use crate::manifest::order::sort;
 use crate::manifest::schema::Shape;
-use crate::manifest::text::go_value;
+use crate::manifest::text::{Seen, go_value};
 
 pub fn strategic_merge(target: &mut Value, patch: &Value, shape: Shape) -> Result<(), String> {
     if !patch.is_object() {
@@ -22,11 +22,8 @@ pub fn strategic_merge(target: &mut Value, patch: &Value, shape: Shape) -> Resul
         Some(other) => return Err(format!("unknown patch type: {other} in map: {}", go_value(patch))),
     }
     if let (Some(kept), Some(map)) = (patch.get(RETAIN_KEYS), target.as_object_mut()) {
-        for (key, value) in std::mem::take(map) {
-            if kept.items().iter().any(|kept| kept.text() == key) {
-                map.insert(key, value);
-            }
-        }
+        let kept = Seen::of(kept.items(), &|key| key.text().to_owned());
+        map.retain(|key, _| kept.has(key));
     }
     for (key, change) in patch.entries() {
         let name = key.strip_prefix(SET_ORDER).or(key.strip_prefix(DELETE_SCALARS)).unwrap_or(key);

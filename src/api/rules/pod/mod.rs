@@ -2,6 +2,7 @@
 
 mod container;
 mod defaults;
+mod overlap;
 mod placement;
 mod probe;
 mod security;

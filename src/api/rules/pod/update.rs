@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::api::field::Field;
 use crate::manifest::json::Json;
+use crate::manifest::text::Seen;
 
 pub fn validate(spec: &Field, old: &Value) {
     let mut changed = spec.value.clone();
@@ -18,13 +19,13 @@ pub fn validate(spec: &Field, old: &Value) {
         }
     }
     validate_deadline_update(spec, old);
-    let timeless = |toleration: &Value| ["key", "operator", "value", "effect"].map(|key| toleration[key].clone());
-    let is_kept =
-        |earlier: &Value| spec.get("tolerations").items().iter().any(|now| timeless(now) == timeless(earlier));
-    if !old["tolerations"].items().iter().all(is_kept) {
+    let timeless = |one: &Value| ["key", "operator", "value", "effect"].map(|key| one[key].to_string()).concat();
+    let tolerations = Seen::of(spec.get("tolerations").items(), &timeless);
+    if !old["tolerations"].items().iter().all(|earlier| tolerations.has(&timeless(earlier))) {
         spec.forbidden("tolerations", "existing toleration can not be modified except its tolerationSeconds");
     }
-    for gate in spec.at("schedulingGates").items().filter(|gate| !old["schedulingGates"].items().contains(gate.value)) {
+    let gates = Seen::of(old["schedulingGates"].items(), &|gate| gate["name"].text().to_owned());
+    for gate in spec.at("schedulingGates").items().filter(|gate| !gates.has(gate.text("name"))) {
         gate.forbidden(
             "name",
             &format!("only deletion is allowed, but found new scheduling gate '{}'", gate.text("name")),

@@ -1,5 +1,6 @@
 //! Volumes, mounts and the downward API.
 
+use super::overlap;
 use crate::api::field::Field;
 use crate::api::names;
 use crate::api::rules::metadata::at_most_bytes;
@@ -13,6 +14,10 @@ const SOURCES: &str =
 
 const VOLUME_FIELDS: [&str; 5] =
     ["metadata.annotations", "metadata.labels", "metadata.name", "metadata.namespace", "metadata.uid"];
+
+/// The other fields that the server knows by name, though it may not support them in this place.
+const POD_FIELDS: &str = "spec.nodeName spec.restartPolicy spec.serviceAccountName spec.schedulerName status.phase \
+    status.hostIP status.hostIPs status.podIP status.podIPs";
 
 const RESOURCES: [&str; 6] = [
     "limits.cpu",
@@ -70,20 +75,8 @@ pub fn validate_source(key: &str, source: &Field) {
         "projected" => projections(source),
         _ => files(key, source),
     }
-    if source.get("items").items().len() > 1 {
-        warn_of_repeated_paths(key, source);
-    }
-}
-
-fn warn_of_repeated_paths(key: &str, source: &Field) {
-    let origin = match key {
-        "configMap" => format!("ConfigMap {}", source.shown("name")),
-        "secret" => format!("Secret {}", source.shown("secretName")),
-        _ => "DownwardAPI".to_owned(),
-    };
-    let (volume, mut seen) = (quote(source.parent_value()["name"].text()), Seen::default());
-    for path in source.get("items").items().iter().map(|item| item["path"].text()).filter(|path| seen.repeats(path)) {
-        source.warn_plainly(format!("volume {volume} ({origin}): overlapping paths: {0} with {0}", quote(path)));
+    if key == "projected" || source.get("items").items().len() > 1 {
+        overlap::warn(key, source);
     }
 }
 
@@ -156,10 +149,6 @@ pub fn mounts(mounts: &Field, volumes: &Seen) {
 
 pub fn field_reference(reference: &Field, supported: &[&str]) {
     let path = reference.text("fieldPath");
-    let is_known = supported.contains(&path)
-        || VOLUME_FIELDS.contains(&path)
-        || path == "status.phase"
-        || path == "spec.restartPolicy";
     if reference.text("apiVersion") != "v1" {
         let why = format!("error converting fieldPath: unsupported pod version: {}", reference.text("apiVersion"));
         return reference.invalid("fieldPath", &why);
@@ -170,7 +159,7 @@ pub fn field_reference(reference: &Field, supported: &[&str]) {
         Some(("metadata.labels" | "metadata.annotations", key)) => {
             reference.name_as("", &key.to_ascii_lowercase(), names::qualified_name);
         }
-        _ if is_known || path.starts_with("status.podIP") || path == "spec.nodeName" => {
+        _ if POD_FIELDS.split(' ').chain(VOLUME_FIELDS).any(|known| known == path) => {
             reference.one_of("fieldPath", supported)
         }
         _ => reference.invalid("fieldPath", &format!("error converting fieldPath: field label not supported: {path}")),

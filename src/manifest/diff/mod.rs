@@ -1,5 +1,7 @@
 //! The difference between two texts, as `diff -u` shows it.
 
+mod longest_runs;
+
 use similar::DiffOp;
 use similar::algorithms::{Capture, Compact, Replace, myers};
 
@@ -9,6 +11,17 @@ const MAX_SEARCHED_LINES: usize = 4000;
 
 /// The hunks, without the file names above them. Empty if the texts are the same.
 pub fn unified(old: &str, new: &str) -> String {
+    hunks(old, new, changes)
+}
+
+/// As `unified`, with lines paired as the API server pairs them: the longest common run first, as in Python's difflib.
+pub fn by_longest_runs(old: &str, new: &str) -> String {
+    hunks(old, new, |old, new| {
+        if old.len() + new.len() > MAX_SEARCHED_LINES { changes(old, new) } else { longest_runs::changes(old, new) }
+    })
+}
+
+fn hunks(old: &str, new: &str, changes: fn(&[&str], &[&str]) -> Vec<DiffOp>) -> String {
     let (old, new): (Vec<&str>, Vec<&str>) =
         (old.split_terminator('\n').collect(), new.split_terminator('\n').collect());
     let mut out = String::new();
