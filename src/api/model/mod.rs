@@ -10,7 +10,7 @@ mod service;
 use serde_json::Value;
 
 pub use deployment::{DeploymentSpec, Limits};
-pub use placement::{NodeTerm, Placement, PodRule, PodTerm, Taint};
+pub use placement::{NodeTerm, PREFERRED, Placement, PodRule, PodTerm, REQUIRED, Taint};
 pub use pod::{ContainerSpec, Mount, PodSpec, PullPolicy, Resources, RestartPolicy, Role};
 pub use probe::{Handler, Port, Probe, ProbeKind};
 pub use route::{Pattern, RouteSpec, Rule};

@@ -7,8 +7,8 @@ use crate::api::{Labels, Selector};
 use crate::manifest::json::Json;
 use crate::manifest::time::{SECOND, Time};
 
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 
 #[derive(Default)]
 pub struct Placement {

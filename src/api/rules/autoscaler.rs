@@ -118,5 +118,12 @@ fn validate_autoscaler(root: &Field, _: Option<&Value>) {
         target.invalid_as("apiVersion", &quote(target.text("apiVersion")), "apiVersion must specify API group");
     }
     spec.at("metrics").items().for_each(|metric| validate_metric(&metric));
+    let is_apart_from_pods = |metric: &Value| matches!(metric["type"].text(), "Object" | "External");
+    if spec.get("minReplicas") == 0 && !spec.get("metrics").items().iter().any(is_apart_from_pods) {
+        spec.forbidden(
+            "metrics",
+            "must specify at least one Object or External metric to support scaling to zero replicas",
+        );
+    }
     ["behavior.scaleUp", "behavior.scaleDown"].into_iter().for_each(|path| validate_scaling_rules(&spec.at(path)));
 }

@@ -14,6 +14,7 @@ pub const CRON_JOB: Rules = Rules {
     default: |document, _| {
         let defaults = "concurrencyPolicy=Allow suspend=false successfulJobsHistoryLimit=3 failedJobsHistoryLimit=1";
         fill(document.slot("spec"), defaults);
+        for_each(document, "spec.jobTemplate.spec", &|spec| fill_each(spec, POLICY_DEFAULTS));
         for_each(document, "spec.jobTemplate.spec.template.spec", &pod::default_spec);
     },
     validate: validate_cron_job,
@@ -22,6 +23,9 @@ pub const CRON_JOB: Rules = Rules {
 
 /// Leaves room in a label for the minute that a CronJob adds to the names of its Jobs.
 const LONGEST_CRON_JOB_NAME: usize = 52;
+
+const POLICY_DEFAULTS: &str = "podFailurePolicy rules=null
+    podFailurePolicy.rules.onPodConditions status=True";
 
 fn default_job(document: &mut Value, _: Option<&Value>) {
     let spec = document.slot("spec");
@@ -33,8 +37,7 @@ fn default_job(document: &mut Value, _: Option<&Value>) {
     }
     if !spec["podFailurePolicy"].is_null() {
         fill(spec, "podReplacementPolicy=Failed");
-        fill(spec, "podFailurePolicy.rules=null");
-        fill_each(spec, "podFailurePolicy.rules.onPodConditions status=True");
+        fill_each(spec, POLICY_DEFAULTS);
     }
     default_workload(
         document,

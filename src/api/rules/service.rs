@@ -112,8 +112,11 @@ fn drop_what_the_old_type_needed(spec: &mut Value, old: &Value) {
 fn validate(root: &Field, old: Option<&Value>) {
     let spec = root.at("spec");
     let (is_headless, service_type) = (spec.text("clusterIP") == "None", spec.text("type"));
-    // The server settles the address families first, and goes no further if it cannot.
+    // The server settles the addresses and their families first, and goes no further if it cannot.
     let before = spec.fault_count();
+    if !is_headless && has_cluster_ip(spec.value) {
+        spec.each_name("clusterIPs", names::ip_address);
+    }
     let mut families = Seen::default();
     for family in spec.at("ipFamilies").items() {
         family.choice("");
@@ -149,9 +152,6 @@ fn validate(root: &Field, old: Option<&Value>) {
         86400,
         "must be greater than 0 and less than 86400",
     );
-    if !is_headless {
-        spec.each_name("clusterIPs", names::ip_address);
-    }
     spec.each_name("externalIPs", names::ip_address);
     spec.choice("type");
     validate_port_numbers(&spec);

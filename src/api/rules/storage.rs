@@ -12,6 +12,7 @@ pub const CLAIM: Rules = Rules {
     validate: |root, old| {
         validate_claim(&root.at("spec"));
         old.inspect(|old| validate_claim_update(&root.at("spec"), old));
+        root.renamed("spec", "").immutable("volumeMode", old_spec(old));
     },
     ..METADATA_ONLY
 };

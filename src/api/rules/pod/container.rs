@@ -1,7 +1,5 @@
 //! Containers, with their ports, variables, mounts and resources.
 
-use serde_json::Value;
-
 use super::{probe, security, volume};
 use crate::api::field::Field;
 use crate::api::{Quantity, names};
@@ -23,14 +21,12 @@ const VARIABLE_FIELDS: [&str; 9] = [
 pub fn validate_all(spec: &Field, volumes: &Seen) {
     spec.require("containers");
     let (mut container_names, mut host_ports) = (Seen::default(), Seen::default());
-    let mut first_ports = Value::Null;
     for key in ["containers", "initContainers"] {
         for container in spec.at(key).items() {
             container.required_name("name", names::dns_label);
             container.require("image");
             container.choice("terminationMessagePolicy");
             ports(&container.at("ports"), &mut host_ports, spec.get("hostNetwork").is_true());
-            warn_of_repeated_ports(&container.at("ports"), &mut first_ports);
             variables(&container);
             volume::mounts(&container.at("volumeMounts"), volumes);
             container.choice("imagePullPolicy");
@@ -73,31 +69,9 @@ fn ports(ports: &Field, host_ports: &mut Seen, uses_host_network: bool) {
     }
 }
 
-/// `first_ports` maps each port of the pod so far to the path where it is declared.
-fn warn_of_repeated_ports(ports: &Field, first_ports: &mut Value) {
-    for port in ports.items() {
-        let key = format!(
-            "{} {} {} {}",
-            port.int("containerPort"),
-            port.text("protocol"),
-            port.text("hostIP"),
-            port.int("hostPort")
-        );
-        match first_ports[&key].as_str() {
-            Some(first) => port.warn("", &format!("duplicate port definition with {first}")),
-            None => first_ports.put(&key, port.path("").into()),
-        }
-    }
-}
-
 fn variables(container: &Field) {
-    let mut seen = Seen::default();
     for variable in container.at("env").items() {
         variable.required_name("name", names::variable_name);
-        if seen.repeats(variable.text("name")) {
-            let name = quote(variable.text("name"));
-            variable.warn("", &format!("hides previous definition of {name}, which may be dropped when using apply"));
-        }
         if variable.has("valueFrom") {
             value_source(&variable.at("valueFrom"), variable.has("value"));
         }
@@ -167,9 +141,9 @@ fn resources(resources: &Field) {
 }
 
 fn resource(name: &str, amount: &Field) {
-    let is_bytes = name == "memory" || name == "ephemeral-storage";
     amount.name_as("", name, names::qualified_name);
-    if !(is_bytes || name == "cpu" || name.starts_with("hugepages-") || name.contains('/')) {
+    if !(matches!(name, "cpu" | "memory" | "ephemeral-storage") || name.starts_with("hugepages-") || name.contains('/'))
+    {
         if name != "storage" {
             amount.invalid_as("", &quote(name), "must be a standard resource type or fully qualified");
         }
@@ -177,9 +151,6 @@ fn resource(name: &str, amount: &Field) {
     }
     if amount.text("").starts_with('-') {
         amount.invalid("", "must be greater than or equal to 0");
-    }
-    if is_bytes && milli(amount.text("")) % 1000 != 0 {
-        amount.warn("", &format!("fractional byte value {} is invalid, must be an integer", amount.value));
     }
 }
 

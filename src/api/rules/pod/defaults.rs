@@ -66,6 +66,9 @@ pub fn means_latest(image: &str) -> bool {
 /// The defaults that a pod's spec gets and a template's does not.
 pub fn default_pod(spec: &mut Value) {
     fill(spec, "enableServiceLinks=true");
+    if spec["terminationGracePeriodSeconds"].int() < 0 {
+        spec.put("terminationGracePeriodSeconds", 1.into());
+    }
     let uses_host_network = spec["hostNetwork"].is_true();
     for_each(spec, CONTAINERS, &|container| {
         for (resource, limit) in container.at("resources.limits").clone().entries() {

@@ -8,6 +8,7 @@ mod probe;
 mod security;
 mod update;
 mod volume;
+mod warnings;
 
 use serde_json::Value;
 
@@ -98,7 +99,6 @@ fn validate_spec(spec: &Field, owner: &Value) {
     }
     spec.at("tolerations").items().for_each(|toleration| placement::toleration(&toleration));
     spec.when("hostAliases", validate_aliases);
-    spec.when("imagePullSecrets", warn_of_pull_secrets);
     spec.name("priorityClassName", names::subdomain);
     spec.name("runtimeClassName", names::subdomain);
     spec.when("os", |os| {
@@ -106,11 +106,7 @@ fn validate_spec(spec: &Field, owner: &Value) {
             os.holding(&os.at("name")).one_of("", &["linux", "windows"]);
         }
     });
-    spec.when("terminationGracePeriodSeconds", |grace| {
-        if grace.int("") < 0 {
-            grace.warn("", "must be >= 0; negative values are invalid and will be treated as 1");
-        }
-    });
+    warnings::of_spec(spec);
 }
 
 /// The server checks a StatefulSet's claim template as the volume that it will become.
@@ -153,23 +149,8 @@ fn validate_gates(gates: &Field) {
 }
 
 fn validate_aliases(aliases: &Field) {
-    let mut seen = Seen::default();
     for alias in aliases.items() {
         alias.name("ip", names::ip_address);
         alias.each_name("hostnames", names::subdomain);
-        if seen.repeats(alias.text("ip")) {
-            alias.warn("ip", &format!("duplicate ip {}", alias.shown("ip")));
-        }
-    }
-}
-
-fn warn_of_pull_secrets(secrets: &Field) {
-    let mut seen = Seen::default();
-    for secret in secrets.items() {
-        if !secret.has("name") {
-            secret.warn("name", "invalid empty name \"\"");
-        } else if seen.repeats(secret.text("name")) {
-            secret.warn("name", &format!("duplicate name {}", secret.shown("name")));
-        }
     }
 }

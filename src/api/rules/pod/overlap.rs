@@ -9,9 +9,11 @@ use crate::manifest::text::quote;
 /// The server compares every pair of paths, which takes quadratic time. This stops after so many.
 const MAX_COMPARED: usize = 200;
 
-/// `key` is the volume's type.
-pub fn warn(key: &str, source: &Field) {
-    let volume = quote(source.parent_value()["name"].text());
+pub fn warn(holder: &Field) {
+    let Some((key, source)) = holder.entries().find(|(_, source)| source.has("items") || source.has("sources")) else {
+        return;
+    };
+    let volume = quote(holder.text("name"));
     // Each path so far, and how a warning names it.
     let mut earlier: Vec<(&str, String)> = Vec::new();
     let mut add = |path, label: &str, origin: &str| {

@@ -3,13 +3,12 @@
 use serde_json::Value;
 
 use crate::api::field::Field;
+use crate::api::model::{PREFERRED, REQUIRED};
 use crate::api::names;
 use crate::api::rules::metadata::{label_selector, requirement};
 use crate::manifest::json::Json;
 use crate::manifest::text::{Seen, quote};
 
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 const EMPTY: &str = "can not be empty";
 
 pub fn affinity(affinity: &Field) {
@@ -53,15 +52,8 @@ fn node_term(term: &Field) {
     }
 }
 
-fn pod_selector(owner: &Field) {
-    label_selector(&owner.at("labelSelector"));
-    if !owner.has("labelSelector") {
-        owner.warn("labelSelector", "a null labelSelector results in matching no pod");
-    }
-}
-
 fn pod_term(term: &Field) {
-    pod_selector(term);
+    label_selector(&term.at("labelSelector"));
     label_selector(&term.at("namespaceSelector"));
     for namespace in term.get("namespaces").items() {
         term.name_as("namespace", namespace.text(), names::dns_label);
@@ -109,7 +101,7 @@ pub fn spread(constraints: &Field) {
                 key.invalid("", "exists in both matchLabelKeys and labelSelector");
             }
         }
-        pod_selector(&constraint);
+        label_selector(&constraint.at("labelSelector"));
     }
 }
 

@@ -1,6 +1,5 @@
 //! Volumes, mounts and the downward API.
 
-use super::overlap;
 use crate::api::field::Field;
 use crate::api::names;
 use crate::api::rules::metadata::at_most_bytes;
@@ -74,9 +73,6 @@ pub fn validate_source(key: &str, source: &Field) {
         "ephemeral" => source.when("volumeClaimTemplate.spec", validate_claim),
         "projected" => projections(source),
         _ => files(key, source),
-    }
-    if key == "projected" || source.get("items").items().len() > 1 {
-        overlap::warn(key, source);
     }
 }
 
