@@ -1,6 +1,7 @@
 // Fetches lessons and hears a clicker. src/ui/hooks/classroom.rs is the other side.
 import { fetchUpTo } from "./fetching";
 import { loadAsset, loadEverything } from "./loader";
+import type { Words } from "./words";
 
 /** Takes a lesson's bytes, or why there are none. */
 type Receive = (name: string, content: ArrayBuffer | string) => void;
@@ -11,17 +12,18 @@ const BUSY = "input, textarea, select, dialog *, [contenteditable], [data-pod]";
 
 let sheet: Promise<CSSStyleSheet> | undefined;
 
-const causeOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 const builtIn = (name: string, language: string) =>
   loadAsset(`lessons/${language}/${name}.md`).catch(() => loadAsset(`lessons/en/${name}.md`));
 
 export class Classroom {
   readonly #element: HTMLElement;
   readonly #isStandalone: boolean;
+  readonly #words: Words;
   #wanted?: string;
   #presenting?: AbortController;
 
-  constructor(element: HTMLElement, isStandalone: boolean) {
+  constructor(element: HTMLElement, isStandalone: boolean, words: Words) {
+    this.#words = words;
     this.#element = element;
     this.#isStandalone = isStandalone;
   }
@@ -50,7 +52,7 @@ export class Classroom {
       const names = (await index.text()).match(/\S+/g) ?? [];
       receive(names, await Promise.all(names.map(async (name) => (await builtIn(name, language)).text())));
     } catch (error) {
-      refuse("index.txt", causeOf(error));
+      refuse("index.txt", this.#words.causeOf(error));
     }
   }
 
@@ -91,7 +93,8 @@ export class Classroom {
   }
 
   async #deliver(name: string, content: Promise<ArrayBuffer>, receive: Receive) {
-    receive(name, await Promise.all([content, this.#prepare()]).then(([bytes]) => bytes, causeOf));
+    const loaded = Promise.all([content, this.#prepare()]).then(([bytes]) => bytes);
+    receive(name, await loaded.catch((error) => this.#words.causeOf(error)));
   }
 
   async #prepare() {

@@ -4,6 +4,7 @@ import { locate } from "./assets";
 import { Bridge } from "./bridge";
 import { Classroom } from "./classroom";
 import { LazyEditor } from "./editor/lazy";
+import { failure } from "./failure";
 import { fetchUpTo } from "./fetching";
 import { afterPaint, loadEngine, loadEverything } from "./loader";
 import { SavedSessions } from "./storage";
@@ -23,7 +24,7 @@ export class Host {
     this.#element = element;
     this.#isStandalone = element.hasAttribute("standalone");
     this.bridge = new Bridge(element);
-    this.classroom = new Classroom(element, this.#isStandalone);
+    this.classroom = new Classroom(element, this.#isStandalone, this.words);
     closed.addEventListener("abort", () => this.classroom.close());
     this.storage = new SavedSessions(this.#isStandalone, this.words);
   }
@@ -50,7 +51,7 @@ export class Host {
 
   async fetchText(address: string, maxBytes: number) {
     const [bytes] = await Promise.all([fetchUpTo(address, maxBytes), loadEngine()]);
-    if (bytes.byteLength > maxBytes) throw new Error(`${address} is over the limit of ${maxBytes >> 20} MiB`);
+    if (bytes.byteLength > maxBytes) throw failure("{} is over the limit of {} MiB", address, maxBytes >> 20);
     return decodeFile(new Uint8Array(bytes));
   }
 

@@ -4,9 +4,12 @@
 // it imports a placeholder, under the name of the file with the rest, which then overwrites them in the first's tables.
 import { installDescriptions, instantiate } from "bindings";
 import { fetchAsset, locate } from "./assets";
+import { failure } from "./failure";
 
 function notLoaded(name: string, status?: number) {
-  return new Error(`${name} could not be loaded (${status ? `status ${status}` : "no answer"})`);
+  return status
+    ? failure("{} could not be loaded (status {})", name, status)
+    : failure("{} could not be loaded (no answer)", name);
 }
 
 /** Fetches one of the lab's own files. */
@@ -120,13 +123,10 @@ function once(load: () => Promise<void>) {
   };
 }
 
-/** The lab that shows the text translates it. */
-const marked = (text: string) => text;
-
 /** Enough to draw a lab. Every lab on a page shares one download and one instance of the code. */
 export const loadOpening = once(async () => {
   if (typeof WebAssembly !== "object") {
-    throw new Error(marked("it needs WebAssembly, which this browser lacks or has turned off"));
+    throw failure("it needs WebAssembly, which this browser lacks or has turned off");
   }
   const source = cached.first ?? loadAsset("rollout-lab-web_bg.wasm");
   const { instance, module } = await instantiate(source, placeholders, guard);

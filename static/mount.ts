@@ -60,7 +60,7 @@ export class Mount {
   start() {
     this.#started ??= this.#open().catch(async (error) => {
       await this.#isWorded;
-      if (!this.#life.signal.aborted) await this.#fail(error instanceof Error ? error.message : error);
+      if (!this.#life.signal.aborted) await this.#fail(error);
       throw error;
     });
     return this.#started;
@@ -123,8 +123,8 @@ export class Mount {
     await Promise.all([loadEverything(), gather()]);
   }
 
-  async #fail(cause: unknown) {
-    const message = this.host.words.say("Rollout Lab cannot start: {}.", this.host.words.say(String(cause)));
+  async #fail(error: unknown) {
+    const message = this.host.words.say("Rollout Lab cannot start: {}.", this.host.words.causeOf(error));
     this.#unmount();
     this.#box.replaceChildren(Object.assign(make("callout bad failure", message), { role: "alert" }));
     this.host.bridge.emit("failure", { message });

@@ -1,4 +1,5 @@
 // Chooses a lab's language and loads its catalogue. src/words/ is the other side, and docs/languages.md the manual.
+import { fill } from "./failure";
 import { loadAsset } from "./loader";
 
 /** As build/languages.js writes it. */
@@ -64,10 +65,12 @@ export class Words {
   /** As `say_with` in src/words/, for what must be said even when the engine cannot run. */
   say(template: string, ...values: unknown[]) {
     const message = this.catalogue?.messages.find((message) => message.startsWith(`${template}\0`));
-    let next = 0;
-    return (message?.split("\0")[1] ?? template).replace(
-      /{(\d?)}/g,
-      (brace, place) => `${values[place || next++] ?? brace}`,
-    );
+    return fill(message?.split("\0")[1] ?? template, values);
+  }
+
+  /** What was thrown, in this language if it is a `failure`. */
+  causeOf(error: unknown) {
+    if (!(error instanceof Error)) return String(error);
+    return Array.isArray(error.cause) ? this.say(...(error.cause as [string])) : error.message;
   }
 }

@@ -2,6 +2,8 @@
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
 
+use crate::words::say_with;
+
 const MAX_DEPTH: usize = 16;
 
 pub enum Prose {
@@ -38,7 +40,10 @@ pub fn blocks(markdown: &str) -> Result<Vec<Block<'_>>, String> {
                     line += markdown[counted..range.start].matches('\n').count();
                     counted = range.start;
                 } else if open.len() == MAX_DEPTH {
-                    return Err(format!("line {line}: lists, quotes and emphasis nest at most {MAX_DEPTH} deep"));
+                    return Err(say_with(
+                        "line {}: lists, quotes and emphasis nest at most {} deep",
+                        &[&line, &MAX_DEPTH],
+                    ));
                 }
                 inner_fences.extend(fence(&tag).filter(|_| !open.is_empty()).map(str::to_owned));
                 open.push((tag, Vec::new()));

@@ -4,6 +4,7 @@ use pulldown_cmark::{BlockQuoteKind, HeadingLevel, Tag};
 
 use super::prose::{Block, blocks, fence};
 use super::{Goal, Lesson, Part, Prose, Question, Settings, Snippet, Step};
+use crate::words::{say, say_with};
 
 pub const MAX_LESSON_BYTES: usize = 256 << 10;
 const MAX_STEPS: usize = 30;
@@ -14,19 +15,19 @@ const HIDDEN_ROLES: [&str; 3] = ["setup", "goal", "solution"];
 impl Lesson {
     pub fn read(markdown: &str) -> Result<Lesson, String> {
         if markdown.len() > MAX_LESSON_BYTES {
-            return Err(format!("a lesson may hold at most {} KiB", MAX_LESSON_BYTES >> 10));
+            return Err(say_with("a lesson may hold at most {} KiB", &[&(MAX_LESSON_BYTES >> 10)]));
         }
         let markdown = markdown.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let mut lesson = Lesson::default();
         for block in blocks(&markdown)? {
             let line = block.line;
-            lesson.add(block).map_err(|cause| format!("line {line}: {cause}"))?;
+            lesson.add(block).map_err(|cause| say_with("line {}: {}", &[&line, &cause]))?;
         }
         let flaw = match &lesson.steps[..] {
-            _ if lesson.title.is_empty() => "a lesson begins with its title, as in \"# Rolling back\"",
-            [] => "a lesson needs a step, which begins with a heading such as \"## Ship v2\"",
-            [step] if lesson.is_challenge() && step.goals.is_empty() => "a challenge needs a goal",
-            [_, _, ..] if lesson.is_challenge() => "a challenge, which is a lesson with a par, has only one step",
+            _ if lesson.title.is_empty() => say("a lesson begins with its title, as in \"# Rolling back\""),
+            [] => say("a lesson needs a step, which begins with a heading such as \"## Ship v2\""),
+            [step] if lesson.is_challenge() && step.goals.is_empty() => say("a challenge needs a goal"),
+            [_, _, ..] if lesson.is_challenge() => say("a challenge, which is a lesson with a par, has only one step"),
             _ => return Ok(lesson),
         };
         Err(flaw.into())
@@ -35,7 +36,7 @@ impl Lesson {
     fn add(&mut self, block: Block) -> Result<(), String> {
         let mut roles = block.inner_fences.iter().filter_map(|info| info.split_ascii_whitespace().nth(1));
         if let Some(role) = roles.find(|role| HIDDEN_ROLES.contains(role)) {
-            return Err(format!("a {role} block cannot be inside a list or a quote"));
+            return Err(say_with("a {} block cannot be inside a list or a quote", &[&role]));
         }
         match block.tag {
             Tag::MetadataBlock(_) if self.title.is_empty() => {
@@ -45,21 +46,23 @@ impl Lesson {
                 self.title = Prose::plain(&block.children)
             }
             Tag::Heading { level: HeadingLevel::H2, .. } if self.steps.len() == MAX_STEPS => {
-                return Err(format!("a lesson has at most {MAX_STEPS} steps"));
+                return Err(say_with("a lesson has at most {} steps", &[&MAX_STEPS]));
             }
             Tag::Heading { level: HeadingLevel::H2, .. } => {
                 self.steps.push(Step { title: Prose::plain(&block.children), ..Step::default() })
             }
             Tag::CodeBlock(_) => self.add_code(block)?,
-            Tag::List(_) if !block.ticks.is_empty() => self.step("a question")?.add_question(block)?,
-            Tag::BlockQuote(Some(BlockQuoteKind::Tip)) => self.step("a hint")?.hints.push(block.children),
+            Tag::List(_) if !block.ticks.is_empty() => self.step(say("a question"))?.add_question(block)?,
+            Tag::BlockQuote(Some(BlockQuoteKind::Tip)) => self.step(say("a hint"))?.hints.push(block.children),
             _ => self.add_prose(block),
         }
         Ok(())
     }
 
     fn step(&mut self, part: &str) -> Result<&mut Step, String> {
-        self.steps.last_mut().ok_or_else(|| format!("{part} belongs in a step, after a heading such as \"## Ship v2\""))
+        self.steps
+            .last_mut()
+            .ok_or_else(|| say_with("{} belongs in a step, after a heading such as \"## Ship v2\"", &[&part]))
     }
 
     fn add_prose(&mut self, Block { tag, children, .. }: Block) {
@@ -79,7 +82,7 @@ impl Lesson {
             ["sh" | "bash" | "shell", ..] => true,
             ["yaml" | "yml", _, ..] => false,
             [language, role, ..] if HIDDEN_ROLES.contains(&role) => {
-                return Err(format!("a {role} block is sh or yaml, not {language}"));
+                return Err(say_with("a {} block is sh or yaml, not {}", &[&role, &language]));
             }
             _ => {
                 self.add_prose(block);
@@ -89,11 +92,11 @@ impl Lesson {
         let (text, line) = (Prose::plain(&block.children), block.line);
         let role = words.get(1).is_some_and(|word| HIDDEN_ROLES.contains(word)).then(|| words.remove(1));
         if role == Some("goal") {
-            let goals = &mut self.step("a goal")?.goals;
+            let goals = &mut self.step(say("a goal"))?.goals;
             if !is_script || words.len() == 1 {
-                return Err("a goal is a script with a label, as in ```sh goal Four pods are ready".into());
+                return Err(say("a goal is a script with a label, as in ```sh goal Four pods are ready").into());
             } else if goals.len() == MAX_GOALS {
-                return Err(format!("a step has at most {MAX_GOALS} goals"));
+                return Err(say_with("a step has at most {} goals", &[&MAX_GOALS]));
             }
             goals.push(Goal { label: words[1..].join(" "), script: text, line });
             return Ok(());
@@ -102,17 +105,21 @@ impl Lesson {
         let file = match words[1..] {
             [] if is_script => None,
             [name] if !is_script && is_file_name(name) => Some(name.to_owned()),
-            _ if is_script => return Err(format!("sh takes setup, goal, solution or fails, not \"{}\"", words[1])),
+            _ if is_script => {
+                return Err(say_with("sh takes setup, goal, solution or fails, not \"{}\"", &[&words[1]]));
+            }
             _ => {
-                return Err("yaml takes a file name of letters, digits, dots and dashes, as in ```yaml web.yaml".into());
+                return Err(
+                    say("yaml takes a file name of letters, digits, dots and dashes, as in ```yaml web.yaml").into()
+                );
             }
         };
         let snippet = Snippet { file, text, may_fail, line };
         match role {
             Some("setup") if self.steps.is_empty() => self.setup.push(snippet),
-            Some("setup") => return Err("a setup block comes before the first step".into()),
-            Some(_) => self.step("a solution")?.solution.push(snippet),
-            None => self.step("a block that runs")?.parts.push(Part::Snippet(snippet)),
+            Some("setup") => return Err(say("a setup block comes before the first step").into()),
+            Some(_) => self.step(say("a solution"))?.solution.push(snippet),
+            None => self.step(say("a block that runs"))?.parts.push(Part::Snippet(snippet)),
         }
         Ok(())
     }
@@ -121,14 +128,14 @@ impl Lesson {
 impl Step {
     fn add_question(&mut self, list: Block) -> Result<(), String> {
         if self.question().is_some() {
-            return Err("a step has at most one question".into());
+            return Err(say("a step has at most one question").into());
         }
         let Some(Part::Prose(prompt)) = self.parts.pop() else {
-            return Err("a list of choices needs its question, as a paragraph before it".into());
+            return Err(say("a list of choices needs its question, as a paragraph before it").into());
         };
         let ticked: Vec<usize> = (0..list.ticks.len()).filter(|&index| list.ticks[index]).collect();
         let ([answer], true) = (&ticked[..], list.ticks.len() == list.children.len()) else {
-            return Err("each choice begins with [ ], but for the one that is right, which begins with [x]".into());
+            return Err(say("each choice begins with [ ], but for the one that is right, which begins with [x]").into());
         };
         let choices = list.children.into_iter().map(Prose::into_children).collect();
         self.parts.push(Part::Question(Question { prompt, choices, answer: *answer, explanation: Vec::new() }));

@@ -133,6 +133,11 @@ impl Session {
         self.world.surroundings.settings.namespace.as_deref().unwrap_or("default")
     }
 
+    /// What `lab why` adds to a remedy for this object, if GitOps would undo it.
+    pub fn gitops_warning(&self, namespace: &str, object: &str) -> Option<crate::words::Sentence> {
+        crate::commands::lab::gitops_warning(&self.world.surroundings.settings, namespace, object)
+    }
+
     pub fn files(&self) -> &MemoryFiles {
         &self.world.surroundings.files.memory
     }

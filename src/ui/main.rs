@@ -3,6 +3,7 @@
 mod assistant;
 mod bridge;
 mod components;
+mod following;
 mod hooks;
 mod host;
 mod markup;

@@ -18,7 +18,8 @@ export async function gatherContent(element: HTMLElement, host: Host) {
     ...own.filter((block) => block[3] === "setup" || addresses.length === 0),
     ...(await Promise.all(addresses.map((address) => fetchBlock(address, host)))),
   ];
-  if (blocks.some((block) => block[2].length > MAX_BYTES)) throw new Error("a block is over the limit of 4 MiB");
+  if (blocks.some((block) => block[2].length > MAX_BYTES))
+    throw new Error(host.words.say("a block is over the limit of 4 MiB"));
   if (blocks.length) host.bridge.blocks = blocks.flat();
 }
 
@@ -26,6 +27,6 @@ async function fetchBlock(address: string, host: Host): Promise<Block> {
   const name = decodeURIComponent(new URL(address, document.baseURI).pathname.replace(/.*\//, ""));
   const text = await host.fetchText(address, MAX_BYTES);
   const block = blockOf(text, name.match(/\.(\w+)$/)?.[1]?.toLowerCase(), name);
-  if (!block) throw new Error(`${address} is neither a manifest nor a script`);
+  if (!block) throw new Error(host.words.say("{} is neither a manifest nor a script", address));
   return block;
 }

@@ -154,3 +154,13 @@ test("keys that come faster than the page draws all land, in order", async ({ la
   await expect(lab.log()).toContainText(`# ${line}`);
   await expect(page.locator(".cm-line.changed")).toHaveCount(0);
 });
+
+test("the editor can be made wider, for a manifest with long lines", async ({ lab, page }) => {
+  const width = async () => (await page.getByRole("region", { name: "Editor" }).boundingBox())?.width ?? 0;
+  await lab.open("?paused");
+  const before = await width();
+  await lab.button("Wider").click();
+  await expect.poll(width).toBeGreaterThan(before * 1.5);
+  await lab.button("Narrower").click();
+  await expect.poll(width).toBe(before);
+});

@@ -25,7 +25,7 @@ test("a lesson is finished by clicks alone, and survives a reload half way", asy
   await lab.open("?speed=10");
   await choose(lab, "self-healing");
   await expect(lab.pods()).toHaveCount(1);
-  await expect(page.getByText("Why opens once you have made your prediction.")).toBeVisible();
+  await expect(page.getByText("This panel explains what happens, once you have made your prediction.")).toBeVisible();
   await expect(lesson.getByRole("button", { name: "Run" })).toHaveCount(0);
   await press(page, /starts it again/);
   await expect(next).toBeDisabled();
@@ -135,6 +135,32 @@ test("an embedded lesson touches neither the address nor the storage", async ({ 
   await press(page, "Next step");
   await expect(lessonOf(page)).toContainText("Step 2 of 5");
   expect(await page.evaluate(() => [location.search, localStorage.length, sessionStorage.length])).toEqual(["", 0, 0]);
+});
+
+test("what is wrong with a lesson is said in the lab's language", async ({ page }) => {
+  await page.route("**/broken.md", (route) => route.fulfill({ body: OWN_LESSON.replace("sh setup", "sh set-up") }));
+  await page.goto("./?lesson=broken.md&lang=ko");
+  await expect(page.getByRole("alert")).toContainText('8번째 줄: sh 뒤에는 "set-up" 대신');
+});
+
+test("the lessons' styles leave the Embed dialog as it was", async ({ lab, page }) => {
+  await lab.open("?paused");
+  await lab.button("Lessons").click();
+  await expect(page.locator("[data-lesson=self-healing]")).toContainText("Start here");
+  await page.keyboard.press("Escape");
+  await lab.button("Embed").click();
+  const top = async (name: string) => (await page.getByRole("checkbox", { name }).boundingBox())?.y;
+  expect(await top("Stage")).toBe(await top("Editor"));
+});
+
+test("on a phone, Run leads to the stage, and Next step back to the text", async ({ lab, page }) => {
+  await page.setViewportSize({ width: 390, height: 700 });
+  await page.goto("./?lesson=readiness&speed=10");
+  await press(page, "Run");
+  await expect(page.locator("[data-endpoint]")).toHaveCount(3);
+  await expect(lab.pods().first()).toBeInViewport({ ratio: 1 });
+  await press(page, "Next step");
+  await expect(page.getByRole("heading", { name: "A slow starter" })).toBeInViewport({ ratio: 1 });
 });
 
 test.describe("on a projector", () => {

@@ -79,3 +79,19 @@ test("the Events panel lists the newest first", async ({ lab, page }) => {
   await expect(page.locator(".events li").first()).toContainText("Killing");
   await expect(page.locator(".events li").last()).toContainText(/ScalingReplicaSet|SuccessfulCreate/);
 });
+
+test("twelve applications are all in view, and the one that rolls or is chosen opens", async ({ lab, page }) => {
+  const section = (name: string) => page.locator(".section", { has: page.locator(`[data-service="${name}"]`) });
+  await page.setViewportSize({ width: 1440, height: 900 });
+  await lab.open("?speed=30");
+  await lab.run(
+    "for n in $(seq 10 20); do kubectl create deployment app-$n --image=nginx; kubectl expose deployment app-$n --port=80; done",
+  );
+  await expect(lab.pods('[data-ready="true"]')).toHaveCount(15);
+  for (const pod of await lab.pods().all()) await expect(pod).toBeInViewport({ ratio: 1 });
+  await expect(lab.button("Ship v2")).toHaveCount(0);
+
+  await expect(section("app-13").locator("[data-endpoint]")).toBeHidden();
+  await section("app-13").locator("[data-pod]").click();
+  await expect(section("app-13").locator("[data-endpoint]")).toBeVisible();
+});

@@ -61,3 +61,12 @@ test("the feed folds routine steps away, and the arrow keys light up what each e
   const name = (await page.locator(".told:focus").innerText()).match(/(\w+) is created/)?.[1];
   await expect(lab.pods("[data-lit]")).toHaveAttribute("data-pod", new RegExp(`-${name}$`));
 });
+
+test("a remedy says so when GitOps would undo it", async ({ lab, page }) => {
+  await lab.open("?speed=10");
+  await lab.button("Bad image").click();
+  await expect(page.locator(".remedy")).toContainText("image");
+  await expect(page.locator(".waits")).not.toContainText("GitOps");
+  await lab.run("lab gitops on web.yaml");
+  await expect(page.locator(".waits")).toContainText("GitOps applies web.yaml every 15 s, so change deployment/web");
+});

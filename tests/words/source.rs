@@ -40,7 +40,7 @@ pub fn find() -> Found {
     for file in files(Path::new("src"), "rs").into_iter().filter(|file| !file.ends_with("tests.rs")) {
         found.read(fs::read_to_string(&file).unwrap().parse().unwrap(), &file, false);
     }
-    let call = Regex::new(r#"\b(?:say|marked)\(\s*("(?:[^"\\]|\\.)*")"#).unwrap();
+    let call = Regex::new(r#"\b(?:say|failure)\(\s*("(?:[^"\\]|\\.)*")"#).unwrap();
     for file in files(Path::new("static"), "ts") {
         for captures in call.captures_iter(&fs::read_to_string(&file).unwrap()) {
             let english = serde_json::from_str(&captures[1]).unwrap();

@@ -1,11 +1,12 @@
 //! `lab gitops`: an agent that applies a file again and again, as Argo CD and Flux do.
 
 use super::{Call, Outcome, Verb};
-use crate::commands::command::Context;
+use crate::commands::command::{Context, Settings};
 use crate::commands::kubectl;
 use crate::manifest::text::quote;
 use crate::manifest::time::{SECOND, Time, parse_duration};
 use crate::shell::{Io, normal_path};
+use crate::words::{Sentence, sentence};
 
 pub const VERBS: &[Verb] = &[
     Verb {
@@ -72,11 +73,10 @@ impl Sync {
 }
 
 /// A warning for whoever is about to change `object` (`kind/name`) in the cluster, if a file would undo that.
-pub(super) fn warning(call: &Call, object: &str) -> Option<String> {
-    let holds_it = |sync: &&Sync| sync.namespace == call.namespace && sync.objects.iter().any(|held| held == object);
-    let sync = call.context.settings.syncs.iter().find(holds_it)?;
-    let (file, seconds) = (&sync.file, sync.interval / SECOND);
-    Some(format!("Note: GitOps applies {file} every {seconds} s, so change {object} in that file.\n"))
+pub fn gitops_warning(settings: &Settings, namespace: &str, object: &str) -> Option<Sentence> {
+    let holds_it = |sync: &&Sync| sync.namespace == namespace && sync.objects.iter().any(|held| held == object);
+    let Sync { file, interval, .. } = settings.syncs.iter().find(holds_it)?;
+    Some(sentence("GitOps applies {} every {} s, so change {} in that file.", &[file, &(interval / SECOND), &object]))
 }
 
 /// Applies the files that are due, and tells the feed what that undid.

@@ -7,7 +7,7 @@ mod node;
 mod report;
 mod traffic;
 
-pub use gitops::{Sync, sync_due_files};
+pub use gitops::{Sync, gitops_warning, sync_due_files};
 
 use super::command::{Command, Context};
 use crate::api::{ApiError, Kind, kinds};

@@ -1,6 +1,6 @@
 //! `lab why` and `lab report`.
 
-use super::{Call, Outcome, Verb, gitops};
+use super::{Call, Outcome, Verb, gitops_warning};
 use crate::api::kinds;
 use crate::cluster::history::ROLLING_KINDS;
 use crate::commands::kubectl::columns;
@@ -24,8 +24,11 @@ pub const VERBS: &[Verb] = &[
 fn why(call: &mut Call) -> Outcome<String> {
     let (kind, name) = call.target(None, 0)?;
     let chain = call.context.cluster.why(kind, &call.namespace, name)?;
-    let warning = chain.remedy.as_ref().and_then(|remedy| gitops::warning(call, &remedy.object));
-    Ok(format!("{chain}{}", warning.unwrap_or_default()))
+    let remedy = chain.remedy.as_ref();
+    Ok(match remedy.and_then(|remedy| gitops_warning(call.context.settings, &call.namespace, &remedy.object)) {
+        Some(warning) => format!("{chain}Note: {}\n", warning.english()),
+        None => chain.to_string(),
+    })
 }
 
 fn report(call: &mut Call) -> Outcome<String> {

@@ -1,13 +1,12 @@
 use rollout_lab::words::{say, say_with};
-use web_sys::{Element, Event, HtmlInputElement};
+use web_sys::{Event, HtmlInputElement};
 use yew::prelude::*;
 use yew::virtual_dom::ListenerKind;
 
 use super::diff::diff_view;
 use super::findings::{findings, verdict};
-use crate::hooks::{
-    EditorHandle, element, find, is_composing, reveal, use_after_render, use_code_editor, use_language, use_review,
-};
+use super::revealing;
+use crate::hooks::{EditorHandle, element, is_composing, use_after_render, use_code_editor, use_language, use_review};
 use crate::host::Host;
 use crate::markup::{Tag, button, div, icon_button, span, tag};
 use crate::shared::Shared;
@@ -31,6 +30,7 @@ pub fn Editor(props: &EditorProps) -> Html {
     use_language();
     let EditorProps { tabs, dispatch, .. } = props;
     let (code, name_field) = (use_node_ref(), use_node_ref());
+    let is_wide = use_state(|| false);
     let review = use_review(props);
     let editor = use_code_editor(&code, props, &review);
     let (field, is_new_field) = (name_field.clone(), element(&name_field).is_none());
@@ -45,11 +45,11 @@ pub fn Editor(props: &EditorProps) -> Html {
     let strip = div("row files").children(&mut all);
     let new = icon_button("plus", say("New file")).on_click(dispatch, Action::File(FileAction::New));
     let apply = button("primary", say("Apply"), dispatch, Action::Apply).attr("title", say("Ctrl+Enter or Cmd+Enter"));
-    let apply = if review.rollouts.is_empty() { apply } else { apply.on(ListenerKind::onclick, reveal_stage) };
+    let apply = if review.rollouts.is_empty() { apply } else { revealing(apply, ".stage") };
     let diff = if props.diff.is_some() { Action::CloseDiff } else { Action::Diff };
     let diff = button("", say("Diff"), dispatch, diff).state("aria-pressed", props.diff.is_some());
     let drops = editor.clone();
-    tag("section", "editor")
+    tag("section", if *is_wide { "editor widened" } else { "editor" })
         .attr("aria-label", say("Editor"))
         .on(ListenerKind::ondragover, |event: &Event| event.prevent_default())
         .on(ListenerKind::ondrop, move |event: &Event| drops.with(&|editor| editor.drop_files(event)))
@@ -57,13 +57,8 @@ pub fn Editor(props: &EditorProps) -> Html {
         .maybe(tabs.notice.as_ref().map(|shown| notice(shown, dispatch)))
         .child(div("sheet").child(div("code").node(&code)).maybe(props.diff.as_ref().map(|diff| diff_view(diff))))
         .child(findings(&review, &editor, dispatch))
-        .child(foot(props, verdict(&review), editor))
+        .child(foot(props, verdict(&review), editor, is_wide))
         .into()
-}
-
-fn reveal_stage(event: &Event) {
-    let lab = event.target_unchecked_into::<Element>().closest(".lab").ok().flatten();
-    lab.and_then(|lab| find(&lab, ".stage")).inspect(|stage| reveal(stage));
 }
 
 fn file_tab(tabs: &Tabs, tab: &Tab, name_field: &NodeRef, dispatch: &Dispatch) -> Tag {
@@ -107,13 +102,16 @@ fn notice(notice: &Notice, dispatch: &Dispatch) -> Tag {
     div("callout row spread").attr("role", "alert").child(span("", &notice.text)).child(answer)
 }
 
-fn foot(props: &EditorProps, verdict: Option<String>, editor: EditorHandle) -> Tag {
+fn foot(props: &EditorProps, verdict: Option<String>, editor: EditorHandle, is_wide: UseStateHandle<bool>) -> Tag {
     let (host, tab) = (props.host.clone(), props.tabs.open().clone());
     let open = icon_button("open", say("Open files"))
         .on(ListenerKind::onclick, move |_: &Event| editor.with(&|editor| editor.pick_files()));
     let save = icon_button("download", say("Download this file"))
         .on(ListenerKind::onclick, move |_: &Event| host.download(&tab.name, &tab.text));
+    let width = tag("button", "quiet width")
+        .text(if *is_wide { say("Narrower") } else { say("Wider") })
+        .on(ListenerKind::onclick, move |_: &Event| is_wide.set(!*is_wide));
     let no_rollout = if props.diff.is_some() { say("Apply starts no rollout.") } else { "" };
     let verdict = span("verdict", verdict.as_deref().unwrap_or(no_rollout)).attr("role", "status");
-    div("row foot").child(verdict).child(div("row end").child(open).child(save))
+    div("row foot").child(verdict).child(div("row end").child(width).child(open).child(save))
 }

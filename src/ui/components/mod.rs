@@ -23,7 +23,20 @@ pub use app::{App, AppProps};
 pub use editor::EditorProps;
 pub use stage::hue;
 
+use web_sys::{Element, Event};
+use yew::TargetCast;
+use yew::virtual_dom::ListenerKind;
+
+use crate::hooks::{find, reveal};
 use crate::markup::{Tag, tag};
+
+/// Makes a button scroll to the part of the lab where its effect shows.
+fn revealing(button: Tag, part: &'static str) -> Tag {
+    button.on(ListenerKind::onclick, move |event: &Event| {
+        let lab = event.target_unchecked_into::<Element>().closest(".lab").ok().flatten();
+        lab.and_then(|lab| find(&lab, part)).inspect(|part| reveal(part));
+    })
+}
 
 /// Adds a sentence of the engine's, which puts code between backticks.
 fn worded(parent: Tag, sentence: &str) -> Tag {

@@ -67,7 +67,9 @@ pub fn Side(props: &SideProps) -> Html {
         let close = icon_button("close", say("Close")).class("end").on_click(dispatch, Action::ShowPanel(Panel::Why));
         return tag("aside", "side drawer").child(div("row bar").child(close)).html(body).into();
     }
-    tag("aside", "side").child(div("row bar").children(&mut switches)).html(body).into()
+    // Whoever has turned from Why to another panel wants room to read it.
+    let class = if props.panel == Panel::Why { "side" } else { "side consulted" };
+    tag("aside", class).child(div("row bar").children(&mut switches)).html(body).into()
 }
 
 pub fn hint(text: &str) -> Tag {

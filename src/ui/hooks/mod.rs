@@ -50,6 +50,13 @@ pub fn reveal(element: &Element) {
     element.scroll_into_view_with_scroll_into_view_options(&options);
 }
 
+/// Brings a part into view by scrolling only the box that positions it, never the page around that.
+pub fn scroll_within(scroller: &HtmlElement, part: &HtmlElement) {
+    let (top, room) = (part.offset_top(), scroller.client_height());
+    let end = top + part.offset_height() + room / 8;
+    scroller.set_scroll_top(scroller.scroll_top().max(end - room).min(top - room / 20));
+}
+
 pub fn find(root: &Element, selector: &str) -> Option<HtmlElement> {
     root.query_selector(selector).ok().flatten().map(JsCast::unchecked_into)
 }

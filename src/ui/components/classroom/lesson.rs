@@ -2,13 +2,13 @@
 
 use rollout_lab::lesson::{Part, Question, Score, Snippet};
 use rollout_lab::words::{say, say_with};
-use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::listing::listing;
 use super::prose::filled;
 use super::{score, teach};
-use crate::hooks::{element, find, use_language};
+use crate::components::revealing;
+use crate::hooks::{element, find, scroll_within, use_language};
 use crate::markup::{Tag, button, div, icon, span, tag};
 use crate::shared::Shared;
 use crate::state::classroom::{Move, Taking, Teach};
@@ -30,7 +30,7 @@ pub fn LessonPanel(props: &LessonProps) -> Html {
     let (taking, body) = (&props.taking, use_node_ref());
     let (attempt, scrolled) = (&taking.attempt, body.clone());
     use_effect_with((taking.moves(), attempt.step, attempt.has_met_goals()), move |_| {
-        element(&scrolled).iter().for_each(show_latest);
+        element(&scrolled).and_then(|body| find(&body, ".latest").map(|latest| scroll_within(&body, &latest)));
     });
     let lesson = &attempt.lesson;
     let introduction = (attempt.step == 0).then(|| filled(div("introduction"), &lesson.introduction));
@@ -43,14 +43,6 @@ pub fn LessonPanel(props: &LessonProps) -> Html {
         .child(help(props, parts(props, text)))
         .child(div("foot").key("foot").maybe(goals(taking)).child(footer(props)))
         .into()
-}
-
-/// Scrolls this panel alone, never the page around it.
-fn show_latest(body: &HtmlElement) {
-    let Some(latest) = find(body, ".latest") else { return };
-    let (top, room) = (latest.offset_top(), body.client_height());
-    let end = top + latest.offset_height() + room / 8;
-    body.set_scroll_top(body.scroll_top().max(end - room).min(top - room / 20));
 }
 
 fn steps(LessonProps { taking, dispatch, .. }: &LessonProps) -> Option<Tag> {
@@ -77,7 +69,7 @@ fn parts(props: &LessonProps, mut text: Tag) -> Tag {
             Part::Question(it) => text.child(question(props, it)),
         };
     }
-    text
+    text.maybe(props.taking.attempt.current().question().map(|question| explanation(props, question)))
 }
 
 /// The panel scrolls to what the last move has brought or the next one needs.
@@ -102,7 +94,11 @@ fn snippet(props: &LessonProps, snippet: &Snippet, index: usize) -> Tag {
         .text(label);
     let block = div("snippet")
         .flag("data-next", is_next)
-        .child(div("row spread").child(span("muted", snippet.file.as_deref().unwrap_or("$"))).child(run))
+        .child(
+            div("row spread")
+                .child(span("muted", snippet.file.as_deref().unwrap_or("$")))
+                .child(revealing(run, ".stage")),
+        )
         .child(listing(snippet));
     followed(props, block, is_next || is_running)
 }
@@ -125,19 +121,22 @@ fn question(props: &LessonProps, question: &Question) -> Tag {
             .child(tag("span", "letter").child(mark))
             .child(filled(tag("span", ""), words))
     });
-    let verdict = match prediction.flatten() {
+    let block = div("question")
+        .child(div("label").text(say("Predict")))
+        .child(filled(div("prompt"), std::slice::from_ref(&question.prompt)))
+        .child(div("choices").children(&mut choices));
+    followed(props, block, prediction.is_none())
+}
+
+/// It comes after the commands that put the prediction to the test.
+fn explanation(props: &LessonProps, question: &Question) -> Tag {
+    let verdict = match props.taking.done.prediction.flatten() {
         Some(choice) if choice == question.answer => say("As you predicted."),
         Some(_) => say("Not as you predicted."),
         None => say("Here is why."),
     };
-    let outcome =
-        is_revealed.then(|| filled(div("explanation").child(tag("b", "").text(verdict)), &question.explanation));
-    let block = div("question")
-        .child(div("label").text(say("Predict")))
-        .child(filled(div("prompt"), std::slice::from_ref(&question.prompt)))
-        .child(div("choices").children(&mut choices))
-        .child(div("").attr("aria-live", "polite").maybe(outcome.map(|outcome| followed(props, outcome, true))));
-    followed(props, block, prediction.is_none())
+    let words = || filled(div("explanation").child(tag("b", "").text(verdict)), &question.explanation);
+    div("").attr("aria-live", "polite").maybe(props.taking.has_finished_step().then(|| followed(props, words(), true)))
 }
 
 /// The hints that have been asked for, then the solution, and the buttons that ask.
@@ -195,8 +194,10 @@ fn footer(props: &LessonProps) -> Tag {
         None => {
             let is_next = matches!(taking.next_move(), Some(Move::NextStep));
             let next = act(props, if is_next { "accent" } else { "" }, say("Next step"), Move::NextStep);
+            let is_open = taking.has_finished_step();
+            let next = if is_open { revealing(next, ".lesson .head") } else { next };
             let place = say_with("Step {} of {}", &[&(taking.attempt.step + 1), &taking.attempt.lesson.steps.len()]);
-            (span("muted", &place), Some(next.state("aria-disabled", !taking.has_finished_step())))
+            (span("muted", &place), Some(next.state("aria-disabled", !is_open)))
         }
     };
     let more = (taking.is_finished() && props.can_leave)

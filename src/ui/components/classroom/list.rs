@@ -29,9 +29,9 @@ pub fn LessonList(ListProps { list, host, dispatch }: &ListProps) -> Html {
     let next = list.iter().position(|listed| !listed.progress.is_finished);
     let group = |is_challenge: bool| {
         let all = list.iter().enumerate().filter(|(_, listed)| listed.lesson.is_challenge() == is_challenge);
-        let mut entries = all.zip(1..).map(|((index, listed), number)| {
-            tag("li", "").child(entry(listed, number, dispatch).flag("autofocus", next == Some(index)))
-        });
+        let mut entries = all
+            .zip(1..)
+            .map(|((index, listed), number)| tag("li", "").child(entry(listed, number, next == Some(index), dispatch)));
         tag("ol", "").children(&mut entries)
     };
     dialog
@@ -44,15 +44,17 @@ pub fn LessonList(ListProps { list, host, dispatch }: &ListProps) -> Html {
         .into()
 }
 
-fn entry(Listed { name, lesson, progress }: &Listed, number: u32, dispatch: &Dispatch) -> Tag {
+fn entry(Listed { name, lesson, progress }: &Listed, number: u32, is_next: bool, dispatch: &Dispatch) -> Tag {
     let state = match progress.best.zip(lesson.settings.par) {
         Some((best, par)) => Some(score::stars(best, par)),
         None if progress.is_finished => Some(tag("span", "finished").child(icon("pass")).text(say("Finished"))),
+        None if is_next && progress.step == 0 => Some(span("next", say("Start here"))),
         None => (progress.step > 0)
             .then(|| span("muted", &say_with("Step {} of {}", &[&(progress.step + 1), &lesson.steps.len()]))),
     };
     teach("", "", dispatch, Teach::Ask(name.clone()))
         .attr("data-lesson", name)
+        .flag("autofocus", is_next)
         .child(span("number", &number.to_string()))
         .child(tag("b", "").text(&lesson.title))
         .maybe(state)

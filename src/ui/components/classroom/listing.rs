@@ -3,7 +3,8 @@
 use rollout_lab::lesson::Snippet;
 use rollout_lab::words::say_count;
 
-use crate::markup::{Tag, div, span, tag};
+use super::prose::with_whole_flags;
+use crate::markup::{Tag, div, tag};
 
 const MOST_UNFOLDED: usize = 14;
 /// Lines kept above a remarked one, to show where it is.
@@ -16,8 +17,9 @@ pub fn listing(snippet: &Snippet) -> Tag {
     let is_kept = |index: usize| !folds || lines[index..].iter().take(CONTEXT + 1).any(is_remarked);
     let marked: Vec<(bool, &str)> = lines.iter().enumerate().map(|(index, line)| (is_kept(index), *line)).collect();
     let mut runs = marked.chunk_by(|left, right| left.0 == right.0).map(|run| {
-        let mut own =
-            run.iter().map(|(_, line)| words(div(if is_remarked(line) { "listed remarked" } else { "listed" }), line));
+        let mut own = run
+            .iter()
+            .map(|(_, line)| with_whole_flags(div(if is_remarked(line) { "listed remarked" } else { "listed" }), line));
         if run[0].0 || run.len() <= CONTEXT {
             return div("").children(&mut own);
         }
@@ -25,10 +27,4 @@ pub fn listing(snippet: &Snippet) -> Tag {
         tag("details", "").child(summary).children(&mut own)
     });
     div("listing").attr("translate", "no").children(&mut runs)
-}
-
-fn words(parent: Tag, line: &str) -> Tag {
-    let add =
-        |parent: Tag, word: &str| if word.starts_with('-') { parent.child(span("", word)) } else { parent.text(word) };
-    line.split_inclusive(' ').fold(parent, add)
 }

@@ -40,8 +40,13 @@ pub fn lesson_list(state: &State, dispatch: &Dispatch) -> Html {
 pub fn veil(veil: Veil, dispatch: &Dispatch) -> Tag {
     let words = |text| div("veil").child(tag("p", "muted").text(text));
     match veil {
-        Veil::UntilPrediction => words(say("Why opens once you have made your prediction.")),
-        Veil::UntilAsked => words(say("Why is hidden.")).child(teach("", say("Show Why"), dispatch, Teach::ShowWhy)),
+        Veil::UntilPrediction => words(say("This panel explains what happens, once you have made your prediction.")),
+        Veil::UntilAsked => words(say("This panel would give the cause away.")).child(teach(
+            "",
+            say("Show Why"),
+            dispatch,
+            Teach::ShowWhy,
+        )),
     }
 }
 

@@ -19,9 +19,9 @@ pub fn stars(score: Score, par: Score) -> Tag {
 pub fn meters(cost: Score, par: Score) -> Tag {
     let meter = |label: &str, shown: &dyn Fn(u64) -> String, value: u64, limit: u64| {
         let note = if value > limit {
-            say_with("over par {}", &[&shown(limit)])
+            say_with("over target {}", &[&shown(limit)])
         } else {
-            say_with("par {}", &[&shown(limit)])
+            say_with("target {}", &[&shown(limit)])
         };
         div(if value > limit { "over" } else { "" })
             .child(div("label").text(label))

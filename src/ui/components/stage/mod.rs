@@ -22,7 +22,8 @@ use web_sys::{Element, Event};
 use yew::prelude::*;
 use yew::virtual_dom::ListenerKind;
 
-use crate::hooks::{use_language, use_motion};
+use crate::following;
+use crate::hooks::{element, find, scroll_within, use_after_render, use_language, use_motion};
 use crate::markup::{Tag, button, div, icon, span, tag};
 use crate::shared::Shared;
 use crate::state::concern::Concern;
@@ -32,6 +33,8 @@ use preview::Forwards;
 use sections::{Section, sections};
 
 const MAX_SECTIONS: usize = 40;
+/// With more applications than this, only those that the user attends to are drawn in full.
+const MAX_UNFOLDED: usize = 6;
 
 #[derive(Properties, PartialEq)]
 pub struct StageProps {
@@ -42,6 +45,9 @@ pub struct StageProps {
     /// How to group the pods until the user chooses.
     #[prop_or_default]
     pub by_node: bool,
+    /// The workload that the timeline follows.
+    #[prop_or_default]
+    pub followed: String,
     pub dispatch: Dispatch,
 }
 
@@ -52,11 +58,22 @@ pub fn Stage(props: &StageProps) -> Html {
     use_motion(&node);
     let grouping = use_state(|| None);
     let by_node = grouping.unwrap_or(props.by_node);
-    let all = sections(&props.scene);
+    let mut all = sections(&props.scene);
+    let scroller = use_node_ref();
+    let (scrolled, followed) = (scroller.clone(), &props.followed);
+    let is_news = use_mut_ref(String::new).replace(followed.clone()) != *followed;
+    use_after_render(Box::new(move || {
+        let scroller = element(&scrolled).filter(|_| is_news);
+        scroller.and_then(|scroller| find(&scroller, ".followed").map(|section| scroll_within(&scroller, &section)));
+    }));
 
     // A client pod or a stray Service is no reason to shrink the one application on the stage.
     let is_application = |section: &Section| section.workloads.iter().any(|workload| !workload.name.is_empty());
     let applications = all.iter().filter(|section| is_application(section)).count();
+    for section in all.iter_mut().take(MAX_SECTIONS).filter(|_| applications > MAX_UNFOLDED) {
+        let is_chosen = props.selection.as_ref().is_some_and(|selection| section.shows(selection));
+        section.is_folded = section.can_fold() && !is_chosen && !props.follows(section);
+    }
     let is_compact = |section| applications > usize::from(is_application(section));
     let mut shown = all.iter().take(MAX_SECTIONS).map(|section| section_card(props, section, is_compact(section)));
     let layout = if by_node { nodes::fleet(props) } else { div("sections").children(&mut shown) };
@@ -73,15 +90,17 @@ pub fn Stage(props: &StageProps) -> Html {
         .maybe((all.is_empty() && !by_node).then(|| empty_cluster(&props.dispatch)));
     let content = content.maybe(claims::unused(props)).maybe(not_simulated(props)).child(passing("ghosts"));
     div("scrolls")
+        .node(&scroller)
         .child(content)
         .child(legend(!all.is_empty()))
         .child(nodes::switch(by_node, &grouping.setter()))
         .into()
 }
 
-/// One-click releases, for as long as the example's Deployment is there.
+/// One-click releases, for as long as the example's Deployment is the only one.
 pub fn try_bar(scene: &Scene, dispatch: &Dispatch) -> Option<Tag> {
-    let version = format!("v{}", example::next_version(scene)?);
+    let is_alone = scene.workloads.iter().filter(|workload| workload.rollout.is_some()).nth(1).is_none();
+    let version = format!("v{}", example::next_version(scene).filter(|_| is_alone)?);
     let ship = |label: &str, image_tag: &str| {
         tag("button", "")
             .attr("title", &say_with("Apply with image demo:{}", &[&image_tag]))
@@ -108,7 +127,8 @@ fn section_card(props: &StageProps, section: &Section, is_compact: bool) -> Tag 
         .iter()
         .map(|workload| workload::card(props, section, workload).children(&mut policies::lines(props, workload)));
     let routed = if section.routes.is_empty() { "" } else { "routed " };
-    div(&["section ", routed, if is_compact { "compact " } else { "" }, section.pod_style()].concat())
+    let followed = if props.follows(section) { "followed " } else { "" };
+    div(&["section ", routed, followed, if is_compact { "compact " } else { "" }, section.pod_style()].concat())
         .key(&section.key())
         .style(&format!(
             "--width:{};--cards:{}",
@@ -154,6 +174,10 @@ fn not_simulated(props: &StageProps) -> Option<Tag> {
 }
 
 impl StageProps {
+    fn follows(&self, section: &Section) -> bool {
+        section.workloads.iter().any(|workload| following::key(workload) == self.followed)
+    }
+
     /// A button that shows this object in the inspector.
     fn opener(&self, class: &str, kind: &str, namespace: &str, name: &str) -> Tag {
         let selection = Selection { kind: kind.into(), namespace: namespace.into(), name: name.into() };

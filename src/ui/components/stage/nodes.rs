@@ -44,7 +44,7 @@ pub fn fleet(props: &StageProps) -> Tag {
     });
     let add = command_button(say("Add node"), &props.dispatch, "default", "lab node add 1".into());
     let foot = div("row wraps keys").child(add).children(&mut groups.iter().take(MAX_KEYS).map(key));
-    let foot = foot.child(span("muted", say("Bars show requests, not use.")));
+    let foot = foot.child(span("muted", say("Bars show what pods request, not what they use.")));
     div(if is_dense { "fleet dense" } else { "fleet" })
         .child(div("nodes").children(&mut cards))
         .maybe(unlisted(fleet.total, fleet.nodes.len()))

@@ -3,6 +3,8 @@
 use rollout_lab::cluster::scene::{GroupView, RouteView, Scene, ServiceView, WorkloadView};
 use rollout_lab::manifest::order::sort;
 
+use crate::state::Selection;
+
 /// With more pods than this, cards need a second row, so they are lower.
 const MAX_TALL_CARDS: u32 = 7;
 /// With more pods than this, a section draws them as small tiles.
@@ -13,6 +15,8 @@ pub struct Section<'a> {
     pub routes: Vec<&'a RouteView>,
     pub services: Vec<&'a ServiceView>,
     pub workloads: Vec<&'a WorkloadView>,
+    /// Drawn in two lines, to leave room for the others.
+    pub is_folded: bool,
 }
 
 pub fn sections(scene: &Scene) -> Vec<Section<'_>> {
@@ -71,6 +75,22 @@ fn first_of(joined: &[usize], mut index: usize) -> usize {
 }
 
 impl Section<'_> {
+    /// Whether the object is drawn here.
+    pub fn shows(&self, Selection { kind, namespace, name }: &Selection) -> bool {
+        let is_in_group = |group: &GroupView| group.name == *name || group.pods.iter().any(|pod| pod.name == *name);
+        let is_in = |workload: &&WorkloadView| workload.name == *name || workload.groups.iter().any(is_in_group);
+        match kind.as_str() {
+            "service" => self.services.iter().any(|service| service.namespace == *namespace && service.name == *name),
+            _ => self.workloads.iter().any(|workload| workload.namespace == *namespace && is_in(&workload)),
+        }
+    }
+
+    /// Routes need their wires, and a crowd its drawing.
+    pub fn can_fold(&self) -> bool {
+        let mut groups = self.workloads.iter().flat_map(|workload| &workload.groups);
+        self.routes.is_empty() && groups.all(|group| group.crowd.is_empty())
+    }
+
     pub fn key(&self) -> String {
         match (self.workloads.first(), self.services.first()) {
             (Some(workload), _) => workload_key(workload),
@@ -92,6 +112,7 @@ impl Section<'_> {
 
     pub fn pod_style(&self) -> &'static str {
         match self.width_in_pods() {
+            _ if self.is_folded => "dense folded",
             _ if self.is_dense() => "dense",
             0..=MAX_TALL_CARDS => "",
             _ => "stacked",
@@ -100,7 +121,8 @@ impl Section<'_> {
 
     pub fn is_dense(&self) -> bool {
         let groups = self.workloads.iter().flat_map(|workload| &workload.groups);
-        self.width_in_pods() > MAX_CARDS
+        self.is_folded
+            || self.width_in_pods() > MAX_CARDS
             || groups.fold(0, |sum, group| sum + group.current + group.terminating) > 2 * MAX_CARDS
     }
 }

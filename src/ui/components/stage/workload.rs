@@ -24,6 +24,9 @@ pub fn card(props: &StageProps, section: &Section, workload: &WorkloadView) -> T
     }
     match &workload.rollout {
         Some(view) => card.child(rollout::summary(props, workload, view)),
+        None if workload.name.is_empty() && workload.namespace == "default" => {
+            card.child(div("label").text(say("Pods with no owner")))
+        }
         None if workload.name.is_empty() => {
             card.child(div("label").text(&say_with("Pods with no owner in {}", &[&workload.namespace])))
         }

@@ -3,11 +3,12 @@
 use rollout_lab::cluster::history::Sample;
 use rollout_lab::cluster::scene::{Scene, WorkloadView};
 use rollout_lab::manifest::time::Time;
-use rollout_lab::words::{marked, say, say_with};
+use rollout_lab::words::{say, say_with};
 use yew::prelude::*;
 
 use super::commands::commands;
 use crate::components::stage::hue;
+use crate::following::key;
 use crate::hooks::use_language;
 use crate::markup::{Tag, div, span, tag};
 use crate::state::Engine;
@@ -50,10 +51,6 @@ pub struct ChartProps {
     pub version: (u64, usize, u64),
 }
 
-pub fn key(workload: &WorkloadView) -> String {
-    [&workload.namespace, "/", &workload.name].concat()
-}
-
 /// The chosen workload, or else the first that has rollouts.
 pub fn charted<'a>(scene: &'a Scene, chosen: &str) -> Option<&'a WorkloadView> {
     let mut all = scene.workloads.iter().filter(|workload| workload.rollout.is_some());
@@ -82,14 +79,11 @@ pub fn Chart(props: &ChartProps) -> Html {
         .maybe(samples.is_empty().then(|| span("vacancy muted", say("A Deployment's pods will be charted here."))))
         .maybe(props.title.as_ref().map(|title| span("whose", say(title))));
     let limits = samples.last().map(|last| {
-        let label = |class, name, count: u32| {
-            span(class, &say_with(name, &[&count])).style(&format!("--level:{}%", y(count, tallest(samples))))
-        };
-        div("key").child(label("ceiling", marked("ceiling {}"), last.ceiling)).child(label(
-            "floor",
-            marked("floor {}"),
-            last.floor,
-        ))
+        let [ceiling, floor] = [last.ceiling, last.floor].map(|count| y(count, tallest(samples)));
+        let apart = format!("--level:max({floor}%, {ceiling}% + 0.9em)");
+        div("key")
+            .child(span("ceiling", &say_with("ceiling {}", &[&last.ceiling])).style(&format!("--level:{ceiling}%")))
+            .child(span("floor", &say_with("floor {}", &[&last.floor])).style(&apart))
     });
     let lost: u64 = failures.iter().map(|failure| u64::from(failure.1)).sum();
     let chart = div("chart")

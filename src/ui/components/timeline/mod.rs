@@ -11,6 +11,7 @@ use web_sys::{Event, HtmlInputElement};
 use yew::prelude::*;
 use yew::virtual_dom::ListenerKind;
 
+use crate::following::key;
 use crate::markup::{Tag, button, div, icon, icon_button, span, tag};
 use crate::state::clock::{SPEEDS, readout};
 use crate::state::panels::Part;
@@ -33,7 +34,7 @@ pub fn timeline(state: &State, dispatch: &Dispatch) -> Tag {
         // While the clock runs, the chart is drawn again each time that it has grown by a little.
         let version = (if state.clock.is_playing { 0 } else { revisions }, session.log().len(), end / (length / 500));
         let scene = state.comparing.as_ref().map_or(&state.scene, |comparing| &comparing.sides[index].scene);
-        let chosen = charted(scene, &state.timeline.chosen).map(chart::key).unwrap_or_default();
+        let chosen = charted(scene, &state.timeline.chosen).map(key).unwrap_or_default();
         charts = charts.html(html! {
             <Chart engine={(*engine).clone()} {chosen} {title} {window} {version}
                 is_last={index + 1 == engines.len()} />
@@ -128,10 +129,13 @@ fn futures(session: &Session, dispatch: &Dispatch) -> Option<Tag> {
 }
 
 fn workload_menu(scene: &Scene, chosen: &str, dispatch: &Dispatch) -> Option<Tag> {
-    let shown = chart::key(charted(scene, chosen)?);
+    let shown = key(charted(scene, chosen)?);
     let all: Vec<_> = scene.workloads.iter().filter(|workload| workload.rollout.is_some()).collect();
-    let mut options = all.iter().map(|view| option(&chart::key(view), &view.name, chart::key(view) == shown));
-    (all.len() > 1).then(|| menu(say("Charted workload"), &mut options, dispatch, Action::Chart))
+    let mut options = all.iter().map(|view| option(&key(view), &view.name, key(view) == shown));
+    (all.len() > 1).then(|| {
+        let menu = menu(say("Charted workload"), &mut options, dispatch, Action::Chart);
+        div("row").child(span("muted", say("Chart of"))).child(menu)
+    })
 }
 
 fn option(value: &str, label: &str, is_selected: bool) -> Tag {

@@ -87,6 +87,8 @@ fn card(props: &SideProps, subject: &Subject, chain: Chain) -> Tag {
         tag("p", "cause").child(span("label", say("Cause"))).child(span("", &words.join(" ")))
     });
     let is_overdue = subject.rollout.is_some_and(|rollout| rollout.state == RolloutState::DeadlineExceeded);
+    let remedy = chain.remedy.as_ref();
+    let warning = remedy.and_then(|remedy| props.engine.borrow().gitops_warning(subject.namespace, &remedy.object));
     let title = [&term(subject.kind).said(), " ", subject.name].concat();
     let card = div(if is_overdue { "callout bad" } else { "callout" })
         .key(&[subject.namespace, &title].concat())
@@ -94,7 +96,10 @@ fn card(props: &SideProps, subject: &Subject, chain: Chain) -> Tag {
         .child(div("label").text(&title))
         .child(headlined(tag("p", "").attr("role", "status"), &symptom))
         .maybe(cause)
-        .maybe(chain.remedy.as_ref().map(|remedy| advice(props, subject.namespace, remedy)));
+        .maybe(remedy.map(|remedy| advice(props, subject.namespace, remedy)))
+        .maybe(
+            warning.map(|warning| tag("p", "cause").child(span("label", say("Note"))).child(span("", &warning.said()))),
+        );
     let (namespace, scene) = (subject.namespace.to_owned(), props.scene.clone());
     lighting(card, &props.dispatch, Rc::new(move || Concern::of_chain(&chain, &namespace, &scene)))
 }
