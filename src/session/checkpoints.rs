@@ -7,6 +7,8 @@ use super::world::World;
 const STEPS_PER_OBJECT: u64 = 8;
 /// What a world weighs with no objects in it.
 const EMPTY_WEIGHT: usize = 250;
+/// This much in the files, variables and logs of containers weighs as an object does.
+const BYTES_PER_OBJECT: u64 = 8 << 10;
 /// The objects in all checkpoints together. The first and the latest are kept whatever they weigh.
 const BUDGET: usize = 100_000;
 const MOST: usize = 64;
@@ -15,7 +17,8 @@ const MOST: usize = 64;
 pub struct Checkpoints(Vec<World>);
 
 fn weight(world: &World) -> usize {
-    EMPTY_WEIGHT + world.surroundings.cluster.size()
+    let cluster = &world.surroundings.cluster;
+    EMPTY_WEIGHT + cluster.size() + (cluster.container_bytes() / BYTES_PER_OBJECT) as usize
 }
 
 impl Checkpoints {

@@ -25,7 +25,7 @@ const UNARY: u8 = 8;
 const MALFORMED: &str = "arithmetic syntax error, or an operator that is not simulated";
 
 pub fn evaluate(expression: &str, scope: &mut Scope) -> Result<i64, String> {
-    let mut reader = Reader { rest: expression, scope };
+    let mut reader = Reader { rest: expression, scope, is_skipping: false };
     let value = reader
         .expression(0, 0)
         .and_then(|value| if reader.eat("") && reader.rest.is_empty() { Ok(value) } else { Err(MALFORMED) });
@@ -35,6 +35,8 @@ pub fn evaluate(expression: &str, scope: &mut Scope) -> Result<i64, String> {
 struct Reader<'a> {
     rest: &'a str,
     scope: &'a mut Scope,
+    /// It is reading a side of `&&` or `||` that does not count.
+    is_skipping: bool,
 }
 
 impl Reader<'_> {
@@ -51,7 +53,12 @@ impl Reader<'_> {
         while let Some((operator, binding)) =
             BINARY.into_iter().find(|(known, binding)| *binding > loosest && self.eat(known))
         {
-            left = apply(operator, left, self.expression(binding, depth + 1)?)?;
+            let was_skipping = self.is_skipping;
+            self.is_skipping |= operator == if left == 0 { "&&" } else { "||" };
+            // Only `**` groups from the right.
+            let right = self.expression(binding - u8::from(operator == "**"), depth + 1)?;
+            self.is_skipping = was_skipping;
+            left = if was_skipping { 0 } else { apply(operator, left, right)? };
         }
         Ok(left)
     }
@@ -68,29 +75,44 @@ impl Reader<'_> {
         let rest = self.rest;
         let (name, after) = rest.split_at(name_length(rest));
         if name.is_empty() {
-            let (digits, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+            let (digits, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_alphanumeric).count());
             self.rest = after;
-            return digits.parse().map_err(|_| MALFORMED);
+            return if digits.is_empty() { Err(MALFORMED) } else { number(digits) };
         }
         self.rest = after;
-        let old: i64 = self.scope.get(name).and_then(|text| text.trim_ascii().parse().ok()).unwrap_or(0);
+        let text = self.scope.get(name).unwrap_or_default().trim_ascii();
+        let (sign, size) = text.strip_prefix('-').map_or((1, text), |size| (-1, size));
+        let is_number = size.starts_with(|first: char| first.is_ascii_digit());
+        let old = if is_number { number(size).map(|size| size.wrapping_mul(sign)) } else { Ok(0) };
         let late_step = self.step();
         let assignment =
             ["=", "+=", "-=", "*=", "/="].into_iter().find(|known| !self.rest.starts_with("==") && self.eat(known));
         let new = match assignment {
             Some("=") => self.expression(0, depth)?,
-            Some(operator) => apply(&operator[..1], old, self.expression(0, depth)?)?,
-            None if step == 0 && late_step == 0 => return Ok(old),
-            None => old.wrapping_add(step + late_step),
+            Some(operator) => apply(&operator[..1], old?, self.expression(0, depth)?)?,
+            None if step == 0 && late_step == 0 => return old,
+            None => old?.wrapping_add(step + late_step),
         };
-        self.scope.set(name, &new.to_string()).map_err(|_| "too many variables")?;
-        Ok(if late_step == 0 { new } else { old })
+        if !self.is_skipping {
+            self.scope.set(name, &new.to_string()).map_err(|_| "too many variables")?;
+        }
+        if late_step == 0 { Ok(new) } else { old }
     }
 
     /// What a `++` or `--` adds.
     fn step(&mut self) -> i64 {
         if self.eat("++") { 1 } else { -i64::from(self.eat("--")) }
     }
+}
+
+/// `0x1f` is hexadecimal, and `017` octal.
+fn number(text: &str) -> Result<i64, &'static str> {
+    let (digits, radix) = match text.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (&text[2..], 16),
+        [b'0', ..] => (text, 8),
+        _ => (text, 10),
+    };
+    u64::from_str_radix(digits, radix).map(|number| number as i64).map_err(|_| "value too great for base")
 }
 
 fn apply(operator: &str, left: i64, right: i64) -> Result<i64, &'static str> {

@@ -5,6 +5,7 @@
 
 use super::Host;
 use super::arithmetic::evaluate;
+use super::effort::Effort;
 use super::limits::{MAX_BYTES, TOO_LARGE, not_simulated};
 use super::pattern::{active_bytes, expand_braces, matches, plain};
 use super::scope::Scope;
@@ -32,6 +33,7 @@ pub struct Expander<'a> {
     /// How many of the remembered values this attempt has passed.
     pub recalled: usize,
     pub bytes_handled: usize,
+    pub effort: Effort,
 }
 
 /// Fields as they grow. Unless the expansion is plain text, quoted characters are escaped.
@@ -90,7 +92,7 @@ impl Expander<'_> {
         for field in fields.done {
             let has_braces = !self.host.is_container() && field.contains('{');
             for pattern in if has_braces { expand_braces(field)? } else { vec![field] } {
-                self.add_file_names(&pattern, &mut results);
+                self.add_file_names(&pattern, &mut results)?;
             }
         }
         self.bytes_handled += results.len() * 16;
@@ -98,13 +100,13 @@ impl Expander<'_> {
     }
 
     /// Only the last part of a path may be a pattern.
-    fn add_file_names(&mut self, pattern: &str, results: &mut Vec<String>) {
+    fn add_file_names(&mut self, pattern: &str, results: &mut Vec<String>) -> Result<(), String> {
         let count = results.len();
         let (folder, last) = pattern.split_at(pattern.rfind('/').map_or(0, |slash| slash + 1));
         if active_bytes(last).any(|(_, byte)| b"*?[".contains(&byte)) {
             let folder = plain(folder);
             for name in self.host.files().list(&self.scope.path(&folder)).unwrap_or_default() {
-                if name.starts_with('.') == last.starts_with('.') && matches(last, &name) {
+                if name.starts_with('.') == last.starts_with('.') && matches(last, &name, &self.effort)? {
                     results.push(folder.clone() + &name);
                 }
             }
@@ -112,6 +114,7 @@ impl Expander<'_> {
         if results.len() == count {
             results.push(plain(pattern));
         }
+        Ok(())
     }
 
     fn text(&mut self, word: &[Part], expansion: Expansion) -> Result<String, Stop> {
@@ -231,9 +234,9 @@ impl Expander<'_> {
             "/" | "//" => {
                 let (pattern, replacement) = argument.split_at(argument.len() - 1);
                 let pattern = self.text(pattern, Expansion::Pattern)?;
-                replace(&value, &pattern, &self.text(replacement, Expansion::Text)?, operator == "//")
+                replace(&value, &pattern, &self.text(replacement, Expansion::Text)?, operator == "//", &self.effort)?
             }
-            _ => trim(&value, &self.text(argument, Expansion::Pattern)?, operator).into(),
+            _ => trim(&value, &self.text(argument, Expansion::Pattern)?, operator, &self.effort)?.into(),
         })
     }
 }
@@ -243,33 +246,41 @@ fn boundaries(value: &str) -> Vec<usize> {
 }
 
 /// `#` and `##` drop the shortest and the longest prefix that matches; `%` and `%%`, a suffix.
-fn trim<'a>(value: &'a str, pattern: &str, operator: &str) -> &'a str {
+fn trim<'a>(value: &'a str, pattern: &str, operator: &str, effort: &Effort) -> Result<&'a str, String> {
     let mut cuts = boundaries(value);
     if matches!(operator, "##" | "%") {
         cuts.reverse();
     }
-    let kept = cuts.into_iter().find_map(|cut| {
-        let (before, after) = value.split_at(cut);
+    for (before, after) in cuts.into_iter().map(|cut| value.split_at(cut)) {
         let (dropped, kept) = if operator.starts_with('#') { (before, after) } else { (after, before) };
-        matches(pattern, dropped).then_some(kept)
-    });
-    kept.unwrap_or(value)
-}
-
-fn replace(value: &str, pattern: &str, replacement: &str, everywhere: bool) -> String {
-    let (mut result, mut copied) = (String::new(), 0);
-    let (cuts, prefix) = (boundaries(value), format!("{pattern}*"));
-    for &start in &cuts {
-        if start < copied || copied > 0 && !everywhere || result.len() > MAX_BYTES || !matches(&prefix, &value[start..])
-        {
-            continue;
-        }
-        if let Some(end) = cuts.iter().rfind(|end| **end > start && matches(pattern, &value[start..**end])) {
-            result = result + &value[copied..start] + replacement;
-            copied = *end;
+        if matches(pattern, dropped, effort)? {
+            return Ok(kept);
         }
     }
-    result + &value[copied..]
+    Ok(value)
+}
+
+fn replace(value: &str, pattern: &str, with: &str, everywhere: bool, effort: &Effort) -> Result<String, String> {
+    let (mut result, mut copied) = (String::new(), 0);
+    let (cuts, prefix) = (boundaries(value), format!("{pattern}*"));
+    // Without a star, a match has no more characters than the pattern, which spares trying the longer ones.
+    let longest = if pattern.contains('*') { cuts.len() } else { pattern.len() };
+    for (index, &start) in cuts.iter().enumerate() {
+        if start < copied || copied > 0 && !everywhere || !matches(&prefix, &value[start..], effort)? {
+            continue;
+        }
+        for &end in cuts[index + 1..].iter().take(longest).rev() {
+            if matches(pattern, &value[start..end], effort)? {
+                result = result + &value[copied..start] + with;
+                copied = end;
+                break;
+            }
+        }
+        if result.len() > MAX_BYTES {
+            return Err(format!("a word expands to {TOO_LARGE}"));
+        }
+    }
+    Ok(result + &value[copied..])
 }
 
 /// `${name:offset:length}`, where negative numbers count from the end.

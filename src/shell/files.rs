@@ -8,6 +8,10 @@ use super::limits::{MAX_BYTES, MAX_STORED_BYTES};
 
 /// What a file takes besides its contents, which bounds their number.
 const ENTRY_BYTES: usize = 16 << 10;
+/// What it really takes.
+const ENTRY_WEIGHT: usize = 256;
+/// Linux's `PATH_MAX`.
+const LONGEST_PATH: usize = 4096;
 
 #[derive(Clone, Default)]
 pub struct MemoryFiles {
@@ -20,6 +24,15 @@ impl MemoryFiles {
     /// Grows with every change.
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    /// Roughly the memory that they take.
+    pub fn weight(&self) -> u64 {
+        self.contents.iter().map(|(path, bytes)| Self::weight_of(path, bytes)).sum()
+    }
+
+    pub fn weight_of(path: &str, bytes: &[u8]) -> u64 {
+        (ENTRY_WEIGHT + path.len() + bytes.len()) as u64
     }
 
     pub fn contains(&self, path: &str) -> bool {
@@ -64,6 +77,9 @@ impl Files for MemoryFiles {
         let old_size = self.contents.get(&key).map(|file| file.len());
         let new_size = bytes.len() + old_size.filter(|_| append).unwrap_or(0);
         let size = self.size + ENTRY_BYTES + new_size - old_size.map_or(0, |size| ENTRY_BYTES + size);
+        if key.len() > LONGEST_PATH {
+            return Err("File name too long");
+        }
         if new_size > MAX_BYTES {
             return Err("File too large");
         }

@@ -18,6 +18,10 @@ pub const CONTAINER_FUEL: usize = 50_000;
 pub const THROTTLED_FUEL: usize = 200;
 /// Handling this much text costs as much as a step.
 pub const BYTES_PER_STEP: usize = 128;
+/// What one command may spend on matching patterns against one piece of input.
+pub const TERMINAL_COMPARISONS: u64 = 200_000_000;
+pub const CONTAINER_COMPARISONS: u64 = 20_000_000;
+pub const COMPARISONS_PER_STEP: u64 = 512;
 /// A loop counts as endless only after this many rounds, however long they take.
 pub const PATIENT_ROUNDS: usize = 100;
 

@@ -1,6 +1,7 @@
 //! The command language and its small utilities. It serves the terminal and containers alike, through `Host`.
 
 mod arithmetic;
+mod effort;
 mod escapes;
 mod expand;
 mod files;

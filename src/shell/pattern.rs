@@ -1,12 +1,16 @@
 //! File-name patterns and braces. In both, a backslash makes the next character plain.
 
+use super::effort::Effort;
 use super::limits::{MAX_BYTES, MAX_WORDS, TOO_LARGE};
 
-pub fn matches(pattern: &str, text: &str) -> bool {
+pub fn matches(pattern: &str, text: &str, effort: &Effort) -> Result<bool, String> {
+    effort.spend(1, pattern.len() + text.len())?;
     let (pattern, text): (Vec<char>, Vec<char>) = (pattern.chars().collect(), text.chars().collect());
     let (mut at, mut read) = (0, 0);
     let mut last_star = None;
     while read < text.len() {
+        // Finding the end of a class may take the rest of the pattern.
+        effort.spend(if pattern.get(at) == Some(&'[') { pattern.len() - at } else { 1 }, 1)?;
         if pattern.get(at) == Some(&'*') {
             at += 1;
             last_star = Some((at, read));
@@ -16,10 +20,10 @@ pub fn matches(pattern: &str, text: &str) -> bool {
             *swallowed += 1;
             (at, read) = (*after, *swallowed);
         } else {
-            return false;
+            return Ok(false);
         }
     }
-    pattern[at..].iter().all(|rest| *rest == '*')
+    Ok(pattern[at..].iter().all(|rest| *rest == '*'))
 }
 
 /// The length of the pattern's first element, if that matches the character.
@@ -31,14 +35,21 @@ fn match_one(pattern: &[char], character: char) -> Option<usize> {
         ['[', first, ..] if class_end().is_some() => {
             let end = class_end()? + 2;
             let is_negated = matches!(first, '!' | '^');
-            let class = &pattern[1 + usize::from(is_negated)..end];
-            let is_in_range =
-                class.windows(3).any(|range| range[1] == '-' && (range[0]..=range[2]).contains(&character));
-            ((is_in_range || class.contains(&character)) != is_negated).then_some(end + 1)
+            (is_in_class(&pattern[1 + usize::from(is_negated)..end], character) != is_negated).then_some(end + 1)
         }
         [plain, ..] => (*plain == character).then_some(1),
         [] => None,
     }
+}
+
+fn is_in_class(mut class: &[char], character: char) -> bool {
+    while let [first, '-', last, rest @ ..] | [first @ last, rest @ ..] = class {
+        if (*first..=*last).contains(&character) {
+            return true;
+        }
+        class = rest;
+    }
+    false
 }
 
 /// The bytes that no backslash guards, with their positions.

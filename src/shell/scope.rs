@@ -4,7 +4,10 @@ use std::rc::Rc;
 
 use super::files::normal_path;
 use super::limits::{BYTES_PER_STEP, MAX_BYTES, TOO_LARGE};
-use super::syntax::Code;
+use super::syntax::Function;
+
+/// The room that a word or a variable takes besides its text.
+const ITEM_BYTES: usize = 48;
 
 #[derive(Clone)]
 pub struct Variable {
@@ -14,10 +17,20 @@ pub struct Variable {
     pub is_exported: bool,
 }
 
+impl Variable {
+    pub fn weight(&self) -> u64 {
+        (ITEM_BYTES + self.name.len() + self.value.as_deref().map_or(0, str::len)) as u64
+    }
+}
+
+pub fn weight_of(words: &[String]) -> u64 {
+    words.iter().map(|word| (ITEM_BYTES + word.len()) as u64).sum()
+}
+
 #[derive(Clone, Default)]
 pub struct Scope {
     pub variables: Vec<Variable>,
-    pub functions: Vec<(String, Code)>,
+    pub functions: Vec<Rc<Function>>,
     /// `$1` and on.
     pub arguments: Vec<String>,
     /// The letters of `set -eux`, and `p` for `pipefail`.

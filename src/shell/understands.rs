@@ -70,9 +70,9 @@ impl Reader<'_> {
             Op::Not | Op::Leave => true,
             Op::Branch(success, failure) => self.code(success) && self.code(failure),
             Op::Pipeline(stages) => stages.iter().all(|stage| self.code(stage)),
-            Op::Define(name, body) => {
-                self.functions.push(name.clone());
-                self.code(body)
+            Op::Define(function) => {
+                self.functions.push(function.name.clone());
+                self.code(&function.body)
             }
             Op::Command(code) | Op::Test(code) | Op::Loop(_, code) | Op::Arm(code) | Op::Background(code) => {
                 self.code(code)

@@ -70,3 +70,17 @@ fn variables_that_double_each_other_hold_their_container_back() {
     let script = format!("kubectl run a --image=demo:v1 --env=A0=a{doubling}; sleep 5; kubectl describe pod a");
     assert_has(&Session::new(1).ok(&script), &["the variable A18 expands to more than 128 KiB"]);
 }
+
+#[test]
+fn containers_share_a_limit_on_memory_and_get_back_what_is_freed() {
+    let mut session = Session::new(1);
+    session.ok("kubectl run small --image=busybox -- sleep 9999
+        kubectl create deployment big --image=busybox --replicas=17 -- sh -c 'printf %15000000s >a; sleep 9999'
+        sleep 10");
+    let write = "kubectl exec small -- sh -c 'printf %15000000s >a'";
+    assert_has(&session.fails(write), &["all containers together hold at most 256 MiB"]);
+    let grow = "kubectl exec small -- sh -c 'set -- \"$(printf %15000000s)\"; sleep 1'";
+    assert_has(&session.fails(grow), &["Killed", "256 MiB", "exit code 137"]);
+    session.ok("kubectl scale deployment big --replicas=16; sleep 40");
+    session.ok(write);
+}

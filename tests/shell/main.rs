@@ -171,7 +171,7 @@ fn sigterm_needs_a_trap_and_waits_for_the_command_at_hand() {
         let mut bench = Bench::with_command(Place::Container, &["sh", "-c", script]);
         bench.poll();
         bench.host.now = SECOND;
-        assert_eq!(bench.shell.terminate(&mut bench.host), ends_at.is_some(), "{script}");
+        assert_eq!(bench.shell.terminate(), ends_at.is_some(), "{script}");
         assert_eq!((bench.finish(), bench.host.now), ends_at.map_or((0, 30 * SECOND), |time| (7, time)), "{script}");
     }
 }
@@ -187,6 +187,19 @@ fn a_busy_container_is_throttled() {
     bench.host.now = SECOND;
     assert_eq!(bench.poll(), Poll::Waiting { until: Some(2 * SECOND), watching: false });
     assert!((1..burst / 100).contains(&(bench.output.len() - burst)));
+}
+
+#[test]
+fn a_shell_weighs_what_it_holds() {
+    let weight = |script: &str| {
+        let mut bench = Bench::new(Place::Container, &format!("{script}; sleep 9"));
+        bench.poll();
+        bench.shell.weigh() / 100_000
+    };
+    assert_eq!(weight("printf %300000s | cat >/dev/null"), 0);
+    for script in ["A=$(printf %300000s)", "set -- \"$(printf %300000s)\"", "printf %300000s | sleep 9"] {
+        assert_eq!(weight(script), 3, "{script}");
+    }
 }
 
 #[test]

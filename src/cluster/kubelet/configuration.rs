@@ -161,7 +161,12 @@ impl Cluster {
         let is_own = |volume: &&Value| !volume["name"].text().starts_with(TOKEN_VOLUME);
         for (place, volume) in spec.volumes().iter().take_while(is_own).enumerate() {
             let is_mounted = place < self.pods[pod].volumes.len();
-            match self.project(pod, volume) {
+            let projected = self.project(pod, volume).and_then(|files| {
+                let old = self.pods[pod].volumes.get(place).map_or(0, MemoryFiles::weight);
+                self.claim_room(files.as_ref().map_or(0, MemoryFiles::weight).saturating_sub(old))?;
+                Ok(files)
+            });
+            match projected {
                 Ok(files) if !is_mounted => self.pods[pod].volumes.push(files.unwrap_or_default()),
                 Ok(Some(files)) => self.pods[pod].volumes[place] = files,
                 Err(cause) if !is_mounted => return self.fail_mount(pod, volume["name"].text(), &cause),

@@ -32,11 +32,17 @@ impl Cluster {
         }
     }
 
-    /// An app's own write. One to a read-only volume is lost.
-    pub(in crate::cluster) fn write_file(&mut self, id: ContainerId, path: &str, bytes: &[u8]) {
-        if let Some((files, path)) = self.writable_files(id, path) {
-            _ = files.write(&path, bytes, false);
-        }
+    /// The error is the cause, as `Files::write` words it.
+    pub(in crate::cluster) fn write_file(
+        &mut self,
+        id: ContainerId,
+        path: &str,
+        bytes: &[u8],
+        append: bool,
+    ) -> Result<(), &'static str> {
+        self.claim_room(MemoryFiles::weight_of(path, bytes))?;
+        let (files, path) = self.writable_files(id, path).ok_or(READ_ONLY)?;
+        files.write(&path, bytes, append)
     }
 
     /// The deepest mount that holds a path, and the path within its volume.
@@ -124,9 +130,9 @@ impl Files for ContainerHost<'_> {
     }
 
     fn write(&mut self, path: &str, bytes: &[u8], append: bool) -> Result<(), &'static str> {
-        let (files, path) = self.place.and_then(|place| self.cluster.writable_files(place, path)).ok_or(READ_ONLY)?;
+        self.cluster.write_file(self.place.ok_or(READ_ONLY)?, path, bytes, append)?;
         self.has_written = true;
-        files.write(&path, bytes, append)
+        Ok(())
     }
 
     fn remove(&mut self, path: &str) -> bool {

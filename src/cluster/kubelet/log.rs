@@ -7,6 +7,8 @@ use crate::manifest::time::Time;
 
 const LINES_KEPT: usize = 1000;
 const LONGEST_LINE: usize = 16 * 1024;
+/// A line's room besides its text.
+const LINE_BYTES: u64 = 48;
 
 #[derive(Clone, Default)]
 pub struct LogBuffer {
@@ -14,6 +16,8 @@ pub struct LogBuffer {
     dropped: u64,
     /// A line whose end has not come yet.
     partial: Vec<u8>,
+    /// The length of the whole lines together. `LINES_KEPT` of the longest fit.
+    length: u32,
 }
 
 impl LogBuffer {
@@ -34,14 +38,37 @@ impl LogBuffer {
 
     fn end_line(&mut self, now: Time) {
         if self.lines.len() == LINES_KEPT {
-            self.lines.pop_front();
-            self.dropped += 1;
+            self.drop_line();
         }
         if self.lines.is_empty() {
             // Most logs stay at one line.
             self.lines.reserve_exact(1);
         }
-        self.lines.push_back((now, String::from_utf8_lossy(&std::mem::take(&mut self.partial)).into()));
+        let line: Rc<str> = String::from_utf8_lossy(&std::mem::take(&mut self.partial)).into();
+        self.length += line.len() as u32;
+        self.lines.push_back((now, line));
+    }
+
+    fn drop_line(&mut self) {
+        if let Some((_, line)) = self.lines.pop_front() {
+            self.length -= line.len() as u32;
+            self.dropped += 1;
+        }
+    }
+
+    /// Roughly the memory that it takes.
+    pub fn weight(&self) -> u64 {
+        u64::from(self.length) + self.partial.len() as u64 + LINE_BYTES * self.lines.len() as u64
+    }
+
+    pub fn shrink_to(&mut self, weight: u64) {
+        while self.weight() > weight && !self.lines.is_empty() {
+            self.drop_line();
+        }
+        self.lines.shrink_to_fit();
+        if self.weight() > weight {
+            self.partial = Vec::new();
+        }
     }
 
     /// How many lines it has ever had.

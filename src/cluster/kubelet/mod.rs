@@ -10,6 +10,7 @@ mod files;
 mod log;
 mod probes;
 mod process;
+mod room;
 mod runtime;
 mod start;
 mod status;
@@ -32,4 +33,5 @@ pub struct Kubelets {
     /// Pods under the ConfigMaps and Secrets that they mount.
     mounting: Index,
     runs_every_probe: bool,
+    room: room::Room,
 }

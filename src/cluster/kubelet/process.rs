@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::container::{ContainerId, Hook};
 use super::probes::{Outcome, Trouble};
-use super::runtime::RunTimer;
+use super::runtime::{KILLED, RunTimer};
 use crate::api::model::ProbeKind;
 use crate::cluster::clock::Timer;
 use crate::cluster::images::MysqlClient;
@@ -17,6 +17,8 @@ use crate::shell::{Files, Host, Io, Poll, ProgramId, Shell};
 
 /// The kubelet keeps this much of what a probe or a hook prints.
 const OUTPUT_KEPT: usize = 10 * 1024;
+/// An ordinary shell needs no more, and is let run even when the room is used up.
+const FREE_SHELL_BYTES: u64 = 8 * 1024;
 
 #[derive(Clone)]
 pub struct Process {
@@ -33,6 +35,8 @@ pub struct Process {
     is_steady: bool,
     /// The `Errand::Attached` that gets a copy of its output.
     pub attached: Option<Id>,
+    /// The room that its shell has been given.
+    pub room: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -90,6 +94,7 @@ impl Cluster {
             due: None,
             is_steady,
             attached: None,
+            room: 0,
         };
         self.kubelets.processes.insert(id, process);
         id
@@ -125,30 +130,40 @@ impl Cluster {
     }
 
     /// Lends a process's shell the container that it runs in.
-    fn with_host(&mut self, id: Id, act: &mut dyn FnMut(&mut Shell, &mut ContainerHost)) {
-        let Some(mut shared) = self.kubelets.processes.remove(id) else { return };
+    pub(super) fn poll_process(&mut self, id: Id, io: &mut Io) -> Poll {
+        let Some(mut shared) = self.kubelets.processes.remove(id) else { return Poll::Done(0) };
         let process = Rc::make_mut(&mut shared);
         let mut host =
             ContainerHost { cluster: self, place: process.place, clients: &mut process.clients, has_written: false };
-        act(&mut process.shell, &mut host);
+        let mut poll = process.shell.poll(&mut host, io);
         let has_written = host.has_written;
+        if matches!(poll, Poll::Waiting { .. })
+            && let Err(cause) = self.claim_room_for(process)
+        {
+            io.eprintln(&format!("Killed: {cause}"));
+            poll = Poll::Done(KILLED);
+        }
         process.is_steady &= !has_written && process.clients.started == 0;
         if let Some(place) = process.place.filter(|_| has_written) {
             self.wake_probes(place.pod);
             self.volume_sharers(place.pod).into_iter().for_each(|pod| self.wake_probes(pod));
         }
         self.kubelets.processes.insert(id, Rc::unwrap_or_clone(shared));
+        poll
     }
 
-    pub(super) fn poll_process(&mut self, id: Id, io: &mut Io) -> Poll {
-        let mut poll = Poll::Done(0);
-        self.with_host(id, &mut |shell, host| poll = shell.poll(host, io));
-        poll
+    fn claim_room_for(&mut self, process: &mut Process) -> Result<(), &'static str> {
+        let needed = process.shell.weigh().saturating_sub(FREE_SHELL_BYTES);
+        self.claim_room(needed.saturating_sub(process.room))?;
+        process.room = needed;
+        Ok(())
     }
 
     /// Process 1 ignores SIGTERM unless it has asked for it.
     pub(super) fn terminate_process(&mut self, id: Id) {
-        self.with_host(id, &mut |shell, host| _ = shell.terminate(host));
+        if let Some(process) = self.kubelets.processes.get_mut(id) {
+            process.shell.terminate();
+        }
         self.run_process_at(id, self.now() + delays::EXIT_ON_SIGTERM);
     }
 

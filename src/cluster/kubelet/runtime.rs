@@ -140,7 +140,11 @@ impl Cluster {
 
     pub(in crate::cluster) fn write_log(&mut self, id: ContainerId, bytes: &[u8]) {
         let now = self.now();
-        self.run_mut(id).log.write(bytes, now);
+        let log = &mut self.run_mut(id).log;
+        let before = log.weight();
+        log.write(bytes, now);
+        let grown = log.weight().saturating_sub(before);
+        self.note_logged(grown);
         self.changes += 1;
     }
 

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::container::{Blocked, ContainerId};
+use super::room::weight_of_variables;
 use super::sync::Action;
 use crate::api::model::PullPolicy;
 use crate::cluster::events::Note;
@@ -130,7 +131,11 @@ impl Cluster {
     pub(super) fn create_container(&mut self, id: ContainerId) {
         let spec = self.container_spec(id).clone();
         let Ok(profile) = self.load_profile(&spec.image) else { return self.start_container(id, None) };
-        match self.resolve_environment(id) {
+        let environment = self.resolve_environment(id).and_then(|environment| {
+            self.claim_room(weight_of_variables(&environment))?;
+            Ok(environment)
+        });
+        match environment {
             Ok(environment) => {
                 self.record_for(id, Note::normal("Created", "Created container: {}", spec.name.clone()));
                 self.record_for(id, Note::normal("Started", "Started container {}", spec.name.clone()));

@@ -196,6 +196,12 @@ impl Cluster {
         }
     }
 
+    /// Roughly the memory that the files of all persistent volumes take.
+    pub(in crate::cluster) fn stored_bytes(&self) -> u64 {
+        let volumes = self.store.all(kinds::PERSISTENT_VOLUME, None).into_iter();
+        volumes.filter_map(|volume| self.storage.volumes.get(volume)).map(|volume| volume.files.weight()).sum()
+    }
+
     /// The other pods that see what this one writes.
     pub(in crate::cluster) fn volume_sharers(&self, pod: Id) -> Vec<Id> {
         let holders = self.pods[pod].claimed.iter().flat_map(|&(_, volume)| self.storage.holders.get(volume.into()));

@@ -3,7 +3,7 @@
 use super::process::{Frame, Process, Program, Streams, Task};
 use super::{Halt, Runner, Step};
 use crate::manifest::time::{HOUR, MINUTE, SECOND, Time};
-use crate::shell::limits::{BYTES_PER_STEP, not_simulated};
+use crate::shell::limits::not_simulated;
 use crate::shell::scope::Scope;
 use crate::shell::syntax::clean;
 use crate::shell::utilities::{Call, Started, program_name, read_file};
@@ -37,9 +37,8 @@ impl Runner<'_> {
             };
         }
         let mut printed = Io::default();
-        if let Some((started, bytes_read)) = Call::start(name, arguments, self.host, &self.process.scope, &mut printed)
-        {
-            self.spend(bytes_read / BYTES_PER_STEP);
+        if let Some((started, steps)) = Call::start(name, arguments, self.host, &self.process.scope, &mut printed) {
+            self.spend(steps);
             self.forward(printed)?;
             return match started {
                 Started::Done(status) => self.finish(status),
@@ -143,8 +142,10 @@ impl Runner<'_> {
                 }
             }
             "read" => {
-                let names = Call::parse("r", arguments)?.operands;
-                self.start_task(Task::Read { names: if names.is_empty() { vec!["REPLY".into()] } else { names } })?;
+                let call = Call::parse("r", arguments)?;
+                let is_raw = call.value('r').is_some();
+                let names = if call.operands.is_empty() { vec!["REPLY".into()] } else { call.operands };
+                self.start_task(Task::Read { names, is_raw })?;
             }
             _ => {
                 let call = Call::parse("+n:dt", arguments)?;

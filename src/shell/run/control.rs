@@ -5,6 +5,7 @@ use std::mem::take;
 use super::process::{Frame, Loop, Task};
 use super::streams::whole_lines;
 use super::{Halt, Runner, Step};
+use crate::shell::effort::Effort;
 use crate::shell::expand::{Expander, Stop};
 use crate::shell::limits::{BYTES_PER_STEP, MAX_FRAMES, PATIENT_ROUNDS, TERMINAL_FUEL};
 use crate::shell::pattern::matches;
@@ -184,17 +185,21 @@ impl Runner<'_> {
                 self.unwind(depth);
             }
             Op::Arm(body) => {
-                let patterns = process.fields.split_off(1);
-                if patterns.iter().any(|pattern| matches(pattern, &process.fields[0])) {
+                let (effort, mut is_chosen) = (Effort::new(self.host), false);
+                for pattern in process.fields.split_off(1) {
+                    is_chosen = is_chosen || matches(&pattern, &process.fields[0], &effort)?;
+                }
+                self.spend(effort.steps());
+                if is_chosen {
                     self.unwind(self.process.frames.len() - 1);
                     self.process.push_code(body);
                 }
             }
             Op::Pipeline(stages) => return self.start_pipeline(stages),
             Op::Background(code) => return self.start_background(code),
-            Op::Define(name, body) => {
-                process.scope.functions.retain(|function| function.0 != *name);
-                process.scope.functions.push((name.clone(), body.clone()));
+            Op::Define(function) => {
+                process.scope.functions.retain(|other| other.name != function.name);
+                process.scope.functions.push(function.clone());
                 process.scope.status = 0;
             }
         }
@@ -203,6 +208,7 @@ impl Runner<'_> {
 
     fn expand(&mut self, word: &Word, expansion: Expansion) -> Step {
         let mut expander = Expander {
+            effort: Effort::new(self.host),
             scope: &mut self.process.scope,
             host: self.host,
             random: &mut self.shell.random,
@@ -210,8 +216,9 @@ impl Runner<'_> {
             recalled: 0,
             bytes_handled: 0,
         };
-        let (result, bytes) = (expander.fields(word, expansion), expander.bytes_handled);
-        self.spend(bytes / BYTES_PER_STEP);
+        let result = expander.fields(word, expansion);
+        let steps = expander.bytes_handled / BYTES_PER_STEP + expander.effort.steps();
+        self.spend(steps);
         match result {
             Ok(mut fields) => {
                 self.process.remembered.clear();
@@ -234,8 +241,8 @@ impl Runner<'_> {
         if self.process.scope.has_option('x') {
             self.warn(&format!("+ {}", argv.join(" ")));
         }
-        let function = self.process.scope.functions.iter().find(|function| function.0 == *name);
-        let Some((_, body)) = function.cloned() else { return self.invoke(&argv) };
+        let function = self.process.scope.functions.iter().find(|function| function.name == *name);
+        let Some(body) = function.map(|function| function.body.clone()) else { return self.invoke(&argv) };
         let arguments = std::mem::replace(&mut self.process.scope.arguments, argv[1..].to_vec());
         self.process.push_restore(Some(arguments));
         self.process.push_code(&body);

@@ -8,6 +8,7 @@ mod process;
 mod signals;
 mod streams;
 mod tasks;
+mod weight;
 
 use std::mem::{replace, swap, take};
 
@@ -37,6 +38,7 @@ pub struct Shell {
     pub patience: Option<Time>,
     /// What the background jobs wait for, once the script is done.
     wake: Wake,
+    weighing: weight::Weighing,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -92,6 +94,7 @@ impl Shell {
             is_throttled: false,
             patience: None,
             wake: Wake::default(),
+            weighing: Default::default(),
         }
     }
 
@@ -208,7 +211,7 @@ impl Shell {
     }
 
     /// SIGTERM to process 1, which ignores it unless a trap takes it. The handler runs in a later poll.
-    pub fn terminate(&mut self, _host: &mut dyn Host) -> bool {
+    pub fn terminate(&mut self) -> bool {
         let root = &mut self.processes[0];
         root.due_trap = root.trap("TERM").filter(|handler| !handler.is_empty());
         root.due_trap.is_some()
@@ -281,6 +284,7 @@ impl Runner<'_> {
 
     fn spend(&mut self, steps: usize) {
         self.shell.fuel = self.shell.fuel.saturating_sub(steps);
+        self.shell.weighing.steps_since += steps as u64;
     }
 
     /// Waits, at most until the given time.

@@ -106,6 +106,8 @@ pub enum Task {
     },
     Read {
         names: Vec<String>,
+        /// With `-r`, a backslash is a character like any other.
+        is_raw: bool,
     },
     /// `wait`, for one child or all.
     Wait(Option<Id>),

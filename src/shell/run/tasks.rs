@@ -5,6 +5,7 @@ use super::streams::{BROKEN_PIPE, whole_lines};
 use super::{Halt, Runner, Step};
 use crate::manifest::time::{SECOND, Time};
 use crate::shell::limits::{BYTES_PER_STEP, PATIENT_ROUNDS};
+use crate::shell::pattern::plain;
 use crate::shell::utilities::{Call, Reads, read_file};
 use crate::shell::{Io, Poll, Stream};
 
@@ -33,7 +34,7 @@ impl Runner<'_> {
             Task::Program(program) => self.poll_program(program, &mut printed),
             Task::Filter(call) => self.poll_filter(call, &mut printed)?,
             Task::Follow { path, offset } => self.follow(path, offset, started, &mut printed),
-            Task::Read { names } => self.read_line(names)?,
+            Task::Read { names, is_raw } => self.read_line(names, *is_raw)?,
             Task::Wait(id) => {
                 let mut children = self.process.children.iter().filter(|child| id.is_none_or(|id| id == child.id));
                 match children.try_fold(127, |_, child| child.status) {
@@ -101,6 +102,7 @@ impl Runner<'_> {
             return Ok(Progress::Idle);
         }
         let status = call.feed(&chunk, is_last, self.host, &self.process.scope, printed);
+        self.spend(call.effort.steps());
         if !call.script.is_empty() {
             self.spawn_joined(None)?.push_script(&call.script);
         }
@@ -124,24 +126,38 @@ impl Runner<'_> {
         Progress::Endless(Some(self.host.now() + SECOND - late))
     }
 
-    fn read_line(&mut self, names: &[String]) -> Result<Progress, Halt> {
-        let (line, has_ended) = self.read(&|bytes, is_closed| match bytes.iter().position(|byte| *byte == b'\n') {
-            Some(end) => end + 1,
-            None => whole_lines(bytes, is_closed),
+    fn read_line(&mut self, names: &[String], is_raw: bool) -> Result<Progress, Halt> {
+        let (line, has_ended) = self.read(&|bytes, is_closed| {
+            let mut is_active = unescaped(is_raw);
+            let end = bytes.iter().position(|byte| is_active(char::from(*byte)) && *byte == b'\n');
+            end.map_or(if is_closed { bytes.len() } else { 0 }, |end| end + 1)
         });
         if line.is_empty() && !has_ended {
             return Ok(Progress::Idle);
         }
         let text = String::from_utf8_lossy(&line);
+        let is_whole = text.ends_with('\n');
+        let text = text.strip_suffix('\n').unwrap_or(&text).replace("\\\n", "");
         let separators = self.process.scope.get("IFS").unwrap_or(" \t").to_owned();
         let is_blank = |character| matches!(character, ' ' | '\t') && separators.contains(character);
-        let mut rest = text.trim_end_matches('\n').trim_matches(is_blank);
+        let mut rest = text.trim_matches(is_blank);
         for (index, name) in names.iter().enumerate() {
-            let split = rest.split_once(|character| separators.contains(character)).filter(|_| index + 1 < names.len());
-            let (value, after) = split.unwrap_or((rest, ""));
-            self.process.scope.set(name, value)?;
+            let mut is_active = unescaped(is_raw);
+            let split = rest.split_once(|character| is_active(character) && separators.contains(character));
+            let (value, after) = split.filter(|_| index + 1 < names.len()).unwrap_or((rest, ""));
+            self.process.scope.set(name, &if is_raw { value.to_owned() } else { plain(value) })?;
             rest = after.trim_matches(is_blank);
         }
-        Ok(Progress::Done(i32::from(!text.ends_with('\n'))))
+        Ok(Progress::Done(i32::from(!is_whole)))
+    }
+}
+
+/// Tells of each character in turn whether no backslash guards it.
+fn unescaped(is_raw: bool) -> impl FnMut(char) -> bool {
+    let mut is_guarded = false;
+    move |character| {
+        let was_guarded = is_guarded;
+        is_guarded = !is_raw && !was_guarded && character == '\\';
+        !was_guarded
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::commands::literal;
 use super::tokens::{Parsed, Parser, unsupported};
-use super::{Expansion, Op, name_length};
+use super::{Expansion, Function, Op, name_length};
 
 impl Parser<'_> {
     pub(super) fn function(&mut self, name: &str) -> Parsed<Op> {
@@ -13,9 +13,10 @@ impl Parser<'_> {
         }
         self.skip_lines()?;
         self.descend()?;
+        let start = self.position;
         let body = Rc::new(vec![self.command()?]);
         self.depth -= 1;
-        Ok(Op::Define(name.into(), body))
+        Ok(Op::Define(Rc::new(Function { name: name.into(), body, source_bytes: name.len() + self.position - start })))
     }
 
     pub(super) fn conditional(&mut self) -> Parsed<Vec<Op>> {

@@ -40,7 +40,13 @@ pub enum Op {
     /// Runs each stage in a process of its own. A subshell has one stage.
     Pipeline(Vec<Code>),
     Background(Code),
-    Define(String, Code),
+    Define(Rc<Function>),
+}
+
+pub struct Function {
+    pub name: String,
+    pub body: Code,
+    pub source_bytes: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]

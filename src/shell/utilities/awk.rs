@@ -1,7 +1,8 @@
 //! The `awk` of one-liners: `[CONDITION] [{print TERM, ...}]`.
 //! A condition is `/pattern/`, or a term compared with a term or matched against a pattern.
 
-use super::regex::{Dialect, compile, split_delimited, translate};
+use super::posix::{Dialect, split_delimited, translate};
+use super::regex::Regex;
 use super::{Outcome, Run, count};
 use crate::shell::arithmetic::compare;
 use crate::shell::escapes::{Escapes, unescape};
@@ -24,31 +25,40 @@ pub fn awk(run: &mut Run) -> Outcome {
     let printed = if printed.is_empty() { "$0" } else { printed };
     let (subject, regex) = match condition.strip_suffix('/').and_then(|text| text.split_once('/')) {
         Some((subject, pattern)) => {
-            (subject.trim_ascii(), Some(compile(&translate(pattern, Dialect::Extended), false)?))
+            (subject.trim_ascii(), Some(Regex::new(&translate(pattern, Dialect::Extended), false, run.effort)?))
         }
         None => (condition, None),
     };
     let separator = run.call.value('F').filter(|separator| *separator != " ").map(|text| text.replace("\\t", "\t"));
-    let render = |line: &str, number| {
+    let effort = run.effort;
+    // One character stands for itself.
+    let dialect =
+        if separator.as_ref().is_some_and(|text| text.len() > 1) { Dialect::Extended } else { Dialect::Fixed };
+    let separator = separator.map(|text| Regex::new(&translate(&text, dialect), false, effort)).transpose()?;
+    let render = |line: &str, number| -> Result<(bool, String), String> {
+        // The program is read again for each line, and each of its fields may be the whole line.
+        effort.spend(program.len(), 1)?;
+        effort.spend(program.matches('$').count(), line.len())?;
         let fields = match &separator {
-            Some(separator) => line.split(separator.as_str()).collect(),
-            None => line.split_ascii_whitespace().collect(),
+            Some(separator) if !line.is_empty() => separator.split(line, effort)?,
+            _ => line.split_ascii_whitespace().collect(),
         };
         let record = Record { line, fields, number };
         let is_selected = match &regex {
             Some(regex) => {
                 let term = subject.trim_end_matches('~').trim_end_matches('!');
-                regex.is_match(&record.terms(if term.is_empty() { "$0" } else { term })?) != subject.contains('!')
+                let text = record.terms(if term.is_empty() { "$0" } else { term }).ok_or_else(refusal)?;
+                regex.is_match(&text, effort)? != subject.contains('!')
             }
-            None => subject.is_empty() || record.holds(subject)?,
+            None => subject.is_empty() || record.holds(subject).ok_or_else(refusal)?,
         };
-        Some((is_selected, record.terms(printed)?))
+        Ok((is_selected, record.terms(printed).ok_or_else(refusal)?))
     };
-    render("", 0).ok_or_else(refusal)?;
+    render("", 0)?;
     let mut length = 0;
     for line in run.text().split_terminator('\n') {
         run.call.memory.seen += 1;
-        if let Some((true, text)) = render(line, run.call.memory.seen) {
+        if let (true, text) = render(line, run.call.memory.seen)? {
             length += text.len();
             if length > MAX_BYTES {
                 return Err(TOO_LARGE.into());
@@ -64,10 +74,9 @@ impl Record<'_> {
         let operator = ["==", "!=", "<=", ">=", "<", ">"].into_iter().find(|operator| condition.contains(operator))?;
         let (left, right) = condition.split_once(operator)?;
         let (left, right) = (self.terms(left)?, self.terms(right)?);
-        Some(match (left.parse(), right.parse()) {
-            (Ok(left), Ok(right)) => compare(operator, left, right),
-            _ => compare(operator, left.cmp(&right) as i64, 0),
-        })
+        let number = |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite());
+        let by_value = number(&left).zip(number(&right)).and_then(|(left, right)| left.partial_cmp(&right));
+        Some(compare(operator, by_value.unwrap_or(left.cmp(&right)) as i64, 0))
     }
 
     /// Fields, strings, numbers, `NR` and `NF`, side by side. A comma is a space.

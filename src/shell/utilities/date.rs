@@ -17,7 +17,6 @@ pub fn date(run: &mut Run) -> Outcome {
 
 fn render(format: &str, now: Time) -> Result<String, String> {
     let moment = calendar(unix_seconds(now));
-    let name = |names: &str, index: u8| names[usize::from(index) * 3..][..3].to_owned();
     let two_digits = |number: u8| format!("{number:02}");
     let mut text = String::new();
     let mut characters = format.chars();
@@ -38,8 +37,8 @@ fn render(format: &str, now: Time) -> Result<String, String> {
             'N' => format!("{:03}000000", now % SECOND),
             '3' if characters.next() == Some('N') => format!("{:03}", now % SECOND),
             's' => unix_seconds(now).to_string(),
-            'a' => name("MonTueWedThuFriSatSun", moment.weekday().number_days_from_monday()),
-            'b' => name("JanFebMarAprMayJunJulAugSepOctNovDec", moment.month() as u8 - 1),
+            'a' => format!("{:.3}", moment.weekday()),
+            'b' => format!("{:.3}", moment.month()),
             'F' => render("%Y-%m-%d", now)?,
             'T' => render("%H:%M:%S", now)?,
             'Z' => "UTC".into(),

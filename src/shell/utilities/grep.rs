@@ -1,8 +1,7 @@
 //! `grep`.
 
-use regex_lite::Regex;
-
-use super::regex::{Dialect, compile, translate};
+use super::posix::{Dialect, translate};
+use super::regex::Regex;
 use super::{Outcome, Run};
 
 pub fn grep(run: &mut Run) -> Outcome {
@@ -17,14 +16,17 @@ pub fn grep(run: &mut Run) -> Outcome {
         let memory = &mut run.call.memory;
         memory.seen += 1;
         let number = memory.seen;
-        let is_selected = memory.matched < most && regex.is_match(line) != is_inverted;
+        let is_selected = memory.matched < most && regex.is_match(line, run.effort)? != is_inverted;
         memory.matched += usize::from(is_selected);
         if !prints_lines {
             continue;
         }
         if is_selected && only_parts {
-            for found in regex.find_iter(line).filter(|found| !found.is_empty()) {
-                print(run, number, ':', found.as_str());
+            for groups in regex.matches(line, run.effort)? {
+                let found = &groups?[0];
+                if !found.is_empty() {
+                    print(run, number, ':', found);
+                }
             }
         } else if is_selected {
             let held = std::mem::take(&mut memory.held);
@@ -68,7 +70,7 @@ fn pattern(run: &Run) -> Result<Regex, String> {
         (_, true) => format!("\\b{{start-half}}(?:{any})\\b{{end-half}}"),
         _ => any,
     };
-    compile(&bounded, run.call.has('i'))
+    Regex::new(&bounded, run.call.has('i'), run.effort)
 }
 
 fn print(run: &mut Run, number: usize, mark: char, text: &str) {

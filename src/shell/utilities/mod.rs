@@ -5,6 +5,7 @@ mod date;
 mod files;
 mod flags;
 mod grep;
+mod posix;
 mod print;
 mod regex;
 mod sed;
@@ -14,8 +15,9 @@ mod trial;
 
 pub use files::read_file;
 
-use super::limits::{MAX_BYTES, TOO_LARGE, not_simulated};
-use super::scope::Scope;
+use super::effort::Effort;
+use super::limits::{BYTES_PER_STEP, MAX_BYTES, TOO_LARGE, not_simulated};
+use super::scope::{Scope, weight_of};
 use super::{Host, Io, Stream};
 
 /// How a utility takes its input.
@@ -99,6 +101,8 @@ pub struct Call {
     memory: Memory,
     /// Bytes of files that it has read.
     bytes_read: usize,
+    /// Spent on the latest piece of input.
+    pub effort: Effort,
     /// Commands for the shell to run afterwards.
     pub script: String,
 }
@@ -126,6 +130,7 @@ struct Run<'a> {
     file: &'a str,
     host: &'a mut dyn Host,
     scope: &'a Scope,
+    effort: &'a Effort,
     io: &'a mut Io,
 }
 
@@ -154,7 +159,7 @@ impl Call {
         Ok(call)
     }
 
-    /// Runs a utility as far as it goes without standard input, and tells how many bytes of files that read.
+    /// Runs a utility as far as it goes without standard input, and tells how many steps that took.
     /// `None` if there is none by that name.
     pub fn start(
         name: &str,
@@ -174,8 +179,13 @@ impl Call {
             Reads::Everything => None,
             reads => call.feed(b"", reads == Reads::Nothing, host, scope, io).map(Started::Done),
         };
-        let bytes_read = call.bytes_read;
-        Some((started.unwrap_or(Started::Reading(call)), bytes_read))
+        let steps = call.bytes_read / BYTES_PER_STEP + call.effort.steps();
+        Some((started.unwrap_or(Started::Reading(call)), steps))
+    }
+
+    pub fn weight(&self) -> u64 {
+        let flags: u64 = self.flags.iter().map(|(_, value)| value.len() as u64).sum();
+        flags + weight_of(&self.operands) + weight_of(&self.memory.held)
     }
 
     /// Gives the utility more input. Its status, if it has ended.
@@ -187,6 +197,7 @@ impl Call {
         scope: &Scope,
         io: &mut Io,
     ) -> Option<i32> {
+        self.effort = Effort::new(host);
         match self.run(input, is_last, "", host, scope, io) {
             Ok(status) => (is_last || self.memory.needs_no_more).then_some(status),
             Err(message) => Some(report(UTILITIES[self.index].name, &message, host, io)),
@@ -203,7 +214,10 @@ impl Call {
         io: &mut Io,
     ) -> Outcome {
         let Utility { name, run, .. } = UTILITIES[self.index];
-        run(&mut Run { name, call: self, input, is_last, file, host, scope, io })
+        let effort = self.effort.clone();
+        let outcome = run(&mut Run { name, call: self, input, is_last, file, host, scope, effort: &effort, io });
+        self.effort = effort;
+        outcome
     }
 
     fn read_files(&mut self, host: &mut dyn Host, scope: &Scope, io: &mut Io) -> Started {
@@ -211,7 +225,7 @@ impl Call {
         let files = self.files.clone();
         let (mut joined, mut best, mut failure) = (Vec::new(), None, None);
         let joins = matches!(name, "sort" | "awk" | "sed") && !self.has('i');
-
+        self.effort = Effort::new(host);
         for (index, file) in files.iter().enumerate() {
             match read_file(host.files(), &scope.path(file)) {
                 Ok(mut bytes) => {

@@ -1,9 +1,9 @@
 //! `sed`: the commands `s`, `d`, `p` and `q`, on lines chosen by number, pattern or range.
 
-use regex_lite::Regex;
-
-use super::regex::{Dialect, compile, split_delimited, translate};
+use super::posix::{Dialect, split_delimited, translate};
+use super::regex::Regex;
 use super::{Outcome, Reads, Run, count};
+use crate::shell::effort::Effort;
 use crate::shell::limits::{MAX_BYTES, TOO_LARGE, not_simulated};
 
 enum Address {
@@ -28,7 +28,7 @@ struct Substitution {
 
 pub fn sed(run: &mut Run) -> Outcome {
     let dialect = if run.call.has('E') || run.call.has('r') { Dialect::Extended } else { Dialect::Basic };
-    let commands = parse(&run.call.values('e').join("\n"), dialect)?;
+    let commands = parse(&run.call.values('e').join("\n"), dialect, run.effort)?;
     if commands.iter().any(|command| matches!(command.from, Some(Address::Last))) {
         run.call.reads = Reads::Everything;
     }
@@ -40,12 +40,13 @@ pub fn sed(run: &mut Run) -> Outcome {
         let mut line = whole.trim_end_matches('\n').to_owned();
         let end = &whole[line.len()..];
         memory.seen += 1;
+        run.effort.spend(commands.len(), 1)?;
         for (command, is_open) in commands.iter().zip(&mut memory.open_ranges) {
-            if !command.selects(&line, memory.seen, run.is_last && lines.peek().is_none(), is_open) {
+            if !command.selects(&line, memory.seen, run.is_last && lines.peek().is_none(), is_open, run.effort)? {
                 continue;
             }
             let prints = match &command.substitution {
-                Some(substitution) => substitution.apply(&mut line)? && substitution.flags.contains('p'),
+                Some(substitution) => substitution.apply(&mut line, run.effort)? && substitution.flags.contains('p'),
                 None if command.letter == 'd' => continue 'lines,
                 None => command.letter == 'p',
             };
@@ -72,33 +73,45 @@ pub fn sed(run: &mut Run) -> Outcome {
 }
 
 impl Command {
-    fn selects(&self, line: &str, number: usize, is_last: bool, is_open: &mut bool) -> bool {
+    fn selects(
+        &self,
+        line: &str,
+        number: usize,
+        is_last: bool,
+        is_open: &mut bool,
+        effort: &Effort,
+    ) -> Result<bool, String> {
         let was_open = *is_open;
         let is_selected = was_open
             || match &self.from {
                 None => true,
                 Some(Address::Line(wanted)) => number == *wanted,
                 Some(Address::Last) => is_last,
-                Some(Address::Matching(regex)) => regex.is_match(line),
+                Some(Address::Matching(regex)) => regex.is_match(line, effort)?,
             };
         *is_open = is_selected
             && match &self.to {
                 None => false,
                 Some(Address::Line(last)) => number < *last,
                 Some(Address::Last) => true,
-                Some(Address::Matching(regex)) => !(was_open && regex.is_match(line)),
+                Some(Address::Matching(regex)) => !(was_open && regex.is_match(line, effort)?),
             };
-        is_selected != self.is_negated
+        Ok(is_selected != self.is_negated)
     }
 }
 
 impl Substitution {
     /// True if it replaced anything.
-    fn apply(&self, line: &mut String) -> Result<bool, String> {
+    fn apply(&self, line: &mut String, effort: &Effort) -> Result<bool, String> {
         let skipped = count(self.flags.trim_matches(['g', 'p', 'i', 'I'])).unwrap_or(1).saturating_sub(1);
-        let most = if self.flags.contains('g') { usize::MAX } else { 1 };
+        let most = if self.flags.contains('g') { usize::MAX } else { skipped + 1 };
         let (mut result, mut copied) = (String::new(), None);
-        for groups in self.regex.captures_iter(line).skip(skipped).take(most) {
+        for (index, groups) in self.regex.matches(line, effort)?.take(most).enumerate() {
+            let groups = groups?;
+            if index < skipped {
+                continue;
+            }
+            effort.spend(self.replacement.len(), 1)?;
             let group = |index| groups.get(index).map_or("", |group| group.as_str());
             let whole = groups.get(0).map_or(0..0, |whole| whole.range());
             result += &line[copied.unwrap_or(0)..whole.start];
@@ -128,7 +141,7 @@ impl Substitution {
     }
 }
 
-fn parse(script: &str, dialect: Dialect) -> Result<Vec<Command>, String> {
+fn parse(script: &str, dialect: Dialect, effort: &Effort) -> Result<Vec<Command>, String> {
     let mut commands = Vec::new();
     let mut rest = script;
     loop {
@@ -136,12 +149,12 @@ fn parse(script: &str, dialect: Dialect) -> Result<Vec<Command>, String> {
         if rest.is_empty() {
             return Ok(commands);
         }
-        let from = address(&mut rest, dialect)?;
-        let to = if eat(&mut rest, ',') { address(&mut rest, dialect)? } else { None };
+        let from = address(&mut rest, dialect, effort)?;
+        let to = if eat(&mut rest, ',') { address(&mut rest, dialect, effort)? } else { None };
         let is_negated = eat(&mut rest, '!');
         let letter = ['s', 'd', 'p', 'q'].into_iter().find(|letter| eat(&mut rest, *letter));
         let letter = letter.ok_or_else(|| not_simulated(&format!("the command '{rest}'")))?;
-        let substitution = if letter == 's' { Some(substitution(&mut rest, dialect)?) } else { None };
+        let substitution = if letter == 's' { Some(substitution(&mut rest, dialect, effort)?) } else { None };
         commands.push(Command { from, to, is_negated, letter, substitution });
     }
 }
@@ -150,21 +163,21 @@ fn eat(rest: &mut &str, character: char) -> bool {
     rest.trim_ascii_start().strip_prefix(character).map(|after| *rest = after).is_some()
 }
 
-fn address(rest: &mut &str, dialect: Dialect) -> Result<Option<Address>, String> {
+fn address(rest: &mut &str, dialect: Dialect, effort: &Effort) -> Result<Option<Address>, String> {
     if eat(rest, '$') {
         return Ok(Some(Address::Last));
     }
     if eat(rest, '/') {
         let pattern;
         (pattern, *rest) = split_delimited(rest, '/').ok_or("unterminated address regex")?;
-        return Ok(Some(Address::Matching(compile(&translate(&pattern, dialect), false)?)));
+        return Ok(Some(Address::Matching(Regex::new(&translate(&pattern, dialect), false, effort)?)));
     }
     let digits;
     (digits, *rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
     Ok(count(digits).ok().map(Address::Line))
 }
 
-fn substitution(rest: &mut &str, dialect: Dialect) -> Result<Substitution, String> {
+fn substitution(rest: &mut &str, dialect: Dialect, effort: &Effort) -> Result<Substitution, String> {
     const UNTERMINATED: &str = "unterminated `s' command";
     let delimiter = rest.chars().next().ok_or(UNTERMINATED)?;
     let (pattern, after) = split_delimited(&rest[delimiter.len_utf8()..], delimiter).ok_or(UNTERMINATED)?;
@@ -174,6 +187,6 @@ fn substitution(rest: &mut &str, dialect: Dialect) -> Result<Substitution, Strin
     if !flags.bytes().all(|flag| flag.is_ascii_digit() || b"gpiI".contains(&flag)) {
         return Err("unknown option to `s'".into());
     }
-    let regex = compile(&translate(&pattern, dialect), flags.contains(['i', 'I']))?;
+    let regex = Regex::new(&translate(&pattern, dialect), flags.contains(['i', 'I']), effort)?;
     Ok(Substitution { regex, replacement, flags: flags.into() })
 }

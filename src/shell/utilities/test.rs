@@ -49,7 +49,7 @@ fn primary(run: &mut Run, words: &[&str]) -> Result<bool, String> {
         [operator, _] if operator.len() == 2 && operator.starts_with('-') => return Err(not_simulated(operator)),
         [first, _] => return Err(format!("{first}: unary operator expected")),
         [left, operator @ ("=" | "==" | "!="), right] => {
-            (if run.name == "[[" { matches(right, left) } else { left == right }) != (operator == "!=")
+            (if run.name == "[[" { matches(right, left, run.effort)? } else { left == right }) != (operator == "!=")
         }
         [left, operator, right] => {
             let comparison = COMPARISONS.iter().find(|comparison| comparison.0 == operator);

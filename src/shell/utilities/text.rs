@@ -179,16 +179,19 @@ pub fn tr(run: &mut Run) -> Outcome {
     if to.is_empty() && !deletes && !squeezes {
         return Err("missing operand".into());
     }
+    let mut becomes: [Option<u8>; 256] = std::array::from_fn(|byte| Some(byte as u8));
+    for (index, byte) in from.iter().enumerate() {
+        becomes[usize::from(*byte)] = (!deletes).then(|| *to.get(index).or(to.last()).unwrap_or(byte));
+    }
+    let mut is_squeezed = [false; 256];
+    for byte in if to.is_empty() { &from } else { &to } {
+        is_squeezed[usize::from(*byte)] = squeezes;
+    }
     let mut output = Vec::new();
-    for byte in run.input {
-        let byte = match from.iter().rposition(|known| known == byte) {
-            Some(_) if deletes => continue,
-            Some(index) => *to.get(index).or(to.last()).unwrap_or(byte),
-            None => *byte,
-        };
+    for byte in run.input.iter().filter_map(|byte| becomes[usize::from(*byte)]) {
         // The last byte written, plus one.
         let is_repeat = std::mem::replace(&mut run.call.memory.printed, usize::from(byte) + 1) == usize::from(byte) + 1;
-        if !(squeezes && is_repeat && if to.is_empty() { &from } else { &to }.contains(&byte)) {
+        if !(is_repeat && is_squeezed[usize::from(byte)]) {
             output.push(byte);
         }
     }

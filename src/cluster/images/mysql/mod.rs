@@ -56,7 +56,8 @@ impl Cluster {
             }
             let mut data = object! {};
             self.variable(id, "MYSQL_DATABASE").into_iter().for_each(|name| data.put(name, object! {}));
-            self.write_file(id, DATA_FILE, compact(&data).as_bytes());
+            // A server that cannot write starts all the same, and says so at the first change.
+            _ = self.write_file(id, DATA_FILE, compact(&data).as_bytes(), false);
         }
         self.replicate(id.pod);
         Ok(())
@@ -93,7 +94,7 @@ impl Cluster {
         let servers: Vec<ContainerId> = self.store.dependents(set).filter_map(|pod| self.mysql_in(pod)).collect();
         let primary = servers.iter().find(|server| self.replica_place(server.pod) == Some((set, 0)));
         if let Some(data) = primary.and_then(|&primary| self.read_file(primary, DATA_FILE)) {
-            servers.into_iter().for_each(|server| self.write_file(server, DATA_FILE, &data));
+            servers.into_iter().for_each(|server| _ = self.write_file(server, DATA_FILE, &data, false));
         }
     }
 
@@ -115,7 +116,8 @@ impl Cluster {
             (ordinal.is_some_and(|ordinal| ordinal > 0), ordinal.map_or(1, |ordinal| ordinal.saturating_add(100)));
         let answer = Connection { data: &mut data, database, is_read_only, server_id }.execute(statement)?;
         if matches!(answer, Answer::Changed(_)) {
-            self.write_file(server, DATA_FILE, compact(&data).as_bytes());
+            let written = self.write_file(server, DATA_FILE, compact(&data).as_bytes(), false);
+            written.map_err(|cause| (3, "HY000", format!("Error writing file '{DATA_FILE}' ({cause})")))?;
             self.replicate(server.pod);
         }
         Ok(answer)
