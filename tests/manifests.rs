@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rollout_lab::advice::{Severity, appraise};
+use rollout_lab::advice::{Appraiser, Severity};
 use rollout_lab::manifest::json::Json;
 use rollout_lab::manifest::yaml;
 use rollout_lab::session::Session;
@@ -27,8 +27,11 @@ fn verdict(name: &str, text: &str) -> (String, bool) {
     let outcome = session.run(&format!("kubectl apply --dry-run=server -f {name}"));
     let lines = outcome.output.lines().filter(|line| !line.starts_with("Warning: "));
     let (accepted, errors): (Vec<&str>, Vec<&str>) = lines.partition(|line| line.ends_with("(server dry run)"));
-    let has_error =
-        appraise(text, session.cluster(), "default").diagnostics.iter().any(|found| found.severity == Severity::Error);
+    let has_error = Appraiser::default()
+        .appraise(text, session.cluster(), "default")
+        .diagnostics
+        .iter()
+        .any(|found| found.severity == Severity::Error);
     (format!("{}\t{}\t{}", outcome.status, accepted.len(), errors.first().unwrap_or(&"")), has_error)
 }
 

@@ -5,8 +5,10 @@ use serde_json::Value;
 use super::layout::{key_at, value_at};
 use super::object::Object;
 use super::{Fix, Review, Severity};
-use crate::api::{Kind, Selector, kinds, labels_of, means_latest};
+use crate::api::{Kind, Labels, Selector, kinds, labels_of, means_latest};
+use crate::cluster::Cluster;
 use crate::manifest::json::Json;
+use crate::manifest::yaml::Mark;
 use crate::words::{marked, say, say_with, term};
 
 /// Advice compares every object with every other, so a text with more than this gets none.
@@ -16,52 +18,87 @@ const POD_OWNERS: [&Kind; 5] =
     [kinds::DEPLOYMENT, kinds::STATEFUL_SET, kinds::DAEMON_SET, kinds::REPLICA_SET, kinds::REPLICATION_CONTROLLER];
 
 pub fn advise(review: &mut Review, objects: &[Object]) {
+    if objects.is_empty() || objects.len() > MAX_OBJECTS {
+        return;
+    }
     // While an object has an error, what the others say about it would be wrong.
     let is_whole = review.diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
-    let objects = if objects.len() > MAX_OBJECTS { &[] } else { objects };
-    let live: Vec<Value> =
-        POD_OWNERS.iter().flat_map(|kind| review.cluster.list(kind, None, &Selector::default())).collect();
-    let is_replaced = |live: &Value| objects.iter().any(|object| is_same(&object.stored, live));
-    let unowned = live.iter().filter(|live| live.at("metadata.ownerReferences").is_null() && !is_replaced(live));
-    let everything: Vec<&Value> = objects.iter().map(|object| &object.stored).chain(unowned).collect();
-    for object in objects {
-        let namespace = object.stored.at("metadata.namespace");
-        let neighbours =
-            everything.iter().copied().filter(|other| other.at("metadata.namespace") == namespace).collect();
-        let mut lint = Lint { review, object, neighbours };
-        if !object.kind.simulated {
-            lint.remark(
-                Severity::Advice,
-                "kind",
-                &say_with("{} is stored and listed here, but not simulated.", &[&object.kind.kind]),
-            );
-        }
-        lint.containers();
-        if is_whole && object.kind == kinds::SERVICE {
-            lint.service();
-        } else if is_whole && POD_OWNERS.contains(&object.kind) {
-            lint.overlap();
-            lint.governing_service();
-        }
+    let live;
+    let mut everything = Vec::new();
+    if is_whole {
+        everything.extend(objects.iter().map(|object| Neighbour::new(object.verdict.kind, &object.verdict.stored)));
+        live = unwritten_workloads(review.cluster, &everything);
+        everything.extend(live.iter().map(|(kind, live)| Neighbour::new(kind, live)));
+    }
+    for Object { verdict, marks, part } in objects {
+        let (kind, stored) = (verdict.kind, &verdict.stored);
+        let namespace = stored["metadata"]["namespace"].text();
+        review.within(part, &mut |review| {
+            let neighbours = everything.iter().filter(|other| other.namespace == namespace).collect();
+            let mut lint = Lint { review, kind, stored, marks, neighbours };
+            if !kind.simulated {
+                let why = say_with("{} is stored and listed here, but not simulated.", &[&kind.kind]);
+                lint.remark(Severity::Advice, "kind", &why);
+            }
+            lint.containers();
+            if is_whole && kind == kinds::SERVICE {
+                lint.service();
+            } else if is_whole && POD_OWNERS.contains(&kind) {
+                lint.overlap();
+                lint.governing_service();
+            }
+        });
     }
 }
 
-fn is_same(left: &Value, right: &Value) -> bool {
-    ["kind", "metadata.namespace", "metadata.name"].iter().all(|path| left.at(path) == right.at(path))
+/// The cluster's workloads that have no owner, and that the text does not replace.
+fn unwritten_workloads(cluster: &Cluster, written: &[Neighbour]) -> Vec<(&'static Kind, Value)> {
+    let mut workloads = Vec::new();
+    for kind in POD_OWNERS {
+        for (namespace, name) in cluster.names(kind, None, &Selector::default()) {
+            if !written.iter().any(|other| other.is(kind, &name) && other.namespace == namespace) {
+                let live = cluster.get(kind, &namespace, &name).ok();
+                workloads
+                    .extend(live.filter(|live| live.at("metadata.ownerReferences").is_null()).map(|live| (kind, live)));
+            }
+        }
+    }
+    workloads
 }
 
-fn title(object: &Value) -> String {
-    let kind = Kind::named(object["kind"].text()).map(|kind| term(kind.kind).said());
-    format!("{} `{}`", kind.unwrap_or_default(), object.at("metadata.name").text())
+/// An object in the text or in the cluster, with what others compare themselves to.
+struct Neighbour<'a> {
+    kind: &'a Kind,
+    namespace: &'a str,
+    name: &'a str,
+    document: &'a Value,
+    /// Those of its pods, if it has any.
+    labels: Option<Labels>,
+}
+
+impl<'a> Neighbour<'a> {
+    fn new(kind: &'a Kind, document: &'a Value) -> Neighbour<'a> {
+        let (metadata, pod) = (&document["metadata"], pod_of(document));
+        let labels = (!pod.is_null()).then(|| labels_of(&pod["metadata"]["labels"]));
+        Neighbour { kind, namespace: metadata["namespace"].text(), name: metadata["name"].text(), document, labels }
+    }
+
+    fn is(&self, kind: &Kind, name: &str) -> bool {
+        self.name == name && self.kind == kind
+    }
+
+    fn is_selected_by(&self, selector: &Selector) -> bool {
+        self.labels.as_ref().is_some_and(|labels| selector.matches(labels))
+    }
+
+    fn title(&self) -> String {
+        format!("{} `{}`", term(self.kind.kind).said(), self.name)
+    }
 }
 
 /// A pod, or the template of a workload's pods.
 fn pod_of(object: &Value) -> &Value {
     if object["kind"] == "Pod" { object } else { object.at("spec.template") }
-}
-
-fn selects(selector: &Selector, object: &Value) -> bool {
-    !pod_of(object).is_null() && selector.matches(&labels_of(pod_of(object).at("metadata.labels")))
 }
 
 fn declares(container: &Value, port: &Value) -> bool {
@@ -70,20 +107,21 @@ fn declares(container: &Value, port: &Value) -> bool {
 
 struct Lint<'a, 'b> {
     review: &'a mut Review<'b>,
-    object: &'a Object,
+    kind: &'a Kind,
+    stored: &'a Value,
+    marks: &'a Mark,
     /// The objects of its namespace, in the text and in the cluster.
-    neighbours: Vec<&'a Value>,
+    neighbours: Vec<&'a Neighbour<'a>>,
 }
 
 impl Lint<'_, '_> {
     fn remark(&mut self, severity: Severity, path: &str, explanation: &str) -> &mut Option<Fix> {
-        &mut self.review.remark(severity, &key_at(&self.object.marks, path), explanation).fix
+        &mut self.review.remark(severity, &key_at(self.marks, path), explanation).fix
     }
 
     fn containers(&mut self) {
-        let is_pod = self.object.kind == kinds::POD;
-        for (index, container) in
-            pod_of(&self.object.stored).at("spec.containers").items().iter().take(MAX_OBJECTS).enumerate()
+        let is_pod = self.kind == kinds::POD;
+        for (index, container) in pod_of(self.stored).at("spec.containers").items().iter().take(MAX_OBJECTS).enumerate()
         {
             let path = format!("{}spec.containers[{index}]", if is_pod { "" } else { "spec.template." });
             if means_latest(container["image"].text()) {
@@ -118,13 +156,14 @@ impl Lint<'_, '_> {
     }
 
     fn service(&mut self) {
-        let service = &self.object.stored;
+        let service = self.stored;
         let selector = Selector::from_map(service.at("spec.selector"));
         if selector.is_empty() {
             return;
         }
-        let selected = self.neighbours.iter().filter(|other| selects(&selector, other));
-        let containers: Vec<&Value> = selected.flat_map(|other| pod_of(other).at("spec.containers").items()).collect();
+        let selected = self.neighbours.iter().filter(|other| other.is_selected_by(&selector));
+        let containers: Vec<&Value> =
+            selected.flat_map(|other| pod_of(other.document).at("spec.containers").items()).collect();
         if containers.is_empty()
             && self.review.cluster.names(kinds::POD, service.at("metadata.namespace").as_str(), &selector).is_empty()
         {
@@ -148,15 +187,15 @@ impl Lint<'_, '_> {
 
     /// Names the one label that keeps some pods out, if there is one.
     fn selects_nothing(&mut self) {
-        let wanted = self.object.stored.at("spec.selector");
+        let wanted = self.stored.at("spec.selector");
         let mut near_misses = Vec::new();
-        for other in self.neighbours.iter().filter(|other| !pod_of(other).is_null()) {
-            let labels = pod_of(other).at("metadata.labels");
-            let mut wrong = wanted.entries().filter(|(key, value)| labels[key] != **value);
+        for (other, labels) in self.neighbours.iter().filter_map(|other| Some((other, other.labels.as_ref()?))) {
+            let actual = |key: &str| labels.get(key).map(String::as_str);
+            let mut wrong = wanted.entries().filter(|(key, value)| actual(key) != value.as_str());
             if let (Some((key, value)), None) = (wrong.next(), wrong.next())
-                && (labels[key].is_string() || wanted.entries().count() > 1)
+                && (actual(key).is_some() || wanted.entries().count() > 1)
             {
-                near_misses.push((title(other), key, value.text(), labels[key].as_str()));
+                near_misses.push((other, key, value.text(), actual(key)));
             }
         }
         let closest = near_misses
@@ -169,37 +208,40 @@ impl Lint<'_, '_> {
         };
         let path = format!("spec.selector[{key}]");
         let explanation = match actual {
-            Some(actual) => say_with("{} The pods of {} have `{}: {}`.", &[&lead, owner, key, actual]),
-            None => say_with("{} The pods of {} have no `{}`.", &[&lead, owner, key]),
+            Some(actual) => say_with("{} The pods of {} have `{}: {}`.", &[&lead, &owner.title(), key, actual]),
+            None => say_with("{} The pods of {} have no `{}`.", &[&lead, &owner.title(), key]),
         };
-        let range = value_at(self.review.text, &self.object.marks, &path, value).filter(|_| closest.is_some());
+        let range = value_at(self.review.text, self.marks, &path, value).filter(|_| closest.is_some());
         *self.remark(Severity::Advice, &path, &explanation) =
             range.zip(*actual).and_then(|(range, actual)| Fix::change_to(&range, actual));
     }
 
     fn overlap(&mut self) {
-        let own = &self.object.stored;
-        let selector = Selector::from_label_selector(own.at("spec.selector"));
+        let own = self.stored;
+        let (selector, name) = (Selector::from_label_selector(own.at("spec.selector")), own.at("metadata.name").text());
         let other = self
             .neighbours
             .iter()
-            .find(|other| !is_same(own, other) && !selector.is_empty() && selects(&selector, other));
+            .find(|other| !other.is(self.kind, name) && !selector.is_empty() && other.is_selected_by(&selector));
         if let Some(other) = other {
-            let why =
-                say_with("This also selects the pods of {}. Give each a label that the other lacks.", &[&title(other)]);
+            let why = say_with(
+                "This also selects the pods of {}. Give each a label that the other lacks.",
+                &[&other.title()],
+            );
             self.remark(Severity::Advice, "spec.selector", &why);
         }
     }
 
     fn governing_service(&mut self) {
-        let own = &self.object.stored;
+        let own = self.stored;
         let Some(name) = own.at("spec.serviceName").as_str().filter(|name| !name.is_empty()) else { return };
-        let written =
-            self.neighbours.iter().find(|other| other["kind"] == "Service" && other.at("metadata.name") == name);
+        let written = self.neighbours.iter().find(|other| other.is(kinds::SERVICE, name)).map(|other| other.document);
         let live = self.review.cluster.get(kinds::SERVICE, own.at("metadata.namespace").text(), name).ok();
-        let problem = match written.copied().or(live.as_ref()) {
+        let problem = match written.or(live.as_ref()) {
             None => marked("The Service `{}` does not exist, so these pods get no DNS names."),
-            Some(service) if !selects(&Selector::from_map(service.at("spec.selector")), own) => {
+            Some(service)
+                if !Neighbour::new(self.kind, own).is_selected_by(&Selector::from_map(service.at("spec.selector"))) =>
+            {
                 marked("The Service `{}` selects other pods, so these pods get no DNS names.")
             }
             Some(_) => return,

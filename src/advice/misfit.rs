@@ -3,24 +3,25 @@
 use serde_json::Value;
 
 use super::layout::{Place, block, column, key_at, line_at, places, word_after};
+use super::object::Written;
 use super::rewrite::{apply, rewrite};
 use super::{Fix, Review, nearest};
 use crate::api::conform::{Misfit, Problem, shape_of};
 use crate::manifest::json::Json;
 use crate::manifest::schema::Form;
 use crate::manifest::text::quote;
-use crate::manifest::yaml::{self, Document, Mark};
+use crate::manifest::yaml::{self, Mark};
 use crate::words::{say, say_with};
 
-pub fn explain(review: &mut Review, document: &Document, misfit: &Misfit) {
+pub fn explain(review: &mut Review, document: Written, misfit: &Misfit) {
     let (explanation, fix) = match misfit.problem {
         Problem::UnknownField => unknown_field(review.text, document, misfit),
-        _ => wrong_value(review.text, &document.marks, misfit),
+        _ => wrong_value(review.text, document.marks, misfit),
     };
-    review.error(&key_at(&document.marks, &misfit.path), &explanation, &misfit.message).fix = fix;
+    review.error(&key_at(document.marks, &misfit.path), &explanation, &misfit.message).fix = fix;
 }
 
-fn unknown_field(text: &str, document: &Document, misfit: &Misfit) -> (String, Option<Fix>) {
+fn unknown_field(text: &str, document: Written, misfit: &Misfit) -> (String, Option<Fix>) {
     let trail = document.marks.trail(&misfit.path);
     let [.., parent, key] = trail[..] else { return (say("There is no such field.").to_owned(), None) };
     let name = &key.name;
@@ -44,15 +45,9 @@ fn unknown_field(text: &str, document: &Document, misfit: &Misfit) -> (String, O
 }
 
 /// If the key belongs to another part of the document, says which, and moves it there.
-fn misplaced(
-    text: &str,
-    document: &Document,
-    parent: &Mark,
-    key: &Mark,
-    value: &Value,
-) -> Option<(String, Option<Fix>)> {
+fn misplaced(text: &str, document: Written, parent: &Mark, key: &Mark, value: &Value) -> Option<(String, Option<Fix>)> {
     let mut all = Vec::new();
-    places(&document.marks, shape_of(&document.value), String::new(), &mut all);
+    places(document.marks, shape_of(document.value), String::new(), &mut all);
     let from = all.iter().find(|place| std::ptr::eq(place.mark, parent))?;
     let takes_key = |place: &&Place| match place.shape.field(&key.name) {
         Some(field) => {
@@ -82,7 +77,7 @@ fn misplaced(
     Some((say_with("`{}` is at the wrong level. It belongs {}.", &[&key.name, &whereabouts]), fix))
 }
 
-fn move_key(text: &str, document: &Document, key: &Mark, from: &str, home: &Place) -> Option<String> {
+fn move_key(text: &str, document: Written, key: &Mark, from: &str, home: &Place) -> Option<String> {
     // The text of a List's item is not a document of its own, so it cannot be rewritten.
     if !document.marks.name.is_empty() {
         return None;
@@ -100,10 +95,10 @@ fn move_key(text: &str, document: &Document, key: &Mark, from: &str, home: &Plac
         let range = line_at(text, range.start).start - 1..range.end;
         let indent = |column| format!("\n{}", " ".repeat(column));
         let lines = text[range.clone()].replace(&indent(old_column), &indent(new_column));
-        apply(text, &document.marks, vec![(range, lines)], &moved)
+        apply(text, document.marks, vec![(range, lines)], &moved)
     };
     let has_line_above = line_at(text, key.range.start).start > 0;
-    has_line_above.then(indented).flatten().or_else(|| Some(rewrite(text, &document.marks, &document.value, &moved)))
+    has_line_above.then(indented).flatten().or_else(|| Some(rewrite(text, document.marks, document.value, &moved)))
 }
 
 fn wrong_value(text: &str, marks: &Mark, misfit: &Misfit) -> (String, Option<Fix>) {

@@ -6,24 +6,25 @@ mod fragment;
 mod layout;
 mod lint;
 mod locate;
+mod memory;
 mod misfit;
 mod object;
 mod rewrite;
 mod syntax;
+mod verdict;
 
 use std::ops::Range;
+use std::rc::Rc;
 
 pub use complete::{Completion, Completions, Hover, complete, hover};
 pub use fragment::merge_fragment;
 pub use locate::locate;
 
 use crate::cluster::Cluster;
-use crate::cluster::history::ROLLING_KINDS;
-use crate::manifest::json::Json;
 use crate::manifest::text::edit_distance;
-use crate::manifest::yaml;
 use crate::words::say_with;
-use object::Object;
+use memory::{Memo, Parsed};
+use verdict::Verdict;
 
 /// More than anyone reads. The bound keeps the work linear, since a fix may read the text again.
 const MAX_DIAGNOSTICS: usize = 50;
@@ -64,53 +65,64 @@ pub struct Appraisal {
     pub rollouts: Vec<String>,
 }
 
-/// What would come of applying a text to this cluster.
-pub fn appraise(text: &str, cluster: &Cluster, namespace: &str) -> Appraisal {
-    let (mut review, objects) = review(text, cluster, namespace);
-    lint::advise(&mut review, &objects);
-    syntax::blame_spaces(&mut review);
-    if !review.is_yaml {
-        syntax::look_further(&mut review);
-    }
-    syntax::curly_quotes(&mut review);
-    review.diagnostics.truncate(MAX_DIAGNOSTICS);
-    let rollouts = objects.iter().filter(|object| rolls(object)).map(|object| object.name().to_owned()).collect();
-    Appraisal { diagnostics: review.diagnostics, rollouts }
+/// Appraises one text after another, and is quick where they are alike.
+#[derive(Default)]
+pub struct Appraiser {
+    documents: Memo<Parsed>,
+    verdicts: Memo<Rc<Verdict>>,
 }
 
-fn rolls(object: &Object) -> bool {
-    let is_changed =
-        object.live.as_ref().is_some_and(|live| live.at("spec.template") != object.stored.at("spec.template"));
-    let spec = &object.stored["spec"];
-    let is_held = spec["paused"].is_true() || spec.at("updateStrategy.type") == "OnDelete";
-    ROLLING_KINDS.contains(&object.kind) && is_changed && !is_held
-}
-
-/// The errors in a text, and the objects that have none.
-fn review<'a>(text: &'a str, cluster: &'a Cluster, namespace: &'a str) -> (Review<'a>, Vec<Object>) {
-    let stream = yaml::read_text(text);
-    let mut review = Review { text, cluster, namespace, is_yaml: stream.error.is_none(), diagnostics: Vec::new() };
-    let mut objects = Vec::new();
-    if let Some(error) = &stream.error {
-        syntax::explain(&mut review, error);
-    }
-    for document in stream.documents {
-        if !review.is_full() {
-            object::examine(&mut review, document, &mut objects);
+impl Appraiser {
+    /// What would come of applying a text to this cluster.
+    pub fn appraise(&mut self, text: &str, cluster: &Cluster, namespace: &str) -> Appraisal {
+        let (documents, error) = self.documents.read(text);
+        let mut review = Review { text, cluster, namespace, diagnostics: Vec::new() };
+        if let Some(error) = &error {
+            syntax::explain(&mut review, error);
         }
+        let mut objects = Vec::new();
+        for placed in &documents {
+            if !review.is_full() {
+                review
+                    .within(&placed.0, &mut |review| object::examine(review, placed, &mut self.verdicts, &mut objects));
+            }
+        }
+        lint::advise(&mut review, &objects);
+        syntax::blame_spaces(&mut review);
+        if error.is_some() {
+            syntax::look_further(&mut review, self.documents.clone());
+        }
+        syntax::curly_quotes(&mut review);
+        review.diagnostics.truncate(MAX_DIAGNOSTICS);
+        self.documents.forget_unused(error.is_none());
+        self.verdicts.forget_unused(error.is_none());
+        let rolling = objects.iter().filter(|object| object.verdict.rolls);
+        let rollouts = rolling.map(|object| object.verdict.name().to_owned()).collect();
+        Appraisal { diagnostics: review.diagnostics, rollouts }
     }
-    (review, objects)
 }
 
 struct Review<'a> {
     text: &'a str,
     cluster: &'a Cluster,
     namespace: &'a str,
-    is_yaml: bool,
     diagnostics: Vec<Diagnostic>,
 }
 
 impl Review<'_> {
+    /// Has `act` see only a part of the text, and puts what it finds there in its place in the whole.
+    fn within(&mut self, part: &Range<usize>, act: &mut dyn FnMut(&mut Review)) {
+        let (whole, known) = (self.text, self.diagnostics.len());
+        self.text = &whole[part.clone()];
+        act(self);
+        self.text = whole;
+        for Diagnostic { range, fix, .. } in &mut self.diagnostics[known..] {
+            for range in fix.iter_mut().map(|fix| &mut fix.range).chain([range]) {
+                *range = part.start + range.start..part.start + range.end;
+            }
+        }
+    }
+
     fn is_full(&self) -> bool {
         self.diagnostics.len() >= MAX_DIAGNOSTICS
     }

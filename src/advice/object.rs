@@ -1,31 +1,34 @@
 //! Takes each object through what kubectl and the server would do, and puts their errors on their keys.
 
 use std::ops::Range;
+use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::layout::{key_at, line_at, value_at, word_after};
+use super::memory::{Memo, Parsed, Placed};
+use super::verdict::Verdict;
 use super::{Fix, MAX_DIAGNOSTICS, Review, Severity, fragment, misfit, nearest};
-use crate::api::conform::conform;
-use crate::api::{self, ApiError, Cause, Kind, apply, kinds};
-use crate::manifest::json::{Json, without_nulls};
-use crate::manifest::text::{Seen, quote};
-use crate::manifest::yaml::{Document, Mark};
+use crate::api::{self, ApiError, Cause, Kind, kinds};
+use crate::manifest::json::Json;
+use crate::manifest::text::quote;
+use crate::manifest::yaml::Mark;
 use crate::words::{marked, say, say_with};
 
-/// A valid object in the text.
-pub struct Object {
-    pub kind: &'static Kind,
-    pub marks: Mark,
-    /// As the server would store it.
-    pub stored: Value,
-    pub live: Option<Value>,
+/// A document, or an item of a List.
+#[derive(Clone, Copy)]
+pub struct Written<'a> {
+    pub value: &'a Value,
+    pub marks: &'a Mark,
 }
 
-impl Object {
-    pub fn name(&self) -> &str {
-        self.stored.at("metadata.name").text()
-    }
+/// A valid object in the text.
+pub struct Object<'a> {
+    pub verdict: Rc<Verdict>,
+    pub marks: &'a Mark,
+    /// The part of the text whose start its marks count from.
+    pub part: &'a Range<usize>,
 }
 
 /// The file name in kubectl's messages.
@@ -69,8 +72,13 @@ const MEANINGS: [(&str, &str); 16] = [
     ("fractional byte", marked("A small `m` means thousandths of a byte. For megabytes, write `Mi` or `M`.")),
 ];
 
-pub fn examine(review: &mut Review, mut document: Document, objects: &mut Vec<Object>) {
-    let repeated = repeats(&document.marks);
+pub fn examine<'a>(
+    review: &mut Review,
+    (part, Parsed { value, marks, .. }): &'a Placed,
+    verdicts: &mut Memo<Rc<Verdict>>,
+    objects: &mut Vec<Object<'a>>,
+) {
+    let repeated = repeats(marks);
     if repeated.iter().any(|key| key.name == "kind") {
         let start = line_at(review.text, repeated[0].range.start).start;
         let explanation =
@@ -79,33 +87,47 @@ pub fn examine(review: &mut Review, mut document: Document, objects: &mut Vec<Ob
             Fix::new(say("Insert ---"), &(start..start), "---\n");
         return;
     }
-    warn_of_repeats(review, &document.marks);
-    if let Some(message) = api::header_error(SOURCE, &document.value) {
-        let is_fragment = fragment::is_fragment(&document.value);
+    warn_of_repeats(review, marks);
+    if let Some(message) = api::header_error(SOURCE, value) {
+        let is_fragment = fragment::is_fragment(value);
         let explanation = match is_fragment {
             true => {
                 say("This is a piece of a manifest. It has to go into a whole one, which has `apiVersion` and `kind`.")
             }
             false => say("Every object starts with `apiVersion` and `kind`, spelt just so and not indented."),
         };
-        review.error(&key_at(&document.marks, ""), explanation, &message).is_fragment = is_fragment;
-    } else if document.value["items"].is_array() {
-        let list = document.marks.children.iter_mut().rfind(|child| child.name == "items");
-        let item_marks = list.map(|list| std::mem::take(&mut list.children)).unwrap_or_default();
-        for (value, marks) in api::list_items(document.value).into_iter().zip(item_marks) {
-            if !review.is_full() {
-                objects.extend(examine_object(review, Document { value, marks }));
+        review.error(&key_at(marks, ""), explanation, &message).is_fragment = is_fragment;
+        return;
+    }
+    let mut examine_item = |value: &Rc<Value>, marks: &'a Mark| {
+        let written = Written { value, marks };
+        match Kind::of(value["apiVersion"].text(), value["kind"].text()) {
+            _ if review.is_full() => {}
+            None => unknown_kind(review, written),
+            Some(kind) => {
+                let verdict = verdicts.judge(kind, value, review.cluster, review.namespace);
+                explain_verdict(review, written, &verdict);
+                if verdict.misfits.is_empty() && verdict.causes.is_empty() {
+                    objects.push(Object { verdict, marks, part });
+                }
             }
         }
-    } else {
-        objects.extend(examine_object(review, document));
+    };
+    if !value["items"].is_array() {
+        return examine_item(value, marks);
+    }
+    let list = marks.children.iter().rfind(|child| child.name == "items");
+    for (item, marks) in
+        api::list_items(Value::clone(value)).into_iter().zip(list.map_or(&[][..], |list| &list.children))
+    {
+        examine_item(&Rc::new(item), marks);
     }
 }
 
 /// The second and later marks of keys that are written more than once.
 fn repeats(mark: &Mark) -> Vec<&Mark> {
-    let mut seen = Seen::default();
-    mark.children.iter().filter(|child| child.name != "<<" && seen.repeats(&child.name)).collect()
+    let mut seen = FxHashSet::default();
+    mark.children.iter().filter(|child| child.name != "<<" && !seen.insert(child.name.as_str())).collect()
 }
 
 fn warn_of_repeats(review: &mut Review, mark: &Mark) {
@@ -121,50 +143,37 @@ fn warn_of_repeats(review: &mut Review, mark: &Mark) {
     mark.children.iter().for_each(|child| warn_of_repeats(review, child));
 }
 
-fn examine_object(review: &mut Review, document: Document) -> Option<Object> {
-    let Some(kind) = Kind::of(document.value["apiVersion"].text(), document.value["kind"].text()) else {
-        unknown_kind(review, &document);
-        return None;
-    };
-    let mut fitted = without_nulls(&document.value);
-    let misfits = conform(&mut fitted);
-    for misfit in &misfits {
+fn explain_verdict(review: &mut Review, document: Written, verdict: &Verdict) {
+    let Verdict { kind, misfits, causes, warnings, .. } = verdict;
+    for misfit in misfits {
         if !review.is_full() {
-            misfit::explain(review, &document, misfit);
+            misfit::explain(review, document, misfit);
         }
     }
-    let namespace = fitted.at("metadata.namespace").as_str().unwrap_or(review.namespace).to_owned();
-    let name = fitted.at("metadata.name").text().to_owned();
-    let live = review.cluster.get(kind, &namespace, &name).ok().filter(|_| misfits.is_empty());
-    let mut stored = live.as_ref().and_then(|live| apply::applied(&document.value, Some(live)).ok()).unwrap_or(fitted);
-    *stored.slot("metadata.namespace") = namespace.into();
-    conform(&mut stored);
-    let report = api::inspect(kind, &mut stored, live.as_ref());
     // What a misfit left missing is not a second mistake.
     let is_echo = |cause: &Cause| {
         ["Required value", "Not found", ": 0:", ": null:", "elector"].iter().any(|sign| cause.detail.contains(sign))
     };
-    for cause in report.causes.iter().filter(|cause| misfits.is_empty() || !is_echo(cause)) {
+    for cause in causes.iter().filter(|cause| misfits.is_empty() || !is_echo(cause)) {
         if !review.is_full() {
             explain_cause(
                 review,
-                &document.marks,
+                document.marks,
                 cause,
-                &ApiError::invalid(kind, &name, vec![cause.clone()]).to_string(),
+                &ApiError::invalid(kind, verdict.name(), vec![cause.clone()]).to_string(),
             );
         }
     }
-    for warning in report.warnings.iter().take(MAX_DIAGNOSTICS).filter(|_| report.causes.is_empty()) {
+    for warning in warnings.iter().take(MAX_DIAGNOSTICS).filter(|_| causes.is_empty()) {
         let (path, detail) = warning.split_once(": ").unwrap_or(("kind", warning));
-        review.remark(Severity::Warning, &key_at(&document.marks, path), &meaning(detail)).message =
+        review.remark(Severity::Warning, &key_at(document.marks, path), &meaning(detail)).message =
             format!("Warning: {warning}");
     }
-    (misfits.is_empty() && report.causes.is_empty()).then_some(Object { kind, marks: document.marks, stored, live })
 }
 
-fn unknown_kind(review: &mut Review, document: &Document) {
+fn unknown_kind(review: &mut Review, document: Written) {
     let (api_version, name) = (document.value["apiVersion"].text(), document.value["kind"].text());
-    let message = api::recognise(SOURCE, &document.value).err().unwrap_or_default();
+    let message = api::recognise(SOURCE, document.value).err().unwrap_or_default();
     let names: Vec<&str> = kinds::ALL.iter().map(|kind| kind.kind).collect();
     // A group with a domain of its own is an add-on's, even if the kind's name is also a built-in one.
     let is_add_on = api_version.contains('.') && !api_version.contains(".k8s.io/");
@@ -188,8 +197,8 @@ fn unknown_kind(review: &mut Review, document: &Document) {
             say_with("{} is not built into Kubernetes, and this cluster has no add-ons.", &[&name]),
         ),
     };
-    let fix = value_at(review.text, &document.marks, key, written).and_then(|range| Fix::change_to(&range, &meant));
-    review.error(&key_at(&document.marks, key), &explanation, &message).fix = fix.filter(|_| !meant.is_empty());
+    let fix = value_at(review.text, document.marks, key, written).and_then(|range| Fix::change_to(&range, &meant));
+    review.error(&key_at(document.marks, key), &explanation, &message).fix = fix.filter(|_| !meant.is_empty());
 }
 
 fn explain_cause(review: &mut Review, marks: &Mark, cause: &Cause, message: &str) {

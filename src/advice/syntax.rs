@@ -1,6 +1,7 @@
 //! Why a text is not YAML, and characters that are not what they look like.
 
 use super::layout::{content, is_blank, line_at};
+use super::memory::{Memo, Parsed};
 use super::{Diagnostic, Fix, Review, Severity};
 use crate::manifest::text::is_invisible;
 use crate::manifest::yaml::{self, SyntaxError};
@@ -75,7 +76,7 @@ fn untabbed(text: &str) -> String {
 }
 
 fn is_odd_space(character: char) -> bool {
-    is_invisible(character) && !"\t\r\n".contains(character)
+    !matches!(character, ' '..='~' | '\t' | '\r' | '\n') && is_invisible(character)
 }
 
 /// The first odd space that is in some line's indentation, or on the line of an error or the line above.
@@ -116,10 +117,13 @@ pub fn blame_spaces(review: &mut Review) {
 
 /// The parser stops at its first error, so each bad line is blanked and the text read again. Blanking can cause
 /// errors of its own, so only what is wrong in a line by itself is reported.
-pub fn look_further(review: &mut Review) {
+pub fn look_further(review: &mut Review, mut documents: Memo<Parsed>) {
     let mut rest = review.text.to_owned();
     for _ in 0..MAX_READS {
-        let Some(error) = yaml::read_text(&rest).error else { return };
+        if !rest.contains("{{") && !rest.contains(|character| character == '\t' || is_odd_space(character)) {
+            return;
+        }
+        let Some(error) = documents.read(&rest).1 else { return };
         let mut trial = Review { text: &rest, diagnostics: Vec::new(), ..*review };
         explain(&mut trial, &error);
         blame_spaces(&mut trial);

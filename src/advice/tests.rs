@@ -2,6 +2,8 @@ use super::*;
 use crate::api::FieldValidation;
 use crate::api::kinds;
 use crate::cluster::WriteOptions;
+use crate::manifest::json::Json;
+use crate::manifest::yaml;
 
 const WEB: &str = "\
 apiVersion: apps/v1
@@ -43,6 +45,19 @@ spec:
     - port: 80
       targetPort: 8080
 ";
+
+fn appraise(text: &str, cluster: &Cluster, namespace: &str) -> Appraisal {
+    Appraiser::default().appraise(text, cluster, namespace)
+}
+
+fn with_web() -> Cluster {
+    let mut cluster = Cluster::new(1);
+    let mut deployment = yaml::read_text(WEB).documents.remove(0).value;
+    *deployment.slot("metadata.namespace") = "default".into();
+    let options = WriteOptions { dry_run: false, validation: FieldValidation::Strict };
+    assert!(cluster.create(kinds::DEPLOYMENT, deployment, options).is_ok());
+    cluster
+}
 
 fn diagnose(text: &str) -> Vec<Diagnostic> {
     appraise(text, &Cluster::new(1), "default").diagnostics
@@ -132,11 +147,7 @@ fn a_mistake_with_no_certain_fix_is_explained_on_its_key() {
 
 #[test]
 fn the_live_object_decides_what_is_immutable_and_what_rolls() {
-    let mut cluster = Cluster::new(1);
-    let mut deployment = yaml::read_text(WEB).documents.remove(0).value;
-    *deployment.slot("metadata.namespace") = "default".into();
-    let options = WriteOptions { dry_run: false, validation: FieldValidation::Strict };
-    assert!(cluster.create(kinds::DEPLOYMENT, deployment, options).is_ok());
+    let cluster = with_web();
     assert_eq!(appraise(&WEB.replace("demo:v1", "demo:v2"), &cluster, "default").rollouts, ["web"]);
     assert!(appraise(&WEB.replace("replicas: 2", "replicas: 3"), &cluster, "default").rollouts.is_empty());
     assert!(
@@ -149,6 +160,37 @@ fn the_live_object_decides_what_is_immutable_and_what_rolls() {
             .explanation
             .contains("also selects")
     );
+}
+
+#[test]
+fn what_is_kept_from_earlier_texts_changes_no_finding() {
+    let (clusters, mut appraiser) = ([Cluster::new(1), with_web()], Appraiser::default());
+    let slips = WEB.replace("name: web", "name: b").replace("targetPort", "targetport").replace("demo:v1", "demo");
+    let whole = [WEB.replace("demo:v1", "demo:v2"), slips, WEB.replace("app: web", "app: shop")].join("---\n");
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..200 {
+        let at = random.usize(..whole.len() - 9);
+        let typed = ["", "x", "\n", ": ", "\t", "\n---\n"][random.usize(..6)];
+        let text = [&whole[..at], typed, &whole[at + random.usize(..9)..]].concat();
+        let (cluster, namespace) = (&clusters[random.usize(..2)], ["default", "other"][random.usize(..8) / 7]);
+        let (kept, fresh) = (appraiser.appraise(&text, cluster, namespace), appraise(&text, cluster, namespace));
+        assert!(kept.diagnostics == fresh.diagnostics && kept.rollouts == fresh.rollouts, "{text}");
+    }
+}
+
+#[test]
+fn an_unchanged_document_is_not_read_or_judged_again_even_after_a_syntax_error() {
+    let (cluster, mut appraiser) = (Cluster::new(1), Appraiser::default());
+    let mut service_after = |text: &str| {
+        appraiser.appraise(text, &cluster, "default");
+        let parsed = appraiser.documents.clone().recall(WEB.split_once("---\n").unwrap().1);
+        parsed.zip(appraiser.verdicts.clone().recall("Service/default/web"))
+    };
+    let first = service_after(WEB).unwrap();
+    service_after(&WEB.replace("replicas: 2", "replicas"));
+    let later = service_after(&WEB.replace("replicas: 2", "replicas: 22")).unwrap();
+    assert!(Rc::ptr_eq(&first.0.value, &later.0.value) && Rc::ptr_eq(&first.1, &later.1));
+    assert!(service_after("").is_none());
 }
 
 #[test]

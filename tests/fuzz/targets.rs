@@ -63,7 +63,7 @@ fn manifest(input: &[u8]) {
         yaml::print(&document.value);
     }
     let mut session = Session::from_cluster(EMPTY.with(Cluster::clone));
-    for found in advice::appraise(&text, session.cluster(), "default").diagnostics {
+    for found in advice::Appraiser::default().appraise(&text, session.cluster(), "default").diagnostics {
         let mut ranges = found.fix.iter().map(|fix| &fix.range).chain([&found.range]);
         assert!(ranges.all(|range| text.get(range.clone()).is_some()), "{}: not in the text", found.explanation);
     }

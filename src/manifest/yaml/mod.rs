@@ -10,8 +10,9 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+pub use parse::parse;
 pub use print::print;
-pub use stream::{MAX_INPUT_BYTES, decode_text, read, read_text};
+pub use stream::{MAX_INPUT_BYTES, decode_text, read, read_text, read_with};
 
 /// The documents that are not empty, up to the first that cannot be read.
 #[derive(Default)]

@@ -1,5 +1,7 @@
 //! Bytes to text, and text to documents.
 
+use std::ops::Range;
+
 use serde_json::Value;
 
 use super::parse::parse;
@@ -26,27 +28,39 @@ pub fn read(bytes: &[u8]) -> Stream {
 
 pub fn read_text(text: &str) -> Stream {
     let mut documents = Vec::new();
-    let error = read_into(text, &mut documents).err();
+    let mut stream = read_with(text, &mut |part, budget| {
+        let document = parse(text, part, budget)?;
+        let has_content = !document.value.is_null();
+        documents.extend(has_content.then_some(document));
+        Ok(has_content)
+    });
+    stream.documents.append(&mut documents);
+    stream
+}
+
+/// Takes the arguments of `parse`, and tells whether the document has any content.
+type ReadYaml<'a> = &'a mut dyn FnMut(Range<usize>, &mut usize) -> Result<bool, SyntaxError>;
+
+/// Gives the JSON documents that the text starts with, and leaves each after them to `read_yaml`.
+pub fn read_with(text: &str, read_yaml: ReadYaml) -> Stream {
+    let mut documents = Vec::new();
+    let error = read_into(text, &mut documents, read_yaml).err();
     Stream { documents, error }
 }
 
-fn read_into(text: &str, documents: &mut Vec<Document>) -> Result<(), SyntaxError> {
+fn read_into(text: &str, documents: &mut Vec<Document>, read_yaml: ReadYaml) -> Result<(), SyntaxError> {
     if text.len() > MAX_INPUT_BYTES {
         return Err(SyntaxError { message: "the input is over Rollout Lab's limit of 4 MiB".to_owned(), offset: 0 });
     }
     let mut budget = 2 * text.len() + MAX_ALIAS_GROWTH;
     let mut start = text.len() - text.trim_start_matches('\u{feff}').len();
-    let json_error = read_json(text, &mut start, documents, &mut budget).err();
-    let count_in_json = documents.len();
+    let mut json_error = read_json(text, &mut start, documents, &mut budget).err();
     while start < text.len() {
         let (end, next) = next_separator(text, start)?;
-        match (parse(text, start..end, &mut budget), &json_error) {
-            (Ok(document), _) if document.value.is_null() => {}
-            (Ok(document), _) => documents.push(document),
-            (Err(_), Some((message, offset))) if documents.len() == count_in_json => {
-                return Err(SyntaxError { message: message.clone(), offset: *offset });
-            }
-            (Err(error), _) => return Err(error),
+        match read_yaml(start..end, &mut budget) {
+            Ok(true) => json_error = None,
+            Ok(false) => {}
+            Err(error) => return Err(json_error.map_or(error, |(message, offset)| SyntaxError { message, offset })),
         }
         start = next;
     }

@@ -1,10 +1,10 @@
 //! Checks the open tab against the cluster, once typing pauses.
 
-use rollout_lab::words::Language;
 use std::rc::Rc;
 
 use gloo_timers::callback::Timeout;
-use rollout_lab::advice::{self, Appraisal, Diagnostic};
+use rollout_lab::advice::{self, Appraisal, Appraiser, Diagnostic};
+use rollout_lab::words::Language;
 use yew::prelude::*;
 
 use crate::components::EditorProps;
@@ -30,19 +30,23 @@ pub struct Review {
 #[hook]
 pub fn use_review(props: &EditorProps) -> UseStateHandle<Review> {
     let review = use_state(Review::default);
+    let appraiser = use_mut_ref(Appraiser::default);
     let checks = (props.checks, Language::current());
     let is_stale = props.checks.is_some() && (review.source != props.tabs.open().text || review.checks != checks);
     let (setter, engine, tabs) = (review.setter(), props.engine.clone(), props.tabs.clone());
-    *use_mut_ref(|| None).borrow_mut() =
-        is_stale.then(|| Timeout::new(PAUSE_MILLISECONDS, move || setter.set(check(&engine, &tabs, checks))));
+    let refresh = move || {
+        let review = check(&mut appraiser.borrow_mut(), &engine, &tabs, checks);
+        setter.set(review);
+    };
+    *use_mut_ref(|| None).borrow_mut() = is_stale.then(|| Timeout::new(PAUSE_MILLISECONDS, refresh));
     review
 }
 
-fn check(engine: &Engine, tabs: &Tabs, checks: (Option<u32>, Language)) -> Review {
+fn check(appraiser: &mut Appraiser, engine: &Engine, tabs: &Tabs, checks: (Option<u32>, Language)) -> Review {
     checks.1.speak();
     let (session, open) = (engine.borrow(), tabs.open());
     let text = open.text.replace("\r\n", "\n");
-    let Appraisal { diagnostics, rollouts } = advice::appraise(&text, session.cluster(), session.namespace());
+    let Appraisal { diagnostics, rollouts } = appraiser.appraise(&text, session.cluster(), session.namespace());
     let is_fragment = diagnostics.iter().any(|diagnostic| diagnostic.is_fragment);
     let mut others = tabs.all.iter().rev().filter(|tab| is_fragment && tab.id != open.id);
     Review {
