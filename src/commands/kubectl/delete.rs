@@ -3,7 +3,7 @@
 use super::flags;
 use super::prelude::*;
 use super::resolve::{Request, identity};
-use super::wait::until_gone;
+use super::wait::{deadline, until_gone};
 use crate::cluster::{Cascade, DeleteOptions};
 
 pub const VERBS: &[Verb] = &[Verb {
@@ -54,8 +54,7 @@ fn run(call: &mut Call) -> Outcome {
                 call.io.println("No resources found");
             }
             if call.dry_run == DryRun::None && !call.args.is_off("wait") && !call.has_failed() {
-                let timeout = call.args.duration("timeout").filter(|timeout| *timeout > 0);
-                call.then(until_gone(deleted, timeout.map(|timeout| call.cluster.now() + timeout)));
+                call.then(until_gone(deleted, deadline(call, call.cluster.now())));
             }
             Ok(())
         })

@@ -2,6 +2,7 @@
 
 use super::pods::has_ended;
 use super::prelude::*;
+use super::wait::deadline;
 use crate::api::bracketed;
 use crate::cluster::DeleteOptions;
 use crate::manifest::time::{go_duration, parse_timestamp, unix_seconds};
@@ -106,7 +107,7 @@ impl Wait for Drain {
             if self.began.replace(began).is_none() {
                 self.choose_pods(call, &node);
             }
-            let deadline = call.args.duration("timeout").filter(|timeout| *timeout > 0).map(|timeout| began + timeout);
+            let deadline = deadline(call, began);
             self.pods.retain_mut(|pod| !pod.advance(call, deadline, &mut self.errors));
             if let Some(next) = self.pods.iter().filter_map(|pod| pod.next).min() {
                 return Ok(Poll::Waiting { until: Some(next), watching: false });

@@ -59,10 +59,9 @@ fn show(document: &Value, path: &str, view: &str, now: Time) -> String {
 /// `Sat, 02 Jan 2027 07:22:14 +0000`
 fn date(timestamp: &Value) -> String {
     let Some(moment) = parse_timestamp(timestamp.text()).map(calendar) else { return String::new() };
-    let weekday = &"MonTueWedThuFriSatSun"[usize::from(moment.weekday().number_days_from_monday()) * 3..][..3];
-    let month = &"JanFebMarAprMayJunJulAugSepOctNovDec"[(moment.month() as usize - 1) * 3..][..3];
+    let (weekday, month) = (moment.weekday(), moment.month());
     let (hour, minute, second) = moment.as_hms();
-    format!("{weekday}, {:02} {month} {} {hour:02}:{minute:02}:{second:02} +0000", moment.day(), moment.year())
+    format!("{weekday:.3}, {:02} {month:.3} {} {hour:02}:{minute:02}:{second:02} +0000", moment.day(), moment.year())
 }
 
 #[cfg(test)]

@@ -19,6 +19,7 @@ mod slices;
 mod text;
 mod verbs;
 mod views;
+mod workload_views;
 
 // The verbs.
 mod apply;
@@ -52,7 +53,6 @@ mod set;
 mod taint;
 mod top;
 mod wait;
-mod workload_views;
 
 pub use call::start;
 pub use complete::complete;

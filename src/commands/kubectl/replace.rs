@@ -2,7 +2,7 @@
 
 use super::delete;
 use super::prelude::*;
-use super::wait::until_gone;
+use super::wait::{deadline, until_gone};
 use crate::api::apply::{last_applied, recorded};
 use crate::cluster::DeleteOptions;
 
@@ -59,9 +59,7 @@ pub fn recreate(call: &mut Call, mut objects: Vec<Object>, done: &'static str) {
     let lingering = |object: &Object| {
         Some(Object::new(object.kind, call.cluster.get(object.kind, object.namespace(), object.name()).ok()?))
     };
-    let deadline =
-        call.args.duration("timeout").filter(|timeout| *timeout > 0).map(|timeout| call.cluster.now() + timeout);
-    let gone = until_gone(objects.iter().filter_map(lingering).collect(), deadline);
+    let gone = until_gone(objects.iter().filter_map(lingering).collect(), deadline(call, call.cluster.now()));
     for object in &mut objects {
         object.document.unset("metadata.resourceVersion");
     }

@@ -78,6 +78,11 @@ fn parse_goal(text: &str) -> Outcome<Goal> {
     }
 }
 
+/// When `--timeout` ends, for the verbs that take none or 0 to mean never.
+pub fn deadline(call: &Call, began: Time) -> Option<Time> {
+    call.args.duration("timeout").filter(|timeout| *timeout > 0).map(|timeout| began + timeout)
+}
+
 /// Waits, without a word, until the objects are gone or replaced by others of their name.
 pub fn until_gone(objects: Vec<Object>, deadline: Option<Time>) -> Box<dyn Wait> {
     Box::new(Waiting { objects, done: 0, seen: None, goal: Goal::Gone, deadline, reports: false })

@@ -60,6 +60,12 @@ fn declaration(action: &str) -> (Vec<&str>, &str) {
     }
 }
 
+fn steps_to_copy(value: &Value) -> usize {
+    let children = value.items().iter().chain(value.entries().map(|(_, child)| child));
+    value.text().len() / BYTES_PER_STEP
+        + children.map(|child| usize::from(child.is_object()) + steps_to_copy(child)).sum::<usize>()
+}
+
 impl<'a> Run<'a> {
     fn spend(&mut self, steps: usize) -> Outcome {
         self.steps += steps;
@@ -82,7 +88,7 @@ impl<'a> Run<'a> {
             } else if !action.starts_with("/*") {
                 let (names, text) = declaration(action);
                 let value = pipeline(text, dot, &self.variables)?.into_owned();
-                self.spend(value.text().len() / BYTES_PER_STEP)?;
+                self.spend(steps_to_copy(&value))?;
                 match names.first() {
                     Some(name) => self.variables.push((name, Rc::new(value))),
                     None if value.is_null() => self.output += "<no value>",
@@ -158,6 +164,10 @@ mod tests {
         let template = "{{range $.items}}".repeat(40) + &"{{end}}".repeat(40);
         assert!(rendered(&template).contains("steps"));
         let large = r#"{{$a := "a"}}"#.to_owned() + &r#"{{$a := printf "%s%s" $a $a}}"#.repeat(23);
+        let crowd = object! {"items": vec![object! {}; 2000]};
+        assert!(
+            render("{{range .items}}{{$all := $}}{{end}}", &crowd).is_err_and(|why| why.message().contains("steps"))
+        );
         assert!(rendered(&(large + &"{{$b := $a}}".repeat(170))).contains("steps"));
     }
 

@@ -68,14 +68,15 @@ fn patch(call: &Call, layer: &Layer, entry: &Value, resources: &mut Vec<Resource
         None => documents("patch", entry["patch"].text().as_bytes())?,
     };
     for mut patch in patches {
-        let named = object! {"kind": patch.unset("kind"), "name": patch.unset("metadata.name")};
+        let (kind, name) = (patch.unset("kind"), patch.unset("metadata.name"));
+        let named = object! {"kind": kind.clone(), "name": name.as_str().map(regex_lite::escape)};
         ["apiVersion", "metadata.namespace"].into_iter().for_each(|path| drop(patch.unset(path)));
         if patch.is_array() && entry["target"].is_null() {
             return Err("must specify a target for JSON patch".into());
         }
         let is_target = matcher(entry.get("target").unwrap_or(&named))?;
         if entry["target"].is_null() && !resources.iter().any(&is_target) {
-            let (kind, name) = (named["kind"].text(), named["name"].text());
+            let (kind, name) = (kind.text(), name.text());
             return Err(format!("no resource matches strategic merge patch \"{kind}/{name}\"").into());
         }
         resources.retain(|resource| patch["$patch"] != "delete" || !is_target(resource));

@@ -4,16 +4,17 @@ use super::history::revision_of;
 use super::{for_each, group_kind, snapshots};
 use crate::cluster::{DeploymentProgress, Sighting};
 use crate::commands::kubectl::prelude::*;
+use crate::commands::kubectl::wait::deadline;
 
 pub fn run(call: &mut Call) -> Outcome {
     let mut names = Vec::new();
     let refusal = |object: &Object| format!("no status viewer has been implemented for {}", group_kind(object.kind));
     for_each(call, &refusal, &mut |_, object| {
-        names.insert(0, (object.kind, object.namespace().to_owned(), object.name().to_owned()));
+        names.push((object.kind, object.namespace().to_owned(), object.name().to_owned()));
         Ok(())
     })?;
-    let timeout = call.args.duration("timeout").filter(|&timeout| timeout > 0);
-    let deadline = timeout.map(|timeout| call.cluster.now() + timeout);
+    names.reverse();
+    let deadline = deadline(call, call.cluster.now());
     call.then(Box::new(Following { names, seen: None, deadline }));
     Ok(())
 }

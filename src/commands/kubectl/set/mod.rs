@@ -83,13 +83,15 @@ fn edit_pod_specs(
 fn containers<'a>(spec: &'a mut Value, pattern: &str) -> Vec<&'a mut Value> {
     let lists = spec.as_object_mut().into_iter().flatten();
     let all = lists.filter(|(key, _)| matches!(key.as_str(), "containers" | "initContainers"));
-    let matches = |name: &str| match pattern.split_once('*') {
-        Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| {
-            rest.contains(end.trim_end_matches('*')) && (end.ends_with('*') || rest.ends_with(end))
-        }),
-        None => name == pattern,
-    };
-    all.flat_map(|(_, list)| list.items_mut()).filter(|container| matches(container["name"].text())).collect()
+    all.flat_map(|(_, list)| list.items_mut()).filter(|container| matches(pattern, container["name"].text())).collect()
+}
+
+fn matches(pattern: &str, name: &str) -> bool {
+    let mut parts = pattern.split('*');
+    let rest = parts.next().and_then(|first| name.strip_prefix(first));
+    let Some(last) = parts.next_back() else { return rest == Some("") };
+    rest.and_then(|rest| parts.try_fold(rest.strip_suffix(last)?, |rest, part| Some(rest.split_once(part)?.1)))
+        .is_some()
 }
 
 fn image(call: &mut Call) -> Outcome {
@@ -175,4 +177,18 @@ fn selector(call: &mut Call) -> Outcome {
         call.report(kind, &document, "selector updated")?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_star_stands_for_anything() {
+        let matching = ["*", "log-*", "*car", "l*-*car", "*side*", "log-sidecar"];
+        assert!(matching.iter().all(|pattern| super::matches(pattern, "log-sidecar")));
+        assert!(
+            !["log", "*side", "*car*log*", "log-side*sidecar"]
+                .iter()
+                .any(|pattern| super::matches(pattern, "log-sidecar"))
+        );
+    }
 }
