@@ -103,7 +103,7 @@ pub fn recognise(source: &str, object: &Value) -> Result<&'static Kind, String> 
             metadata("namespace"),
             quote(source),
             quote(name),
-            quote(api_version),
+            quote(api_version.strip_prefix('/').unwrap_or(api_version)),
         )
     })
 }

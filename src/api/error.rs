@@ -33,6 +33,10 @@ impl ApiError {
         ApiError::new("NotFound", format!("{} {} not found", kind.resource(), quote(name)))
     }
 
+    pub fn no_such_resource() -> ApiError {
+        ApiError::new("NotFound", "the server could not find the requested resource".to_owned())
+    }
+
     pub fn already_exists(kind: &Kind, name: &str) -> ApiError {
         ApiError::new("AlreadyExists", format!("{} {} already exists", kind.resource(), quote(name)))
     }

@@ -172,6 +172,11 @@ impl<'a> Field<'a> {
         self.findings.borrow().report.causes.len()
     }
 
+    /// Forgets the first faults, which the server would not have come to.
+    pub fn forget_faults(&self, count: usize) {
+        self.findings.borrow_mut().report.causes.drain(..count);
+    }
+
     pub fn missing(&self, path: &str, why: &str) {
         self.fault(path, "Required value", why);
     }

@@ -83,6 +83,7 @@ pub struct Cluster {
     streams: traffic::Streams,
     records: history::Records,
     watches: server::Watches,
+    last_writes: Table<server::LastWrite>,
     /// How many names each `generateName` has given.
     name_counts: FxHashMap<u64, u32>,
     decisions: VecDeque<reasons::Decision>,
@@ -124,6 +125,7 @@ impl Cluster {
             streams: Default::default(),
             records: Default::default(),
             watches: Default::default(),
+            last_writes: Table::default(),
             name_counts: FxHashMap::default(),
             decisions: VecDeque::new(),
             decision_count: 0,

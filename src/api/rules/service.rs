@@ -124,6 +124,7 @@ fn validate(root: &Field, old: Option<&Value>) {
     }
     spec.choice("ipFamilyPolicy");
     if spec.fault_count() > before {
+        root.forget_faults(before);
         return root.mark_checked();
     }
     if old_spec(old).is_some_and(|old| {

@@ -6,7 +6,7 @@ use crate::api::{ApiError, Kind, add_default_tolerations, kinds};
 use crate::cluster::Cluster;
 use crate::cluster::chance;
 use crate::cluster::store::Id;
-use crate::manifest::json::{Json, object};
+use crate::manifest::json::{Json, for_each, object, omit_empty};
 
 pub const MAX_PODS: u32 = 250_000;
 /// Of one StatefulSet or Job, whose pods each have a document of their own and so take six times the memory.
@@ -89,6 +89,25 @@ pub fn add_cluster_defaults(spec: &mut Value) {
         }
     }
     add_default_tolerations(spec);
+}
+
+/// Takes out what admission and the scheduler usually add.
+pub fn without_admitted(spec: &mut Value) {
+    let drop_items = |holder: &mut Value, field: &str, is_added: &dyn Fn(&Value) -> bool| {
+        holder.put(field, omit_empty(holder[field].items().iter().filter(|item| !is_added(item)).cloned().collect()));
+    };
+    let is_token = |item: &Value| item["name"].text().starts_with(TOKEN_VOLUME);
+    let mut usual = object! {"nodeName": spec["nodeName"].clone(), "priority": spec["priority"].clone()};
+    usual.put("preemptionPolicy", spec["preemptionPolicy"].clone());
+    add_cluster_defaults(&mut usual);
+    drop_items(spec, "tolerations", &|toleration| usual["tolerations"].items().contains(toleration));
+    drop_items(spec, "volumes", &is_token);
+    for_each(spec, "containers|initContainers", &|container| drop_items(container, "volumeMounts", &is_token));
+    for (field, value) in usual.entries() {
+        if spec[field] == *value {
+            spec.put(field, Value::Null);
+        }
+    }
 }
 
 /// Its name differs from pod to pod, so the pods of a template get it only when they are shown.

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-pub use admission::{MAX_PODS, TOKEN_VOLUME, refuse_too_many};
+pub use admission::{MAX_PODS, TOKEN_VOLUME, refuse_too_many, without_admitted};
 pub use document::{add_first_status, quality_of_service};
 pub use priority::BEHAVIOUR as PRIORITY_CLASS;
 

@@ -88,6 +88,7 @@ impl Cluster {
         (Behaviour::of(kind).removed)(self, id);
         self.charge_quotas(id, false);
         self.store.remove(id);
+        self.last_writes.remove(id);
         self.retire_events(id);
         self.notify_owners(&content);
         if self.store.dependents(id).next().is_some() {

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::Behaviour;
+use super::managers::Record;
 use super::read::unstamp;
+use crate::api::managed::Manager;
 use crate::api::{self, ApiError, FieldValidation, Kind, kinds};
 use crate::cluster::Cluster;
 use crate::cluster::chance::{self, Purpose};
@@ -17,10 +19,12 @@ use crate::manifest::time::timestamp;
 /// A generated name keeps this much of its prefix, so that it fits in a DNS label.
 const LONGEST_PREFIX: usize = 58;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct WriteOptions {
     pub dry_run: bool,
     pub validation: FieldValidation,
+    /// `None` for a controller.
+    pub manager: Option<Manager>,
 }
 
 pub struct Written {
@@ -41,6 +45,7 @@ impl Cluster {
         if kind.namespaced {
             self.require_open_namespace(kind, &namespace, document.at("metadata.name").text())?;
         }
+        let record = options.manager.map(|manager| Record::Created(manager, document.clone()));
         let warnings = api::admit(kind, &mut document, None, options.validation)?;
         if !document.at("metadata.resourceVersion").text().is_empty() {
             return Err(ApiError::new("", "resourceVersion should not be set on objects to be created".to_owned()));
@@ -69,6 +74,9 @@ impl Cluster {
             return Ok(Written { document, warnings });
         }
         let id = self.insert(kind, name, self.store.content(document));
+        if let Some(record) = record {
+            self.note_write(id, record);
+        }
         Ok(Written { document: self.render(id), warnings })
     }
 
@@ -86,8 +94,10 @@ impl Cluster {
             return Err(ApiError::conflict(kind, object.name.name()));
         }
         let mut old = self.render(id);
+        let sent = options.manager.filter(|_| !options.dry_run).map(|manager| (manager, document.clone()));
         let warnings = api::admit(kind, &mut document, Some(&old), options.validation)?;
         self.admit(kind, &object.name, &mut document, Some(id), options.dry_run)?;
+        let owners = sent.map(|(manager, sent)| self.owners_after(id, &manager, &old, &sent));
         let status = old.unset("status");
         unstamp(&mut document);
         unstamp(&mut old);
@@ -100,6 +110,9 @@ impl Cluster {
             self.touch(id).generation = object.generation;
             object.version = self.store[id].version;
             self.rewrite(id, document.clone());
+            if let Some(owners) = owners {
+                self.note_write(id, Record::Known(owners));
+            }
         }
         self.stamp(&mut document, id, &object);
         document.put("status", status);

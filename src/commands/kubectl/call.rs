@@ -7,6 +7,7 @@ use super::output::Format;
 use super::prelude::*;
 use super::{help, verbs};
 use crate::api::FieldValidation;
+use crate::api::managed::Manager;
 use crate::cluster::{WriteOptions, Written};
 use crate::commands::command::{Command, Context, Headway, Settings};
 use crate::shell::{Files, Io};
@@ -150,7 +151,27 @@ impl<'a> Call<'a> {
             _ if self.validates() => FieldValidation::Strict,
             _ => FieldValidation::Warn,
         };
-        WriteOptions { dry_run: self.dry_run != DryRun::None, validation }
+        WriteOptions { dry_run: self.dry_run != DryRun::None, validation, manager: Some(self.manager()) }
+    }
+
+    fn manager(&self) -> Manager {
+        let usual = match self.verb.name {
+            "scale" => return Manager::updating("kubectl", "scale"),
+            _ if self.args.is_on("server-side") => "kubectl".to_owned(),
+            "apply" | "diff" => "kubectl-client-side-apply".to_owned(),
+            "cordon" | "uncordon" | "drain" | "rollout undo" | "apply set-last-applied" => "kubectl".to_owned(),
+            path => format!("kubectl-{}", path.split(' ').next().unwrap_or(path)),
+        };
+        Manager::updating(self.args.value("field-manager").unwrap_or(&usual), "")
+    }
+
+    /// Adds `managedFields` if the output asks for them. Otherwise nobody works them out.
+    pub fn with_managers(&self, mut document: Value) -> Value {
+        let is_named = ["output", "template"].iter().any(|flag| self.args.text(flag).contains("managedFields"));
+        if is_named || self.args.is_on("show-managed-fields") {
+            self.cluster.add_managed_fields(&mut document);
+        }
+        document
     }
 
     /// Notes the command line as the cause of a change, if `--record` asks for it.
@@ -165,7 +186,7 @@ impl<'a> Call<'a> {
         for warning in &written.warnings {
             self.io.eprintln(&format!("Warning: {warning}"));
         }
-        written.document
+        self.with_managers(written.document)
     }
 
     /// Runs the verb, if it has not yet run, and then its waits until one of them blocks.
@@ -288,6 +309,10 @@ fn parse(words: &[String], context: &mut Context) -> Outcome<Option<Parsed>> {
         return Err(format!("context {} does not exist", quote(args.text("context"))).into());
     }
     let dry_run = dry_run(&args)?;
+    let is_unstored = dry_run == DryRun::Server || args.is_on("watch") || args.is_on("watch-only");
+    if is_unstored && args.is_on("show-managed-fields") {
+        return Err(not_simulated("--show-managed-fields in a watch or a dry run"));
+    }
     let format = Format::parse(verb, &args, context.files)?;
     Ok(Some(Parsed { verb, args, dry_run, format }))
 }

@@ -1,6 +1,6 @@
 //! `kubectl diff`.
 
-use super::apply::find_live;
+use super::apply::{find_live, server_side};
 use super::prelude::*;
 use crate::api::apply::{applied, unrecorded};
 use crate::cluster::WriteOptions;
@@ -10,13 +10,13 @@ pub const VERBS: &[Verb] = &[Verb {
     name: "diff",
     usage: "-f FILE",
     summary: "Show what applying a file would change",
-    flags: "@files selector,l= field-manager= concurrency=# !server-side !force-conflicts !prune !prune-allowlist= \
+    flags: "@files selector,l= field-manager= concurrency=# server-side force-conflicts !prune !prune-allowlist= \
         !show-managed-fields",
     run,
 }];
 
 fn run(call: &mut Call) -> Outcome {
-    let objects = match call.read_manifests() {
+    let objects = match server_side::check_flags(call).and_then(|()| call.read_manifests()) {
         Ok(objects) => objects,
         Err(failure) => return finish(call, Err(failure)),
     };
@@ -51,13 +51,14 @@ fn finish(call: &mut Call, text: Outcome<String>) -> Outcome {
 
 fn add_difference(call: &mut Call, text: &mut String, object: &Object) -> Outcome {
     let live = find_live(call, object)?;
-    let wanted = applied(&unrecorded(&object.document), live.as_ref())?;
-    let options = WriteOptions { dry_run: true, ..WriteOptions::default() };
-    let mut merged = match live {
-        Some(_) => call.cluster.update(object.kind, wanted, options),
-        None => call.cluster.create(object.kind, wanted, options),
-    }
-    .map(|written| call.warn_about(written))?;
+    let options = WriteOptions { dry_run: true, ..call.write_options() };
+    let mut merged = if call.args.is_on("server-side") {
+        server_side::send(call, object, options)?
+    } else {
+        let wanted = applied(&unrecorded(&object.document), live.as_ref())?;
+        let write = if live.is_some() { Cluster::update } else { Cluster::create };
+        write(call.cluster, object.kind, wanted, options).map(|written| call.warn_about(written))?
+    };
     let mut live = live.unwrap_or_default();
     if object.kind == kinds::SECRET {
         mask_secret(&mut live, &mut merged);

@@ -152,7 +152,9 @@ impl Call<'_> {
         };
         let passing =
             documents.into_iter().filter(|document| filter.is_none_or(|filter| filter.has_fields_of(document)));
-        Ok(passing.map(|document| Object { kind, document, source: source.clone() }).collect())
+        Ok(passing
+            .map(|document| Object { kind, document: self.with_managers(document), source: source.clone() })
+            .collect())
     }
 }
 

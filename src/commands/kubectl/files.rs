@@ -66,6 +66,7 @@ impl Call<'_> {
                     source: source.clone(),
                 });
                 match object.and_then(|object| self.place(object)) {
+                    Ok(object) if self.is_misaddressed(&object) => self.defer(self.wrong_address(&object)),
                     Ok(object) if selector.matches(&api::labels_of(object.document.at("metadata.labels"))) => {
                         objects.push(object)
                     }
@@ -93,6 +94,22 @@ impl Call<'_> {
         }
         let objects = self.read_manifests()?;
         self.in_pages(objects, |_, objects| Ok(objects))
+    }
+
+    /// With an empty `apiVersion`, kubectl asks for a path that the server does not have, if it asks at all.
+    fn is_misaddressed(&self, object: &Object) -> bool {
+        let stays_local = self.args.is_on("local") || (self.verb.name == "apply" && object.name().is_empty());
+        object.document["apiVersion"] == "" && !stays_local
+    }
+
+    fn wrong_address(&self, object: &Object) -> Failure {
+        let action = match self.verb.name {
+            "apply" | "create" => "creating",
+            "delete" => "deleting",
+            "replace" => "replacing",
+            _ => return ApiError::no_such_resource().into(),
+        };
+        Failure::in_source(ApiError::no_such_resource(), action, &object.source)
     }
 
     fn place(&self, mut object: Object) -> Result<Object, String> {

@@ -11,7 +11,7 @@ use crate::manifest::time::parse_duration;
 
 const GROUPS: &[(&str, &str)] = &[
     ("@files", "filename,f= recursive,R kustomize,k="),
-    ("@output", "output,o= template= allow-missing-template-keys !show-managed-fields"),
+    ("@output", "output,o= template= allow-missing-template-keys show-managed-fields"),
     ("@write", "dry-run=? field-manager= @output"),
     ("@create", "validate=? save-config"),
     (

@@ -63,9 +63,17 @@ fn identity(item: &Value, key: &str) -> Result<String, String> {
     match item.get(key) {
         _ if key.is_empty() => Ok(item.to_string()),
         Some(identity) => Ok(identity.to_string()),
-        None if item.is_object() => Err(format!("map: {} does not contain declared merge key: {key}", go_value(item))),
-        None => Err(format!("list element types are not identical: {} is not a map", go_value(item))),
+        None => Err(format!("map: {} does not contain declared merge key: {key}", go_value(item))),
     }
+}
+
+fn check_types(old: &[Value], new: &[Value]) -> Result<(), String> {
+    let mut types = old.iter().chain(new).map(std::mem::discriminant);
+    let first = types.next();
+    if types.all(|other| Some(other) == first) {
+        return Ok(());
+    }
+    Err(format!("list element types are not identical: {}", go_value(&vec![old, new].into())))
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{DELETE_SCALARS, DIRECTIVE, Keyed, RETAIN_KEYS, SET_ORDER, identity};
+use super::{DELETE_SCALARS, DIRECTIVE, Keyed, RETAIN_KEYS, SET_ORDER, check_types, identity};
 use crate::manifest::json::{Json, without_nulls};
 use crate::manifest::order::sort;
 use crate::manifest::schema::Shape;
@@ -69,6 +69,7 @@ impl ListPatch<'_> {
         if original.is_empty() || !having("replace").is_empty() {
             return Ok(changes.iter().map(without_nulls).collect());
         }
+        check_types(original, self.changes)?;
         let deletions = [having("delete").as_slice(), self.deleted_scalars].concat();
         let deletions = Keyed::new(&deletions, self.key)?;
         let mut merged: Vec<Value> = original.iter().filter(|item| deletions.find(item).is_none()).cloned().collect();

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{DELETE_SCALARS, DIRECTIVE, Keyed, RETAIN_KEYS, SET_ORDER};
+use super::{DELETE_SCALARS, DIRECTIVE, Keyed, RETAIN_KEYS, SET_ORDER, check_types};
 use crate::manifest::json::{Json, object_from};
 use crate::manifest::schema::{Field, Shape};
 
@@ -54,6 +54,7 @@ impl Versions<'_> {
     }
 
     fn list_patch(&self, field: &Field, key: &str, patch: &mut Patch) -> Result<(), String> {
+        check_types(self.live.items(), self.wanted.items())?;
         let (last, wanted, live) = (
             Keyed::new(self.last.items(), key)?,
             Keyed::new(self.wanted.items(), key)?,

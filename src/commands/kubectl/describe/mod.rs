@@ -4,6 +4,7 @@ pub mod autoscaler;
 mod batch;
 mod generic;
 mod ingress;
+mod network_policy;
 mod node;
 mod pod;
 mod policy;
@@ -160,6 +161,7 @@ fn description(call: &Call, kind: &Kind, document: &Value) -> String {
         "Ingress" => ingress::ingress(&mut page, call.cluster, document),
         "Role" | "ClusterRole" => rbac::role(&mut page, document),
         "RoleBinding" | "ClusterRoleBinding" => rbac::binding(&mut page, document),
+        "NetworkPolicy" => network_policy::policy(&mut page, document),
         "Node" => node::node(&mut page, call.cluster, document),
         "PodDisruptionBudget" => page.add(0, policy::BUDGET, document),
         "HorizontalPodAutoscaler" => autoscaler::autoscaler(&mut page, document),
@@ -172,7 +174,7 @@ fn description(call: &Call, kind: &Kind, document: &Value) -> String {
     }
     if !call.args.is_off("show-events")
         && !is_rbac
-        && !matches!(kind.kind, "Secret" | "Namespace" | "ResourceQuota" | "LimitRange")
+        && !matches!(kind.kind, "Secret" | "Namespace" | "ResourceQuota" | "LimitRange" | "NetworkPolicy")
     {
         page.events(call.cluster.events_about(document));
     }

@@ -1,5 +1,7 @@
 //! `kubectl apply`.
 
+pub mod server_side;
+
 use super::output::list_of;
 use super::patch::write_strategic;
 use super::prelude::*;
@@ -16,7 +18,7 @@ pub const VERBS: &[Verb] = &[
         usage: "-f FILE",
         summary: "Create objects, or change them to match a file",
         flags: "@files @write validate=? selector,l= record force wait all !cascade=? !grace-period=# timeout=~ \
-            openapi-patch overwrite !server-side !force-conflicts prune prune-allowlist= !subresource=",
+            openapi-patch overwrite server-side force-conflicts prune prune-allowlist= !subresource=",
         run,
     },
     Verb {
@@ -39,6 +41,7 @@ fn run(call: &mut Call) -> Outcome {
     if call.args.is_off("overwrite") {
         return Err(not_simulated("--overwrite=false"));
     }
+    server_side::check_flags(call)?;
     let pruned_kinds = prune::kinds_to_prune(call)?;
     let objects = call.read_manifests()?;
     let kept = if pruned_kinds.is_empty() { Vec::new() } else { objects.clone() };
@@ -104,6 +107,9 @@ fn is_forced(call: &Call, object: &Object, error: &ApiError) -> bool {
 }
 
 fn apply_one(call: &mut Call, object: &Object) -> Outcome<(Value, &'static str)> {
+    if call.args.is_on("server-side") {
+        return Ok((server_side::apply(call, object)?, "serverside-applied"));
+    }
     let wanted = apply::recorded(&object.document);
     let Some(live) = find_live(call, object)? else {
         let created = call.create(object.kind, without_nulls(&wanted));
@@ -118,21 +124,15 @@ fn apply_one(call: &mut Call, object: &Object) -> Outcome<(Value, &'static str)>
             object.name()
         ));
     }
-    let in_context = |patch: &str, why: &str| {
-        let source = quote(&object.source);
-        format!(
-            "error when applying patch:\n{patch}\nto:\n{}\nfor: {source}: error when patching {source}: {why}",
-            identity(object)
-        )
-    };
     let patch = apply::patch(&wanted, &live).map_err(|why| {
         for schema in ["openapi v3", "openapi"] {
             call.io.eprintln(&format!("warning: error calculating patch from {schema} spec: {why}"));
         }
-        let (last, wanted, live) = (last_applied(&live), compact(&wanted), compact(&live));
-        let versions = format!("original:\n{last}\nmodified:\n{wanted}\n\ncurrent:\n{live}\n");
-        in_context("", &format!("creating patch with:\n{versions}\nfor: {why}"))
+        no_patch(call, object, &wanted, &live, &why)
     })?;
+    if patch.get("kind").is_some() {
+        return Err(no_patch(call, object, &wanted, &live, &format!("precondition failed for: {}", go_value(&patch))));
+    }
     if patch.entries().next().is_none() {
         return Ok((live, "unchanged"));
     }
@@ -142,8 +142,21 @@ fn apply_one(call: &mut Call, object: &Object) -> Outcome<(Value, &'static str)>
     match write_strategic(call, object.kind, live, &patch) {
         Ok(document) => Ok((document, "configured")),
         Err(error) if error.reason == "Invalid" && error.causes.is_empty() => Err(error.into()),
-        Err(error) => Err(ApiError { message: in_context(&compact(&patch), &error.message), ..error }.into()),
+        Err(error) => Err(ApiError { message: in_context(object, &compact(&patch), &error.message), ..error }.into()),
     }
+}
+
+fn in_context(object: &Object, patch: &str, why: &str) -> String {
+    let (identity, source) = (identity(object), quote(&object.source));
+    format!("error when applying patch:\n{patch}\nto:\n{identity}\nfor: {source}: error when patching {source}: {why}")
+}
+
+fn no_patch(call: &Call, object: &Object, wanted: &Value, live: &Value, why: &str) -> Failure {
+    let mut current = live.clone();
+    call.cluster.add_managed_fields(&mut current);
+    let (last, wanted, current) = (last_applied(live), compact(wanted), compact(&current));
+    let versions = format!("original:\n{last}\nmodified:\n{wanted}\n\ncurrent:\n{current}\n");
+    in_context(object, "", &format!("creating patch with:\n{versions}\nfor: {why}")).into()
 }
 
 /// The object that a manifest names, if it exists.
@@ -155,7 +168,13 @@ pub fn find_live(call: &Call, object: &Object) -> Outcome<Option<Value>> {
         }
         _ if name.is_empty() => "resource name may not be empty".to_owned(),
         complaints if !complaints.is_empty() => format!("invalid resource name {}: [{complaints}]", quote(name)),
-        _ => return Ok(call.cluster.get(object.kind, object.namespace(), name).ok()),
+        _ => {
+            return Ok(call
+                .cluster
+                .get(object.kind, object.namespace(), name)
+                .ok()
+                .map(|live| call.with_managers(live)));
+        }
     };
     let source = quote(&object.source);
     Err(format!(
@@ -166,7 +185,7 @@ pub fn find_live(call: &Call, object: &Object) -> Outcome<Option<Value>> {
 }
 
 fn identity(object: &Object) -> String {
-    let Kind { group, version, plural, kind, .. } = object.kind;
+    let (Kind { group, version, plural, .. }, kind) = (object.kind, object.document["kind"].text());
     format!(
         "Resource: \"{group}/{version}, Resource={plural}\", GroupVersionKind: \"{group}/{version}, Kind={kind}\"\n\
          Name: {}, Namespace: {}",
