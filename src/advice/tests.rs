@@ -54,7 +54,7 @@ fn with_web() -> Cluster {
     let mut cluster = Cluster::new(1);
     let mut deployment = yaml::read_text(WEB).documents.remove(0).value;
     *deployment.slot("metadata.namespace") = "default".into();
-    let options = WriteOptions { dry_run: false, validation: FieldValidation::Strict };
+    let options = WriteOptions { validation: FieldValidation::Strict, ..WriteOptions::default() };
     assert!(cluster.create(kinds::DEPLOYMENT, deployment, options).is_ok());
     cluster
 }
@@ -147,15 +147,7 @@ fn a_mistake_with_no_certain_fix_is_explained_on_its_key() {
 
 #[test]
 fn the_live_object_decides_what_is_immutable_and_what_rolls() {
-<<<<<<< Updated upstream
     let cluster = with_web();
-=======
-    let mut cluster = Cluster::new(1);
-    let mut deployment = yaml::read_text(WEB).documents.remove(0).value;
-    *deployment.slot("metadata.namespace") = "default".into();
-    let options = WriteOptions { validation: FieldValidation::Strict, ..WriteOptions::default() };
-    assert!(cluster.create(kinds::DEPLOYMENT, deployment, options).is_ok());
->>>>>>> Stashed changes
     assert_eq!(appraise(&WEB.replace("demo:v1", "demo:v2"), &cluster, "default").rollouts, ["web"]);
     assert!(appraise(&WEB.replace("replicas: 2", "replicas: 3"), &cluster, "default").rollouts.is_empty());
     assert!(
