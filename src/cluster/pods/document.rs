@@ -4,15 +4,15 @@ use serde_json::Value;
 
 use super::admission::add_token_volume;
 use super::{Condition, Phase, Pod};
-use crate::api::Quantity;
 use crate::api::model::Role;
+use crate::api::{Quantity, Selector, kinds};
 use crate::cluster::images::Reference;
 use crate::cluster::kubelet::{Exit, State};
 use crate::cluster::store::Id;
 use crate::cluster::{Cluster, chance};
 use crate::manifest::json::{Json, object, omit_empty};
 use crate::manifest::order;
-use crate::manifest::time::{Time, timestamp};
+use crate::manifest::time::{SECOND, Time, timestamp};
 
 const CONDITIONS: [(Condition, &str); 5] = [
     (Condition::HasSandbox, "PodReadyToStartContainers"),
@@ -22,7 +22,39 @@ const CONDITIONS: [(Condition, &str); 5] = [
     (Condition::Scheduled, "PodScheduled"),
 ];
 
+const PHASES: [&str; 4] = ["Pending", "Running", "Succeeded", "Failed"];
 const GATED: (&str, &str) = ("SchedulingGated", "Scheduling is blocked due to non-empty scheduling gates");
+
+/// The little of a pod's document that is needed to count or to choose among thousands. Times are in whole seconds.
+pub struct Glance<'a> {
+    pub name: &'a str,
+    pub phase: &'static str,
+    pub is_placed: bool,
+    pub is_ready: bool,
+    pub readiness_changed: Option<Time>,
+    pub created: Time,
+}
+
+impl Cluster {
+    /// With the `controller`'s uid, only its own.
+    pub fn glance_at_pods(&self, namespace: &str, selector: &Selector, controller: Option<&str>) -> Vec<Glance<'_>> {
+        let controller = controller.map(|uid| self.store.id_of(uid));
+        let mut pods = self.store.select(kinds::POD, Some(namespace), selector);
+        pods.retain(|&id| controller.is_none_or(|controller| self.store[id].content.controller == controller));
+        let glance = |id: Id| {
+            let (object, pod) = (&self.store[id], &self.pods[id]);
+            Glance {
+                name: object.name.name(),
+                phase: PHASES[pod.phase as usize],
+                is_placed: pod.node.is_some(),
+                is_ready: pod.holds(Condition::Ready),
+                readiness_changed: pod.conditions[Condition::Ready as usize].map(|(_, since)| since / SECOND),
+                created: object.created / SECOND,
+            }
+        };
+        pods.into_iter().map(glance).collect()
+    }
+}
 
 /// What the API server says of a pod that only a dry run has made.
 pub fn add_first_status(document: &mut Value, now: Time) {
@@ -58,7 +90,7 @@ pub fn render(cluster: &Cluster, id: Id, document: &mut Value) {
     let failure = pod.failure.as_ref().filter(|_| pod.phase.is_final());
     let conditions = CONDITIONS.iter().filter_map(|named| condition(pod, *named, object.generation));
     let status = object! {
-        "phase": ["Pending", "Running", "Succeeded", "Failed"][pod.phase as usize],
+        "phase": PHASES[pod.phase as usize],
         "conditions": omit_empty(disruption(pod, object.generation).into_iter().chain(conditions).collect()),
         "initContainerStatuses": statuses(false), "containerStatuses": statuses(true),
         "hostIPs": listed(&host_ip), "hostIP": host_ip, "podIPs": listed(&pod_ip), "podIP": pod_ip,

@@ -6,9 +6,6 @@ use super::{GroupView, PodStage, PodView};
 use crate::cluster::Cluster;
 use crate::cluster::store::Id;
 
-/// A group shows at most this many; its counts cover them all.
-const MAX_SPECKS: usize = 20_000;
-
 /// All that a crowd shows of a pod. It holds no text, so thousands are quick to list and to compare.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Speck {
@@ -21,7 +18,7 @@ pub struct Speck {
 
 impl Cluster {
     pub(super) fn specks(&self, ids: &mut dyn Iterator<Item = Id>, colour: u32) -> Vec<Speck> {
-        let pods = ids.filter_map(|id| Some((id, self.pods.get(id)?))).take(MAX_SPECKS);
+        let pods = ids.filter_map(|id| Some((id, self.pods.get(id)?)));
         pods.map(|(id, pod)| Speck { id, node: pod.node, stage: self.stage_of(id, pod).0, colour }).collect()
     }
 

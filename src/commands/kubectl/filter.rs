@@ -59,17 +59,6 @@ impl Filter {
     }
 }
 
-/// What `Cluster::list` gives, built one at a time: all the pods of a large cluster would not fit in memory.
-pub fn documents<'a>(
-    cluster: &'a Cluster,
-    kind: &'static Kind,
-    namespace: Option<&str>,
-    selector: &Selector,
-) -> impl Iterator<Item = Value> + use<'a> {
-    let names = cluster.names(kind, namespace, selector).into_iter();
-    names.filter_map(move |(namespace, name)| cluster.get(kind, &namespace, &name).ok())
-}
-
 fn parse_fields(kind: &Kind, text: &str) -> Result<Vec<(String, String, bool)>, String> {
     let own = FIELDS.iter().find(|(owner, _)| *owner == kind).map_or("", |(_, fields)| fields);
     let mut terms = Vec::new();

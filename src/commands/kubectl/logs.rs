@@ -1,5 +1,7 @@
 //! `kubectl logs`.
 
+use std::collections::VecDeque;
+
 use super::pods;
 use super::prelude::*;
 use crate::manifest::time::{parse_timestamp, timestamp, unix_seconds};
@@ -36,11 +38,12 @@ fn run(call: &mut Call) -> Outcome {
     if tail < -1 {
         return Err("--tail must be greater than or equal to -1".into());
     }
-    let mut streams = Vec::new();
-    for name in &find_pods(call)? {
-        let pod = &pods::target(call, name)?.document;
+    let tail = usize::try_from(tail).unwrap_or(usize::MAX);
+    let (pods, inline_container) = (find_pods(call)?, inline_container.cloned());
+    let open = move |call: &mut Call, streams: &mut VecDeque<Stream>, name: String| {
+        let pod = &pods::target(call, &name)?.document;
         let known = pods::container_names(pod);
-        let containers = match inline_container {
+        let containers = match &inline_container {
             Some(container) => vec![container.clone()],
             None if call.args.is_on("all-containers") => known.iter().map(|name| name.to_string()).collect(),
             None => vec![pods::container(call, pod)],
@@ -49,9 +52,14 @@ fn run(call: &mut Call) -> Outcome {
             if !known.contains(&container.as_str()) {
                 return Err(format!("container {container} is not valid for pod {name}").into());
             }
-            streams.push(Stream::new(name, container, usize::try_from(tail).unwrap_or(usize::MAX)));
+            streams.push_back(Stream::new(&name, container, tail));
         }
-    }
+        Ok(())
+    };
+    call.work_through(pods, VecDeque::new(), open, read)
+}
+
+fn read(call: &mut Call, streams: VecDeque<Stream>) -> Outcome {
     let limit = call.args.int("max-log-requests").unwrap_or(5);
     if call.args.is_on("follow") && streams.len() as i64 > limit {
         return Err(format!(
@@ -62,7 +70,7 @@ fn run(call: &mut Call) -> Outcome {
         .into());
     }
     if !streams.is_empty() {
-        call.then(Box::new(Streams { streams, since: since(call)? }));
+        call.then(Box::new(Streams { due: streams, followed: VecDeque::new(), since: since(call)? }));
     }
     Ok(())
 }
@@ -157,20 +165,27 @@ impl Stream {
 
 #[derive(Clone)]
 struct Streams {
-    streams: Vec<Stream>,
+    /// Those that this round has yet to read, and those that the next will.
+    due: VecDeque<Stream>,
+    followed: VecDeque<Stream>,
     since: i64,
 }
 
 impl Wait for Streams {
     fn poll(&mut self, call: &mut Call) -> Outcome<Poll> {
-        for mut stream in std::mem::take(&mut self.streams) {
+        while let Some(mut stream) = self.due.pop_front() {
+            if let Some(pause) = call.pause_if_due(0, self.due.len() + 1) {
+                self.due.push_front(stream);
+                return Ok(pause);
+            }
             match stream.print(call, self.since) {
-                Ok(true) if call.args.is_on("follow") => self.streams.push(stream),
+                Ok(true) if call.args.is_on("follow") => self.followed.push_back(stream),
                 Ok(_) => {}
                 Err(error) if call.args.is_on("ignore-errors") => call.io.println(&format!("error: {}", error.message)),
                 Err(error) => return Err(error.into()),
             }
         }
-        Ok(if self.streams.is_empty() { Poll::Done(0) } else { Poll::Waiting { until: None, watching: true } })
+        std::mem::swap(&mut self.due, &mut self.followed);
+        Ok(if self.due.is_empty() { Poll::Done(0) } else { Poll::Waiting { until: None, watching: true } })
     }
 }

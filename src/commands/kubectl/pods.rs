@@ -1,7 +1,6 @@
 //! What several verbs need to know about pods: their state in a word, and which pod and container a user means.
 
 use super::fields::fill;
-use super::filter::documents;
 use super::prelude::*;
 use super::resolve::kind_and_name;
 use super::text::{age, or};
@@ -109,27 +108,24 @@ pub fn behind(call: &mut Call, object: &Object, default_timeout: Time) -> Outcom
     if !object.kind.simulated {
         return Err(not_simulated(object.kind.kind));
     }
-    let mut pods: Vec<String> =
-        documents(call.cluster, kinds::POD, Some(object.namespace()), &selector).map(|pod| ranked(&pod)).collect();
-    crate::manifest::order::sort(&mut pods, &|left, right| left.cmp(right));
+    // First comes the pod that is furthest along and has been ready for longest.
+    let mut pods = call.cluster.glance_at_pods(object.namespace(), &selector, None);
+    crate::manifest::order::sort(&mut pods, &|left, right| {
+        let [left, right] = [left, right]
+            .map(|pod| (!pod.is_placed, pod.phase != "Running", !pod.is_ready, pod.readiness_changed, pod.created));
+        left.cmp(&right)
+    });
+    let pods: Vec<String> = pods.iter().map(|pod| pod.name.to_owned()).collect();
     if pods.is_empty() {
         let deadline = call.cluster.now() + call.args.duration("pod-running-timeout").unwrap_or(default_timeout);
         call.then(Box::new(AwaitPod { selector, deadline }));
     }
-    Ok(pods.iter().map(|ranked| ranked.rsplit(' ').next().unwrap_or_default().to_owned()).collect())
+    Ok(pods)
 }
 
 /// The first of the pods `behind` an object.
 pub fn best_behind(call: &mut Call, object: &Object) -> Outcome<Option<Object>> {
     behind(call, object, 60 * SECOND)?.first().map(|name| target(call, name)).transpose()
-}
-
-/// A pod's name, after a text that sorts first for the pod that is furthest along and has been ready for longest.
-fn ranked(pod: &Value) -> String {
-    let ready = condition(pod, "Ready");
-    let (is_unplaced, is_idle) = (pod.at("spec.nodeName").is_null(), pod.at("status.phase") != "Running");
-    let (is_unready, since) = (ready["status"] != "True", ready["lastTransitionTime"].text());
-    format!("{is_unplaced} {is_idle} {is_unready} {since} {}", fill("{creationTimestamp} {name}", &pod["metadata"], 0))
 }
 
 #[derive(Clone)]

@@ -50,8 +50,11 @@ fn first_seen(event: &Value) -> &Value {
     if event["firstTimestamp"].is_null() { &event["eventTime"] } else { &event["firstTimestamp"] }
 }
 
-pub fn sort_events(events: &mut [Value]) {
-    sort(events, &|left, right| last_seen(left).text().cmp(last_seen(right).text()));
+pub fn sort_events(events: &mut Vec<Value>) {
+    let mut timed: Vec<(String, Value)> =
+        events.drain(..).map(|event| (last_seen(&event).text().to_owned(), event)).collect();
+    sort(&mut timed, &|left, right| left.0.cmp(&right.0));
+    events.extend(timed.into_iter().map(|(_, event)| event));
 }
 
 fn last_seen(event: &Value) -> &Value {

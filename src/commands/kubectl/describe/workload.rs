@@ -2,7 +2,6 @@
 
 use super::{CONTROLLER, LABELS, Page, pod};
 use crate::commands::kubectl::fields::fill;
-use crate::commands::kubectl::filter::documents;
 use crate::commands::kubectl::prelude::*;
 use crate::commands::kubectl::text::or_none;
 use crate::manifest::order::sort;
@@ -75,13 +74,10 @@ pub fn daemon_set(page: &mut Page, cluster: &Cluster, set: &Value) {
 }
 
 fn pods_and_template(page: &mut Page, cluster: &Cluster, set: &Value) {
-    let mut counts = [0; 4];
-    for pod in controlled_by(cluster, kinds::POD, set) {
-        for (count, phase) in counts.iter_mut().zip(["Running", "Pending", "Succeeded", "Failed"]) {
-            *count += usize::from(pod.at("status.phase") == phase);
-        }
-    }
-    let [running, waiting, succeeded, failed] = counts;
+    let (metadata, selector) = (&set["metadata"], Selector::from_label_selector(set.at("spec.selector")));
+    let pods = cluster.glance_at_pods(metadata["namespace"].text(), &selector, metadata["uid"].as_str());
+    let [running, waiting, succeeded, failed] =
+        ["Running", "Pending", "Succeeded", "Failed"].map(|phase| pods.iter().filter(|pod| pod.phase == phase).count());
     let counts = format!("{running} Running / {waiting} Waiting / {succeeded} Succeeded / {failed} Failed");
     page.write(0, &format!("Pods Status:\t{counts}\n"));
     template_and_conditions(page, set);
@@ -103,7 +99,7 @@ pub fn controlled_by<'a>(
     owner: &'a Value,
 ) -> impl Iterator<Item = Value> + 'a {
     let selector = Selector::from_label_selector(owner.at("spec.selector"));
-    documents(cluster, kind, Some(owner.at("metadata.namespace").text()), &selector).filter(|item| {
+    cluster.list(kind, Some(owner.at("metadata.namespace").text()), &selector).into_iter().filter(|item| {
         item.at("metadata.ownerReferences").items().iter().any(|by| by["uid"] == *owner.at("metadata.uid"))
     })
 }
