@@ -6,12 +6,12 @@ use super::fields::{FieldSet, Layout, Path, difference, spelt, stated};
 use super::{Manager, Owners};
 use crate::api::ApiError;
 use crate::api::apply::{LAST_APPLIED, last_applied, unrecorded};
-use crate::api::conform::{Misfit, Problem, conform, json_type, shape_of};
+use crate::api::conform::{conform, decoding_error, json_type, shape_of};
 use crate::api::rules::upgrade_autoscaler;
 use crate::manifest::json::{Json, compact, without_nulls};
 use crate::manifest::order::sort;
 use crate::manifest::schema::Form;
-use crate::manifest::text::quote;
+use crate::manifest::text::{Seen, go_value, quote};
 
 /// The manager whose applies take over from client-side ones, and the manager of those.
 const KUBECTL: &str = "kubectl";
@@ -79,25 +79,45 @@ fn refuse_misfits(configuration: &Value) -> Result<(), ApiError> {
     if !configuration.at("metadata.managedFields").is_null() {
         return Err(ApiError::bad_request("metadata.managedFields must be nil".to_owned()));
     }
-    let complaint = |misfit: &Misfit| {
-        let found = json_type(&misfit.found);
-        let why = match misfit.shape.form() {
-            _ if misfit.problem == Problem::Unreadable => return None,
-            _ if misfit.problem == Problem::UnknownField => "field not declared in schema".to_owned(),
-            Form::Int32 | Form::Int64 => format!("expected numeric (int or float), got {found}"),
-            Form::Bool => format!("expected boolean, got {found}"),
-            Form::List(_) => format!("expected list, got {found}"),
-            Form::Map(_) | Form::Struct => format!("expected map, got {found}"),
-            _ => format!("expected string, got {found}"),
-        };
-        Some(format!(".{}: {why}", misfit.path))
-    };
-    let Some(complaint) = conform(&mut configuration.clone()).iter().find_map(complaint) else { return Ok(()) };
     let [namespace, name] = ["namespace", "name"].map(|key| configuration["metadata"][key].text());
     let (version, kind) = (configuration["apiVersion"].text(), configuration["kind"].text());
-    let slash = if version.contains('/') { "" } else { "/" };
-    let subject = format!("{namespace}/{name}; {slash}{version}, Kind={kind}");
-    Err(ApiError::new("", format!("failed to create typed patch object ({subject}): {complaint}")))
+    let versioned_kind = format!("{}{version}, Kind={kind}", if version.contains('/') { "" } else { "/" });
+    let subject = format!("({namespace}/{name}; {versioned_kind})");
+    let message = if let Some(misfit) = first_misfit(configuration, Layout::of(shape_of(configuration))) {
+        format!("failed to create typed patch object {subject}: {misfit}")
+    } else if let Some(why) = decoding_error(&conform(&mut configuration.clone()), false) {
+        let why = format!("unable to convert unstructured object to {versioned_kind}: {why}");
+        format!("failed to convert new object {subject} to proper version: {why}")
+    } else {
+        return Ok(());
+    };
+    Err(ApiError::new("", message))
+}
+
+/// `PATH: WHY`, for the first field whose name or type the schema does not allow, or whose key repeats.
+fn first_misfit(value: &Value, layout: Layout) -> Option<String> {
+    let why = match layout.shape.form() {
+        _ if value.is_null() => return None,
+        Form::Int32 | Form::Int64 if !value.is_number() => {
+            format!("expected numeric (int or float), got {}", json_type(value))
+        }
+        Form::Text if !value.is_string() => format!("expected string, got &value.valueUnstructured{{Value:{value}}}"),
+        Form::Bool if !value.is_boolean() => format!("expected boolean, got &{{{}}}", go_value(value)),
+        Form::List(_) if !value.is_array() => format!("expected list, got &{{{}}}", go_value(value)),
+        Form::Map(_) | Form::Struct if !value.is_object() => format!("expected map, got &{{{}}}", go_value(value)),
+        form => {
+            let mut seen = Seen::default();
+            return layout.parts(value)?.into_iter().find_map(|(step, part, inner)| {
+                let is_unknown = matches!(form, Form::Struct) && layout.shape.field(&step[2..]).is_none();
+                match (seen.repeats(&step), spelt(&vec![step])) {
+                    (true, key) => Some(format!(": duplicate entries for key {key}")),
+                    (_, name) if is_unknown => Some(format!("{name}: field not declared in schema")),
+                    (_, name) => first_misfit(part, inner).map(|below| name + &below),
+                }
+            });
+        }
+    };
+    Some(format!(": {why}"))
 }
 
 /// Items that the configuration names come in its order, and each other item stays behind the one that it followed.

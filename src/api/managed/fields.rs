@@ -16,21 +16,31 @@ const ATOMIC_TYPES: &str = "ConfigMapKeySelector FileKeySelector LabelSelector L
     ObjectFieldSelector ObjectReference OwnerReference ResourceFieldSelector RoleRef ScopeSelector SecretKeySelector \
     SecretReference ServiceBackendPort TypedLocalObjectReference";
 const ATOMIC_FIELDS: [&str; 2] = ["nodeSelector", "selector"];
+/// Each field repeats the path to it. To keep that short, what lies deeper or under a longer name is owned whole.
+const MAX_UNTYPED_DEPTH: u8 = 4;
+const LONGEST_STEP: usize = 256;
 /// Of the metadata, only these have owners.
 const OWNED_METADATA: [&str; 5] = ["annotations", "finalizers", "generateName", "labels", "ownerReferences"];
 
 /// The type of a value, and how its parts are told apart.
 #[derive(Clone, Copy)]
 pub struct Layout {
-    shape: Shape,
+    pub shape: Shape,
     is_atomic: bool,
+    /// How many levels above it the schema ended.
+    untyped_depth: u8,
     /// The first key of a list's items, which is empty in a set. A list with none is atomic.
     key: Option<&'static str>,
 }
 
 impl Layout {
     pub fn of(shape: Shape) -> Layout {
-        Layout { shape, is_atomic: ATOMIC_TYPES.split(' ').any(|name| name == shape.name()), key: None }
+        Layout {
+            shape,
+            is_atomic: ATOMIC_TYPES.split(' ').any(|name| name == shape.name()),
+            untyped_depth: 0,
+            key: None,
+        }
     }
 
     fn field(self, name: &str) -> Layout {
@@ -45,17 +55,25 @@ impl Layout {
             _ => field.merge_key(),
         };
         let layout = Layout::of(field.shape);
-        Layout { key, is_atomic: layout.is_atomic || ATOMIC_FIELDS.contains(&name), ..layout }
+        let untyped_depth = self.untyped_depth + u8::from(self.shape == Shape::ANY);
+        let is_atomic = layout.is_atomic || ATOMIC_FIELDS.contains(&name) || untyped_depth > MAX_UNTYPED_DEPTH;
+        Layout { key: key.filter(|_| !is_atomic), is_atomic, untyped_depth, ..layout }
     }
 
     /// Each part with its step, or `None` if the value is owned whole.
     pub fn parts(self, value: &Value) -> Option<Vec<(String, &Value, Layout)>> {
+        let part = |step: String, value, layout: Layout| {
+            let layout =
+                if step.len() > LONGEST_STEP { Layout { is_atomic: true, key: None, ..layout } } else { layout };
+            (step, value, layout)
+        };
         match (value, self.key) {
             (Value::Object(map), _) if !self.is_atomic => {
-                Some(map.iter().map(|(name, child)| (format!("f:{name}"), child, self.field(name))).collect())
+                Some(map.iter().map(|(name, child)| part(format!("f:{name}"), child, self.field(name))).collect())
             }
             (Value::Array(items), Some(key)) => {
-                Some(items.iter().map(|item| (item_step(item, key), item, Layout::of(self.shape.item()))).collect())
+                let layout = Layout { untyped_depth: self.untyped_depth, ..Layout::of(self.shape.item()) };
+                Some(items.iter().map(|item| part(item_step(item, key), item, layout)).collect())
             }
             _ => None,
         }

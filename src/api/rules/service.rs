@@ -209,6 +209,13 @@ fn validate_port_numbers(spec: &Field) {
         if spec.text("type") == "ClusterIP" {
             port.forbid("nodePort", "may not be used when `type` is 'ClusterIP'");
         }
+        // Two different ports with one node port are refused when that is allocated.
+        let binding = ["protocol", "port", "nodePort"].map(|key| port.get(key).to_string()).join(" ");
+        if port.has("nodePort") && seen.repeats(&binding) {
+            port.duplicate("nodePort");
+        }
+    }
+    for port in spec.at("ports").items() {
         let identity = object! {"protocol": port.text("protocol"), "port": port.int("port")};
         if seen.repeats(&identity.to_string()) {
             port.replaced(&identity).duplicate("");

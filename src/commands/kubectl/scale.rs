@@ -23,7 +23,7 @@ fn run(call: &mut Call) -> Outcome {
     }
     for Object { kind, mut document, .. } in objects {
         let Some(current) = document.at("spec.replicas").as_i64() else {
-            return Err(ApiError::new("NotFound", "the server could not find the requested resource".to_owned()).into());
+            return Err(ApiError::no_such_resource().into());
         };
         if let Some(expected) = args.int("current-replicas").filter(|expected| *expected >= 0 && *expected != current) {
             return Err(format!("Expected replicas to be {expected}, was {current}").into());

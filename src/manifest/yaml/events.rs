@@ -8,8 +8,6 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use unsafe_libyaml as libyaml;
-
 pub enum Token {
     Scalar {
         text: String,
@@ -39,18 +37,18 @@ pub struct Problem {
 
 pub struct Parser<'a> {
     /// Boxed, since it points at itself.
-    state: Box<MaybeUninit<libyaml::yaml_parser_t>>,
+    state: Box<MaybeUninit<unsafe_libyaml::yaml_parser_t>>,
     source: PhantomData<&'a str>,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(source: &'a str) -> Parser<'a> {
-        let mut state = Box::<libyaml::yaml_parser_t>::new_uninit();
+        let mut state = Box::<unsafe_libyaml::yaml_parser_t>::new_uninit();
         // SAFETY: the first call fills the state, which never moves, and `source` outlives it.
         unsafe {
-            assert!(libyaml::yaml_parser_initialize(state.as_mut_ptr()).ok);
-            libyaml::yaml_parser_set_encoding(state.as_mut_ptr(), libyaml::YAML_UTF8_ENCODING);
-            libyaml::yaml_parser_set_input_string(state.as_mut_ptr(), source.as_ptr(), source.len() as u64);
+            assert!(unsafe_libyaml::yaml_parser_initialize(state.as_mut_ptr()).ok);
+            unsafe_libyaml::yaml_parser_set_encoding(state.as_mut_ptr(), unsafe_libyaml::YAML_UTF8_ENCODING);
+            unsafe_libyaml::yaml_parser_set_input_string(state.as_mut_ptr(), source.as_ptr(), source.len() as u64);
         }
         Parser { state, source: PhantomData }
     }
@@ -60,15 +58,15 @@ impl<'a> Parser<'a> {
         let mut raw = MaybeUninit::uninit();
         // SAFETY: the state is initialised. A call that succeeds fills the event, which is copied and then freed.
         let (kind, event) = unsafe {
-            if !libyaml::yaml_parser_parse(self.state.as_mut_ptr(), raw.as_mut_ptr()).ok {
+            if !unsafe_libyaml::yaml_parser_parse(self.state.as_mut_ptr(), raw.as_mut_ptr()).ok {
                 return Err(self.problem());
             }
             let read = (raw.assume_init_ref().type_, copied(raw.assume_init_ref()));
-            libyaml::yaml_event_delete(raw.as_mut_ptr());
+            unsafe_libyaml::yaml_event_delete(raw.as_mut_ptr());
             read
         };
         match kind {
-            libyaml::YAML_STREAM_START_EVENT | libyaml::YAML_DOCUMENT_START_EVENT => self.next_event(),
+            unsafe_libyaml::YAML_STREAM_START_EVENT | unsafe_libyaml::YAML_DOCUMENT_START_EVENT => self.next_event(),
             _ => Ok(event),
         }
     }
@@ -80,9 +78,9 @@ impl<'a> Parser<'a> {
             (state, text_at(state.problem.cast()))
         };
         let (line, offset) = match (state.error, state.problem_mark) {
-            (libyaml::YAML_READER_ERROR, _) => (0, state.problem_offset),
+            (unsafe_libyaml::YAML_READER_ERROR, _) => (0, state.problem_offset),
             // Go counts from 1 for an error of spelling, but from 0 for one of grammar.
-            (libyaml::YAML_SCANNER_ERROR, mark) if mark.line > 0 => (mark.line + 1, mark.index),
+            (unsafe_libyaml::YAML_SCANNER_ERROR, mark) if mark.line > 0 => (mark.line + 1, mark.index),
             (_, mark) => (mark.line, mark.index),
         };
         Problem { message, line, offset: offset as usize }
@@ -92,26 +90,28 @@ impl<'a> Parser<'a> {
 impl Drop for Parser<'_> {
     fn drop(&mut self) {
         // SAFETY: `new` initialised it.
-        unsafe { libyaml::yaml_parser_delete(self.state.as_mut_ptr()) }
+        unsafe { unsafe_libyaml::yaml_parser_delete(self.state.as_mut_ptr()) }
     }
 }
 
 /// # Safety
 /// The event must be one that the parser gave, and not yet freed.
-unsafe fn copied(event: &libyaml::yaml_event_t) -> Option<Event> {
+unsafe fn copied(event: &unsafe_libyaml::yaml_event_t) -> Option<Event> {
     // SAFETY: the type tells which member of the union is set.
     let (token, anchor) = unsafe {
         match event.type_ {
-            libyaml::YAML_SCALAR_EVENT => {
+            unsafe_libyaml::YAML_SCALAR_EVENT => {
                 let scalar = event.data.scalar;
                 let text = String::from_utf8_lossy(std::slice::from_raw_parts(scalar.value, scalar.length as usize));
-                let is_plain = scalar.style == libyaml::YAML_PLAIN_SCALAR_STYLE;
+                let is_plain = scalar.style == unsafe_libyaml::YAML_PLAIN_SCALAR_STYLE;
                 (Token::Scalar { text: text.into_owned(), tag: text_at(scalar.tag), is_plain }, text_at(scalar.anchor))
             }
-            libyaml::YAML_ALIAS_EVENT => (Token::Alias(text_at(event.data.alias.anchor)), String::new()),
-            libyaml::YAML_SEQUENCE_START_EVENT => (Token::StartList, text_at(event.data.sequence_start.anchor)),
-            libyaml::YAML_MAPPING_START_EVENT => (Token::StartMap, text_at(event.data.mapping_start.anchor)),
-            libyaml::YAML_SEQUENCE_END_EVENT | libyaml::YAML_MAPPING_END_EVENT => (Token::End, String::new()),
+            unsafe_libyaml::YAML_ALIAS_EVENT => (Token::Alias(text_at(event.data.alias.anchor)), String::new()),
+            unsafe_libyaml::YAML_SEQUENCE_START_EVENT => (Token::StartList, text_at(event.data.sequence_start.anchor)),
+            unsafe_libyaml::YAML_MAPPING_START_EVENT => (Token::StartMap, text_at(event.data.mapping_start.anchor)),
+            unsafe_libyaml::YAML_SEQUENCE_END_EVENT | unsafe_libyaml::YAML_MAPPING_END_EVENT => {
+                (Token::End, String::new())
+            }
             _ => return None,
         }
     };

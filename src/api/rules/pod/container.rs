@@ -20,13 +20,13 @@ const VARIABLE_FIELDS: [&str; 9] = [
 
 pub fn validate_all(spec: &Field, volumes: &Seen) {
     spec.require("containers");
-    let (mut container_names, mut host_ports) = (Seen::default(), Seen::default());
+    let mut container_names = Seen::default();
     for key in ["containers", "initContainers"] {
         for container in spec.at(key).items() {
             container.required_name("name", names::dns_label);
             container.require("image");
             container.choice("terminationMessagePolicy");
-            ports(&container.at("ports"), &mut host_ports, spec.get("hostNetwork").is_true());
+            ports(&container.at("ports"), spec.get("hostNetwork").is_true());
             variables(&container);
             volume::mounts(&container.at("volumeMounts"), volumes);
             container.choice("imagePullPolicy");
@@ -41,12 +41,17 @@ pub fn validate_all(spec: &Field, volumes: &Seen) {
             } else {
                 let why = "may not be set for init containers without restartPolicy=Always";
                 container.forbid("lifecycle livenessProbe readinessProbe startupProbe", why);
+                host_ports(&container, &mut Seen::default());
             }
+        }
+        if key == "containers" {
+            let mut taken = Seen::default();
+            spec.at(key).items().for_each(|container| host_ports(&container, &mut taken));
         }
     }
 }
 
-fn ports(ports: &Field, host_ports: &mut Seen, uses_host_network: bool) {
+fn ports(ports: &Field, uses_host_network: bool) {
     let mut port_names = Seen::default();
     for port in ports.items() {
         port.name("name", names::port_name);
@@ -57,14 +62,17 @@ fn ports(ports: &Field, host_ports: &mut Seen, uses_host_network: bool) {
         }
         port.port("hostPort");
         port.choice("protocol");
-        if port.has("hostPort") {
-            let binding = format!("{}/{}/{}", port.text("protocol"), port.text("hostIP"), port.int("hostPort"));
-            if host_ports.repeats(&binding) {
-                port.fault("hostPort", "Duplicate value", &quote(&binding));
-            }
-            if uses_host_network && port.int("hostPort") != port.int("containerPort") {
-                port.invalid("hostPort", "must match `containerPort` when `hostNetwork` is true");
-            }
+        if uses_host_network && port.has("hostPort") && port.int("hostPort") != port.int("containerPort") {
+            port.invalid("hostPort", "must match `containerPort` when `hostNetwork` is true");
+        }
+    }
+}
+
+fn host_ports(container: &Field, taken: &mut Seen) {
+    for port in container.at("ports").items().filter(|port| port.has("hostPort")) {
+        let binding = format!("{}/{}/{}", port.text("protocol"), port.text("hostIP"), port.int("hostPort"));
+        if taken.repeats(&binding) {
+            port.fault("hostPort", "Duplicate value", &quote(&binding));
         }
     }
 }

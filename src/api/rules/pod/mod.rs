@@ -20,7 +20,7 @@ use super::{METADATA_ONLY, Rules, metadata, old_spec};
 use crate::api::field::Field;
 use crate::api::names;
 use crate::manifest::json::{Json, object, omit_empty};
-use crate::manifest::text::{Seen, quote};
+use crate::manifest::text::Seen;
 
 pub const POD: Rules = Rules {
     default: |document, old| {
@@ -35,20 +35,14 @@ pub const POD: Rules = Rules {
 pub fn validate_template(template: &Field) {
     metadata::labels(&template.renamed("metadata.labels", "labels"));
     metadata::annotations(&template.renamed("metadata.annotations", "annotations"));
-    validate_spec(&template.at("spec"), template.parent_value());
+    validate_spec(&template.at("spec"), template.parent_value(), "");
     template.forbid("spec.ephemeralContainers", "ephemeral containers not allowed in pod template");
 }
 
 fn validate_pod(root: &Field, old: Option<&Value>) {
     metadata::warn_of_host_name(root, old, "the Pod's hostname");
     let spec = root.at("spec");
-    validate_spec(&spec, &Value::Null);
-    for volume in spec.at("volumes").items().filter(|volume| volume.has("ephemeral") && volume.has("name")) {
-        let claim = format!("{}-{}", root.text("metadata.name"), volume.text("name"));
-        for complaint in names::subdomain(&claim).iter().filter(|_| root.has("metadata.name")) {
-            volume.invalid("name", &format!("PVC name {}: {complaint}", quote(&claim)));
-        }
-    }
+    validate_spec(&spec, &Value::Null, root.text("metadata.name"));
     for container in
         spec.at("containers").items().filter(|container| container.text("image").trim() != container.text("image"))
     {
@@ -65,13 +59,13 @@ fn validate_pod(root: &Field, old: Option<&Value>) {
     }
 }
 
-/// `owner` is the spec that holds the template.
-fn validate_spec(spec: &Field, owner: &Value) {
+/// `owner` is the spec that holds the template. A template has no `pod_name`.
+fn validate_spec(spec: &Field, owner: &Value, pod_name: &str) {
     let mut volumes = Seen::default();
     for (index, claim) in owner["volumeClaimTemplates"].items().iter().enumerate() {
         claim_volume(spec, index, claim.at("metadata.name").text());
     }
-    volume::validate_all(&spec.at("volumes"), &mut volumes);
+    volume::validate_all(&spec.at("volumes"), pod_name, &mut volumes);
     for name in owner["volumeClaimTemplates"].items().iter().map(|claim| claim.at("metadata.name").text()) {
         if names::dns_label(name).is_empty() {
             volumes.repeats(name);

@@ -28,11 +28,17 @@ const RESOURCES: [&str; 6] = [
 ];
 
 /// Adds the names of the valid volumes.
-pub fn validate_all(volumes: &Field, valid: &mut Seen) {
+pub fn validate_all(volumes: &Field, pod_name: &str, valid: &mut Seen) {
     for volume in volumes.items() {
         let before = volume.fault_count();
         if let Some(key) = volume.only_one(SOURCES, "volume type") {
             validate_source(key, &volume.at(key));
+        }
+        if volume.has("ephemeral") && volume.has("name") && !pod_name.is_empty() {
+            let claim = format!("{pod_name}-{}", volume.text("name"));
+            for complaint in names::subdomain(&claim) {
+                volume.invalid("name", &format!("PVC name {}: {complaint}", quote(&claim)));
+            }
         }
         volume.required_name("name", names::dns_label);
         if valid.has(volume.text("name")) {
