@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::reasons::{Actor, Choice, Decision, EndpointState, Reason, ScaleCause, Waiting};
 use super::store::Name;
 use super::traffic::Loss;
+use crate::api::kinds;
 use crate::api::model::ProbeKind;
 use crate::manifest::time::SECOND;
 use crate::words::{Sentence, Value, Values, joined, plural, sentence, term};
@@ -49,7 +50,8 @@ impl Decision {
     pub fn pod(&self) -> Option<&str> {
         match (&self.actor, &self.reason) {
             (_, Reason::RequestsLost { pod, .. }) => pod.as_ref().map(Name::name),
-            (Actor::DeploymentController | Actor::NodeController | Actor::Autoscaler | Actor::GitOps, _) => None,
+            (Actor::Controller(kind), _) if [kinds::DEPLOYMENT, kinds::NODE].contains(kind) => None,
+            (Actor::Autoscaler | Actor::GitOps, _) => None,
             (_, Reason::Move { is_pod: false, .. }) => None,
             _ => Some(self.subject.name()),
         }
@@ -103,14 +105,10 @@ impl Decision {
 impl Actor {
     pub fn sentence(&self) -> Sentence {
         match self {
-            Actor::DeploymentController => controller("Deployment"),
-            Actor::ReplicaSetController => controller("ReplicaSet"),
-            Actor::EndpointSliceController => controller("EndpointSlice"),
-            Actor::Controller(kind) => controller(kind.kind),
+            Actor::Controller(kind) => sentence("{} controller", &[&term(kind.kind)]),
             Actor::GarbageCollector => sentence("Garbage collector", &[]),
             Actor::Scheduler => sentence("Scheduler", &[]),
             Actor::GitOps => sentence("GitOps agent", &[]),
-            Actor::NodeController => controller("Node"),
             Actor::TaintController => sentence("Taint eviction controller", &[]),
             Actor::Autoscaler => sentence("Autoscaler", &[]),
             Actor::EvictionApi => sentence("Eviction API", &[]),
@@ -118,10 +116,6 @@ impl Actor {
             Actor::Kubelet(node) => sentence("Kubelet on {}", &[&node.name()]),
         }
     }
-}
-
-fn controller(kind: &'static str) -> Sentence {
-    sentence("{} controller", &[&term(kind)])
 }
 
 /// A subject, and the rest of a sentence about it.
@@ -262,13 +256,11 @@ fn why_this_pod(choice: Choice) -> Option<Sentence> {
 impl ScaleCause {
     pub fn sentence(&self) -> Sentence {
         match self {
-            ScaleCause::Replicas => sentence("it follows replicas", &[]),
+            ScaleCause::Replicas => sentence("that is what replicas asks for", &[]),
             ScaleCause::Proportional { replicas } => {
                 sentence("replicas became {} mid-rollout, and the revisions share the change by size", &[&replicas])
             }
-            ScaleCause::Surge { total, ceiling } => {
-                sentence("pods number {} and the ceiling is {}", &[&total, &ceiling])
-            }
+            ScaleCause::Surge { total, ceiling } => sentence("{} in all and the ceiling is {}", &[&total, &ceiling]),
             ScaleCause::Unavailable => sentence("its unavailable pods can go at no cost", &[]),
             ScaleCause::AboveFloor { available, floor } => {
                 sentence("{} available and the floor is {}", &[&available, &floor])
@@ -295,7 +287,7 @@ impl Waiting {
                 )
             }
             Waiting::LastPods { available, replicas } => {
-                sentence("Waiting for pods to become available. {} of {} are.", &[&available, &replicas])
+                sentence("Waiting for pods to become available: {} of {} so far.", &[&available, &replicas])
             }
             Waiting::Asleep => sentence(
                 "The old pods are gone, but nothing has woken the controller. It goes on at the next change, or at its progress deadline.",

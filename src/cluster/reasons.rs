@@ -23,14 +23,9 @@ pub struct Decision {
 
 #[derive(Clone)]
 pub enum Actor {
-    DeploymentController,
-    ReplicaSetController,
-    EndpointSliceController,
-    /// That of any other kind.
     Controller(&'static Kind),
     GarbageCollector,
     Scheduler,
-    NodeController,
     TaintController,
     EvictionApi,
     Autoscaler,

@@ -45,6 +45,16 @@ fn a_larger_node_takes_the_pod_that_fits_nowhere_else() {
 }
 
 #[test]
+fn a_limit_that_is_not_set_reads_as_the_size_of_the_node() {
+    let variable =
+        |name: &str| format!("{{name: {name}, valueFrom: {{resourceFieldRef: {{resource: limits.{name}}}}}}}");
+    let manifest = web(1, "demo:v1", "", &format!("env: [{}, {}]", variable("cpu"), variable("memory")));
+    let mut session =
+        running(1, &format!("kubectl delete nodes --all; lab node add 1 --cpu 6 --memory 1Gi\n{manifest}"));
+    assert_eq!(session.ok("kubectl exec $POD -- sh -c 'echo $cpu $memory'"), "6 1073741824\n");
+}
+
+#[test]
 fn quality_of_service_compares_amounts_and_not_their_spelling() {
     let mut session = Session::new(1);
     session.ok(&pod_on_first_node(

@@ -70,6 +70,16 @@ fn what_is_not_known_is_assumed_healthy_and_says_so() {
 }
 
 #[test]
+fn wget_shows_the_answer_before_it_finds_that_it_cannot_save() {
+    let mut session = running(1, &web(1, "demo:v1", "", "securityContext: {readOnlyRootFilesystem: true}"));
+    assert_has(
+        &session.fails("kubectl exec $POD -- wget -S localhost:8080"),
+        &["  HTTP/1.1 200 OK\n", "\nwget: can't open 'index.html': Read-only file system\n"],
+    );
+    assert_has(&session.fails("kubectl exec $POD -- curl -so page localhost:8080"), &["exit code 23"]);
+}
+
+#[test]
 fn nginx_serves_the_page_that_is_written_to_it() {
     let answers = Session::new(1).ok("kubectl run web --image=registry.k8s.io/nginx-slim:0.21 >/dev/null; sleep 3
         kubectl exec web -- sh -c 'curl localhost; hostname >/usr/share/nginx/html/index.html; curl localhost'");

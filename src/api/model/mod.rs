@@ -11,7 +11,7 @@ use serde_json::Value;
 
 pub use deployment::{DeploymentSpec, Limits};
 pub use placement::{NodeTerm, PREFERRED, Placement, PodRule, PodTerm, REQUIRED, Taint};
-pub use pod::{ContainerSpec, Mount, PodSpec, PullPolicy, Resources, RestartPolicy, Role};
+pub use pod::{ContainerSpec, Mount, PodSpec, PullPolicy, Resources, RestartPolicy, Role, containers_in, pod_amount};
 pub use probe::{Handler, Port, Probe, ProbeKind};
 pub use route::{Pattern, RouteSpec, Rule};
 pub use service::{ServicePort, ServiceSpec};

@@ -11,13 +11,15 @@ use crate::manifest::time::Time;
 #[derive(Default)]
 pub struct PodSpec {
     /// Init containers come first.
-    pub containers: Vec<Rc<ContainerSpec>>,
+    pub containers: Box<[Rc<ContainerSpec>]>,
     pub restart_policy: RestartPolicy,
     pub grace: Time,
     pub active_deadline: Option<Time>,
     pub placement: Placement,
     /// What the scheduler sets aside.
     pub requests: Resources,
+    pub hostname: Option<String>,
+    pub node_name: Option<String>,
     volumes: Vec<Value>,
     readiness_gates: Vec<Value>,
     /// The whole spec, for what is seldom read.
@@ -88,7 +90,7 @@ impl PodSpec {
             (container, if is_sidecar { Role::Sidecar } else { Role::Init })
         });
         let apps = spec["containers"].items().iter().map(|container| (container, Role::App));
-        let containers: Vec<_> =
+        let containers =
             init.chain(apps).map(|(container, role)| Rc::new(ContainerSpec::read(container, role, spec))).collect();
         PodSpec {
             restart_policy: match spec["restartPolicy"].text() {
@@ -99,8 +101,10 @@ impl PodSpec {
             grace: seconds(&spec["terminationGracePeriodSeconds"]),
             active_deadline: spec.get("activeDeadlineSeconds").map(seconds),
             placement: Placement::read(spec),
-            requests: Resources::of(&|resource| peak(&containers, "requests", resource)),
+            requests: Resources::of(&|resource| pod_amount(spec, "requests", resource).unwrap_or_default()),
             containers,
+            hostname: spec["hostname"].as_str().map(str::to_owned),
+            node_name: spec["nodeName"].as_str().map(str::to_owned),
             volumes: spec["volumes"].items().to_vec(),
             readiness_gates: spec["readinessGates"].items().to_vec(),
             written: spec.clone(),
@@ -117,7 +121,7 @@ impl PodSpec {
 
     /// The most of a resource that its containers name at once. `side` is `requests` or `limits`.
     pub fn demand(&self, side: &str, resource: &str) -> Quantity {
-        peak(&self.containers, side, resource)
+        pod_amount(&self.written, side, resource).unwrap_or_default()
     }
 
     pub fn is_gated(&self) -> bool {
@@ -151,15 +155,21 @@ impl PodSpec {
     }
 }
 
+/// Init containers come first.
+pub fn containers_in(spec: &Value) -> impl Iterator<Item = &Value> {
+    spec["initContainers"].items().iter().chain(spec["containers"].items())
+}
+
+/// The most that a pod's containers ask for at one time. `side` is `requests` or `limits`.
 /// Init containers run one at a time, beside the sidecars that came before them.
-fn peak(containers: &[Rc<ContainerSpec>], side: &str, resource: &str) -> Quantity {
-    let (mut lasting, mut peak) = (Quantity::default(), Quantity::default());
-    for container in containers {
-        let with_this = lasting.plus(Quantity::of(&container.written["resources"][side][resource]), 1);
-        if with_this.milli() > peak.milli() {
-            peak = with_this;
-        }
-        if container.role != Role::Init {
+pub fn pod_amount(spec: &Value, side: &str, resource: &str) -> Option<Quantity> {
+    let (mut lasting, mut peak) = (Quantity::default(), None::<Quantity>);
+    let init_count = spec["initContainers"].items().len();
+    for (place, container) in containers_in(spec).enumerate() {
+        let Some(amount) = container["resources"][side].get(resource) else { continue };
+        let with_this = lasting.plus(Quantity::of(amount), 1);
+        peak = peak.filter(|peak| peak.milli() > with_this.milli()).or(Some(with_this));
+        if place >= init_count || container["restartPolicy"] == "Always" {
             lasting = with_this;
         }
     }

@@ -138,6 +138,15 @@ impl Cluster {
         self.store.dependents(deployment).filter(|&id| self.replica_sets.has(id)).collect()
     }
 
+    fn change_crowds(&mut self, id: Id, node: Id, sign: i32) {
+        let Some(deployment) = self.store[id].content.controller else { return };
+        for sibling in self.store.dependents(deployment) {
+            if let Some(order) = self.replica_sets.get_mut(sibling).and_then(|set| set.order.as_mut()) {
+                order.change_crowd(node, sign);
+            }
+        }
+    }
+
     fn sync_replica_set(&mut self, id: Id) {
         self.claim(id, kinds::POD);
         let (generation, set) = (self.store[id].generation, &mut self.replica_sets[id]);
@@ -157,7 +166,7 @@ impl Cluster {
             let name = self.store[pod].name.clone();
             self.record(id, Note::normal("SuccessfulDelete", "Deleted pod: {}", name.name().into()));
             let existing = existing - gone as u32;
-            self.decide(Actor::ReplicaSetController, name, Reason::PodSurplus { existing, desired, choice });
+            self.decide(Actor::Controller(kinds::REPLICA_SET), name, Reason::PodSurplus { existing, desired, choice });
             self.delete_object(pod, Cascade::Background, None);
         }
         if existing >= desired || self.replica_sets[id].failure.as_ref().is_none_or(|old| old.retry_at <= self.now()) {
@@ -194,7 +203,7 @@ impl Cluster {
         let pod = self.create_from_template(&self.store[id].name.clone(), &template, None)?;
         let name = self.store[pod].name.clone();
         self.record(id, Note::normal("SuccessfulCreate", "Created pod: {}", name.name().into()));
-        self.decide(Actor::ReplicaSetController, name, Reason::PodCreated { existing, desired });
+        self.decide(Actor::Controller(kinds::REPLICA_SET), name, Reason::PodCreated { existing, desired });
         Ok(())
     }
 
@@ -267,7 +276,9 @@ impl Cluster {
 
     pub(in crate::cluster) fn count_pod(&mut self, id: Id, new: Option<Counted>) {
         let Some(pod) = self.pods.get_mut(id) else { return };
-        self.loose_pods.set(0, id, new.is_none() && pod.member.is_none());
+        if new.is_none() || pod.counted.is_none() {
+            self.loose_pods.set(0, id, new.is_none() && pod.member.is_none());
+        }
         if pod.counted == new {
             return;
         }
@@ -283,9 +294,7 @@ impl Cluster {
                 order.set(rank, sign > 0);
             }
             if let Some((_, node)) = place(counted).filter(|_| place(old) != place(new)) {
-                for sibling in self.siblings(id) {
-                    self.replica_sets[sibling].order.iter_mut().for_each(|order| order.change_crowd(node, sign));
-                }
+                self.change_crowds(id, node, sign);
             }
             if !are_counts_same {
                 self.wake(id);

@@ -10,8 +10,8 @@ use serde_json::Value;
 pub use log::{Note, Repeat};
 
 use self::log::{Event, EventLog, LIFETIME};
+use super::Cluster;
 use super::store::{Id, Index, Table};
-use super::{Cluster, chance};
 use crate::api::kinds;
 use crate::manifest::json::{Json, object};
 use crate::manifest::order;
@@ -42,8 +42,7 @@ impl Events {
 
     fn share(&mut self, note: Note) -> Rc<Note> {
         self.recent.resize(RECENT_NOTES, None);
-        let place = chance::hash(&[note.reason, &note.detail]) % RECENT_NOTES as u64;
-        let recent = &mut self.recent[place as usize];
+        let recent = &mut self.recent[note.digest as usize % RECENT_NOTES];
         recent.take_if(|recent| **recent != note);
         recent.get_or_insert_with(|| Rc::new(note)).clone()
     }

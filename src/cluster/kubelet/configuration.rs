@@ -126,15 +126,14 @@ impl Cluster {
                 self.pods[id.pod].spec.containers.iter().find(|one| *one.name == *reference["containerName"].text());
             let container = named.unwrap_or(self.container_spec(id));
             let resource = reference["resource"].text();
-            let unlimited = match resource {
-                "limits.cpu" => "2",
-                "limits.memory" => "4Gi",
-                _ => "0",
+            let room = self.nodes[self.pods[id.pod].node?].allocatable;
+            let amount = match (Quantity::of(container.written["resources"].at(resource)).milli() as u64, resource) {
+                (0, "limits.cpu") => room.cpu_milli,
+                (0, "limits.memory") => room.memory.saturating_mul(1000),
+                (amount, _) => amount,
             };
-            let amount = container.written["resources"].at(resource).as_str().unwrap_or(unlimited);
-            let milli = |text: &str| Quantity::parse(text).map_or(0, Quantity::milli) as u64;
-            let divisor = Some(milli(reference["divisor"].text())).filter(|&divisor| divisor > 0).unwrap_or(1000);
-            return Some(milli(amount).div_ceil(divisor).to_string());
+            let divisor = Some(Quantity::of(&reference["divisor"]).milli() as u64).filter(|&divisor| divisor > 0);
+            return Some(amount.div_ceil(divisor.unwrap_or(1000)).to_string());
         }
         let path = source.get("fieldRef")?["fieldPath"].text();
         let document = self.render(id.pod);

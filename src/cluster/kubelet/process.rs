@@ -256,21 +256,14 @@ impl Host for ContainerHost<'_> {
             let client = &mut self.clients.running[place];
             client.2 = Some(self.cluster.run_client(self.place.map(|place| place.pod), &client.1));
         }
-        let Some(mut reply) = self.clients.running[place].2.take_if(|reply| reply.at <= now) else {
+        let Some(reply) = self.clients.running[place].2.take_if(|reply| reply.at <= now) else {
             return Poll::Waiting {
                 until: self.clients.running[place].2.as_ref().map(|reply| reply.at),
                 watching: false,
             };
         };
         self.cancel(program);
-        if let Some((path, Err(cause))) =
-            reply.file.take().map(|(path, bytes)| (path.clone(), self.write(&path, bytes.as_bytes(), false)))
-        {
-            io.eprintln(&format!("can't open '{path}': {cause}"));
-            return Poll::Done(1);
-        }
-        reply.io.output.iter().for_each(|(stream, bytes)| io.write(*stream, bytes));
-        Poll::Done(reply.status)
+        Poll::Done(reply.deliver(self, io))
     }
 
     fn cancel(&mut self, program: ProgramId) {

@@ -21,7 +21,7 @@ impl Cluster {
     pub(in crate::cluster) fn hostname(&self, pod: Id) -> &str {
         match (&self.pods[pod].spec, self.pods[pod].node) {
             (spec, Some(node)) if spec.uses_host_network() => self.store[node].name.name(),
-            (spec, _) => spec.written["hostname"].as_str().unwrap_or(self.store[pod].name.name()),
+            (spec, _) => spec.hostname.as_deref().unwrap_or(self.store[pod].name.name()),
         }
     }
 

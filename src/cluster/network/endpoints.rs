@@ -109,7 +109,7 @@ impl Cluster {
             node: self.store[pod.node?].name.clone(),
             ip: pod.reported_ip()?,
             version: self.version_of(id),
-            hostname: written["hostname"].as_str().filter(|_| is_named()).map(str::to_owned),
+            hostname: pod.spec.hostname.clone().filter(|_| is_named()),
             is_ready: spec.publishes_not_ready || (is_serving && !is_terminating),
             is_serving,
             is_terminating,
@@ -131,7 +131,7 @@ impl Cluster {
         let is_news = (state(old) == EndpointState::Ready) != (state(new) == EndpointState::Ready);
         if let Some(endpoint) = old.or(new).filter(|_| is_news) {
             let reason = Reason::Endpoint { service: self.store[service].name.clone(), state: state(new) };
-            self.decide(Actor::EndpointSliceController, endpoint.name.clone(), reason);
+            self.decide(Actor::Controller(kinds::ENDPOINT_SLICE), endpoint.name.clone(), reason);
         }
     }
 

@@ -115,7 +115,7 @@ impl Cluster {
         self.touch(id);
         self.announce_node(id, if is_ready { "NodeReady" } else { "NodeNotReady" });
         let reason = if is_ready { NodeReason::Back } else { NodeReason::Silent { pods } };
-        self.decide(Actor::NodeController, name, Reason::Node(reason));
+        self.decide(Actor::Controller(kinds::NODE), name, Reason::Node(reason));
         self.review_outage();
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::usage::{containers, pod_amount};
+use crate::api::model::{containers_in, pod_amount};
 use crate::api::{self, ApiError, FieldValidation, Kind, Quantity, bracketed, kinds};
 use crate::cluster::Cluster;
 use crate::manifest::json::Json;
@@ -73,7 +73,7 @@ impl Cluster {
         for limit in self.limits_in(namespace) {
             match (kind.kind, limit["type"].text()) {
                 ("Pod", "Container") => {
-                    for container in containers(spec) {
+                    for container in containers_in(spec) {
                         check(limit, &|side, resource| stated(container, side, resource), &mut faults);
                     }
                 }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::api::model::{containers_in, pod_amount};
 use crate::api::{Kind, Quantity, kinds};
 use crate::cluster::pods::quality_of_service;
 use crate::manifest::json::Json;
@@ -38,31 +39,12 @@ fn side_and_resource(name: &str) -> (&str, &str) {
     name.split_once('.').filter(|parts| ["requests", "limits"].contains(&parts.0)).unwrap_or(("requests", name))
 }
 
-pub fn containers(spec: &Value) -> impl Iterator<Item = &Value> {
-    spec["initContainers"].items().iter().chain(spec["containers"].items())
-}
-
-/// The most that a pod's containers ask for at one time. `side` is `requests` or `limits`.
-pub fn pod_amount(spec: &Value, side: &str, resource: &str) -> Option<Quantity> {
-    let (mut lasting, mut peak) = (Quantity::default(), None::<Quantity>);
-    let init_count = spec["initContainers"].items().len();
-    for (place, container) in containers(spec).enumerate() {
-        let Some(amount) = container["resources"][side].get(resource) else { continue };
-        let with_this = lasting.plus(Quantity::of(amount), 1);
-        peak = peak.filter(|peak| peak.milli() > with_this.milli()).or(Some(with_this));
-        if place >= init_count || container["restartPolicy"] == "Always" {
-            lasting = with_this;
-        }
-    }
-    peak
-}
-
 /// A quota on CPU or memory needs every container to state its own. Lists those that do not, as the server does.
 pub fn unstated(hard: &Value, spec: &Value) -> String {
     let mut faults = Vec::new();
     for (name, _) in hard.entries() {
         let (side, resource) = side_and_resource(name);
-        let silent = containers(spec).filter(|container| container["resources"][side][resource].is_null());
+        let silent = containers_in(spec).filter(|container| container["resources"][side][resource].is_null());
         let mut names: Vec<&str> = silent.map(|container| container["name"].text()).collect();
         order::sort(&mut names, &|left, right| left.cmp(right));
         if ["cpu", "memory"].contains(&resource) && !names.is_empty() {

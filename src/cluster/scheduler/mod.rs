@@ -58,7 +58,7 @@ impl Cluster {
         self.retry_pending();
         let is_unplaced = |pod: &&super::pods::Pod| pod.node.is_none() && self.store[id].deletion.is_none();
         let Some(spec) = self.pods.get(id).filter(is_unplaced).map(|pod| pod.spec.clone()) else { return };
-        if let Some(name) = spec.written["nodeName"].as_str() {
+        if let Some(name) = &spec.node_name {
             return self.hand_to_kubelet(id, name);
         }
         if spec.is_gated() {

@@ -32,7 +32,7 @@ pub struct Waiting {
 }
 
 fn only_node(spec: &PodSpec) -> Option<&str> {
-    spec.written["nodeName"].as_str().or(spec.placement.only_node())
+    spec.node_name.as_deref().or(spec.placement.only_node())
 }
 
 impl Queue {
@@ -135,7 +135,7 @@ impl Cluster {
     }
 
     fn retry_tied(&mut self, id: Id) {
-        if let Some(name) = self.pods[id].spec.clone().written["nodeName"].as_str() {
+        if let Some(name) = &self.pods[id].spec.clone().node_name {
             return self.hand_to_kubelet(id, name);
         }
         let applicant = self.applicant(id);

@@ -23,16 +23,18 @@ impl Cluster {
     /// Of equals, the first of those with the fewest pods.
     pub(super) fn best(&self, applicant: &Applicant, nodes: &[Id]) -> Option<Id> {
         let marks: Vec<Marks> = nodes.iter().map(|&node| self.marks(applicant, node, nodes.len())).collect();
-        let range = |mark: fn(&Marks) -> Option<i64>| {
-            let all = marks.iter().filter_map(mark);
-            all.fold((i64::MAX, i64::MIN), |(least, most), mark| (least.min(mark), most.max(mark)))
-        };
-        let (taints, liking) = (range(|marks| Some(marks.soft_taints)), range(|marks| Some(marks.node_affinity)));
-        let (company, crowding) = (range(|marks| Some(marks.pod_affinity)), range(|marks| marks.crowding));
+        let (mut most_taints, mut most_liking) = (0, 0);
+        let [mut company, mut crowding] = [(i64::MAX, i64::MIN); 2];
+        let widened = |(least, most): (i64, i64), mark: i64| (least.min(mark), most.max(mark));
+        for marks in &marks {
+            (most_taints, most_liking) = (most_taints.max(marks.soft_taints), most_liking.max(marks.node_affinity));
+            company = widened(company, marks.pod_affinity);
+            crowding = marks.crowding.map_or(crowding, |own| widened(crowding, own));
+        }
         let share = |part: i64, whole: i64| if whole == 0 { 0 } else { BEST * part / whole };
         let score = |node: Id, marks: &Marks| {
-            -3 * share(marks.soft_taints, taints.1)
-                + 2 * share(marks.node_affinity, liking.1)
+            -3 * share(marks.soft_taints, most_taints)
+                + 2 * share(marks.node_affinity, most_liking)
                 + 2 * share(marks.pod_affinity - company.0, company.1 - company.0)
                 + 2 * marks.crowding.map_or(0, |own| BEST - share(own - crowding.0, crowding.1))
                 + self.room_score(applicant.spec.requests, node)

@@ -19,6 +19,13 @@ struct Block {
     bits: u64,
 }
 
+impl Block {
+    #[inline(always)]
+    fn is_before(&self, key: u64, first: Id) -> bool {
+        self.key < key || self.key == key && self.first < first
+    }
+}
+
 /// Sorted blocks in pages. No page and no block is empty.
 #[derive(Clone, Default)]
 pub struct Index(Vec<Rc<Vec<Block>>>);
@@ -42,11 +49,9 @@ impl Iterator for Entries<'_> {
     fn next(&mut self) -> Option<(u64, Id)> {
         if self.block.bits == 0 {
             let (page, place) = self.start;
-            if self.start == self.end || self.pages[page][place].key > self.last_key {
-                return None;
-            }
-            self.block = self.pages[page][place];
-            self.start = if place + 1 == self.pages[page].len() { (page + 1, 0) } else { (page, place + 1) };
+            let blocks = self.pages.get(page).filter(|_| self.start != self.end)?.as_slice();
+            self.block = *blocks.get(place).filter(|block| block.key <= self.last_key)?;
+            self.start = if place + 1 == blocks.len() { (page + 1, 0) } else { (page, place + 1) };
         }
         let id = self.block.first + self.block.bits.trailing_zeros();
         self.block.bits &= self.block.bits - 1;
@@ -83,10 +88,9 @@ impl Index {
     /// Where the id's block is or would be, and its bits.
     fn seek(&self, key: u64, id: Id) -> (Place, u64) {
         let first = id - id % BLOCK;
-        let is_earlier = |block: &Block| block.key < key || block.key == key && block.first < first;
-        let page = self.0.partition_point(|blocks| is_earlier(&blocks[blocks.len() - 1]));
-        let Some(blocks) = self.0.get(page) else { return ((page, 0), 0) };
-        let place = blocks.partition_point(is_earlier);
+        let page = self.0.partition_point(|blocks| blocks.last().is_some_and(|last| last.is_before(key, first)));
+        let Some(blocks) = self.0.get(page).map(|blocks| blocks.as_slice()) else { return ((page, 0), 0) };
+        let place = blocks.partition_point(|block| block.is_before(key, first));
         let block = &blocks[place];
         ((page, place), if block.key == key && block.first == first { block.bits } else { 0 })
     }
@@ -133,7 +137,7 @@ impl Index {
     }
 
     pub fn get(&self, key: u64) -> impl Iterator<Item = Id> + use<'_> {
-        Entries { last_key: key, ..self.from(key) }.map(|entry| entry.1)
+        self.entries(key, key).map(|entry| entry.1)
     }
 
     pub fn first(&self, key: u64) -> Option<Id> {
@@ -146,8 +150,12 @@ impl Index {
 
     /// Every entry whose key is `key` or more.
     pub fn from(&self, key: u64) -> Entries<'_> {
-        let (start, end) = (self.seek(key, 0).0, (self.0.len(), 0));
-        Entries { pages: &self.0, start, end, last_key: u64::MAX, block: Block::default() }
+        self.entries(key, u64::MAX)
+    }
+
+    fn entries(&self, first_key: u64, last_key: u64) -> Entries<'_> {
+        let start = if self.is_empty() { (0, 0) } else { self.seek(first_key, 0).0 };
+        Entries { pages: &self.0, start, end: (self.0.len(), 0), last_key, block: Block::default() }
     }
 
     /// Every entry whose key is at least `start` and below `end`.

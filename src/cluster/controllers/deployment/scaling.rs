@@ -1,6 +1,7 @@
 //! Resizing ReplicaSets, and following a change of `replicas` without starting a rollout.
 
 use super::Pass;
+use crate::api::kinds;
 use crate::cluster::Cluster;
 use crate::cluster::events::Note;
 use crate::cluster::reasons::{Actor, Reason, ScaleCause};
@@ -89,7 +90,7 @@ impl Cluster {
         let detail = format!("{} from {from} to {to}", self.store[id].name.name());
         self.record(pass.id, Note::normal("ScalingReplicaSet", template, detail.into()));
         let name = self.store[pass.id].name.clone();
-        self.decide(Actor::DeploymentController, name, Reason::Scaled { revision, from, to, cause });
+        self.decide(Actor::Controller(kinds::DEPLOYMENT), name, Reason::Scaled { revision, from, to, cause });
         self.wake(id);
         true
     }

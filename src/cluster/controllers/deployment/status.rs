@@ -184,7 +184,7 @@ impl Cluster {
         if status.is_complete(&pass.spec, status.observed_generation) {
             self.set_progress(pass, Progress::Complete);
             let reason = Reason::RolloutComplete { revision, replicas: pass.spec.replicas };
-            return self.decide(Actor::DeploymentController, name, reason);
+            return self.decide(Actor::Controller(kinds::DEPLOYMENT), name, reason);
         }
         if status.has_advanced_from(before) {
             self.set_progress(pass, Progress::Updated);
@@ -195,7 +195,7 @@ impl Cluster {
         if matches!(progress, Progress::Complete | Progress::DeadlineExceeded) {
         } else if is_late {
             self.set_progress(pass, Progress::DeadlineExceeded);
-            self.decide(Actor::DeploymentController, name, Reason::DeadlineExceeded { revision, deadline });
+            self.decide(Actor::Controller(kinds::DEPLOYMENT), name, Reason::DeadlineExceeded { revision, deadline });
         } else if !(now + 1..=check).contains(&deployment.deadline_check) {
             deployment.deadline_check = check;
             self.clock.at(check, Timer::Revisit(pass.id));

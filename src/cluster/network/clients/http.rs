@@ -2,14 +2,13 @@
 
 use std::net::{Ipv4Addr, SocketAddrV4};
 
-use super::Reply;
+use super::{Download, Reply};
 use crate::cluster::images::Response;
 use crate::cluster::network::Ask;
 use crate::cluster::network::proxy::Failure;
 use crate::cluster::store::Id;
 use crate::cluster::{Cluster, delays};
 use crate::manifest::time::{SECOND, Time};
-use crate::shell::Stream;
 
 /// Each option's spellings. One that ends in `=` takes a value.
 const WGET_OPTIONS: &str = "q,quiet S,server-response spider no-check-certificate O,output-document= T,timeout= \
@@ -140,11 +139,13 @@ impl Cluster {
         }
         let file = options.get("O").or(path.rsplit('/').next().filter(|name| !name.is_empty())).unwrap_or("index.html");
         let progress = format!("{file:<20} 100% |{}| {:>5}  0:00:00 ETA", "*".repeat(32), response.body.len());
-        match file {
-            "-" => remark(reply, &format!("writing to stdout\n{progress}\nwritten to stdout")),
-            _ => remark(reply, &format!("saving to '{file}'\n{progress}\n'{file}' saved")),
-        }
-        deliver(reply, file, &response.body);
+        let report = match file {
+            _ if options.has("q") => String::new(),
+            "-" => format!("writing to stdout\n{progress}\nwritten to stdout"),
+            _ => format!("saving to '{file}'\n{progress}\n'{file}' saved"),
+        };
+        let failure = (1, Some(format!("wget: can't open '{file}'")));
+        save(reply, Download { path: file.to_owned(), text: response.body.to_string(), report, failure });
     }
 
     pub(super) fn curl(&mut self, from: Option<Id>, arguments: &[&str], reply: &mut Reply) {
@@ -153,17 +154,17 @@ impl Cluster {
             Err(cause) => return reply.fail(2, &format!("curl: {cause}")),
         };
         let Exchange { authority, host, port, outcome, .. } = self.exchange(from, &options);
+        let shows_errors = !options.has("s") || options.has("S");
         let code = outcome.as_ref().and_then(|outcome| outcome.1.as_ref().ok()).map_or(0, |response| response.status);
         let (status, message) = match outcome.map(|outcome| outcome.1) {
             None => (6, format!("Could not resolve host: {host}")),
             Some(Ok(_)) if code >= 400 && options.has("f") => (22, format!("The requested URL returned error: {code}")),
             Some(Ok(response)) => {
                 let head = if options.has("i") || options.has("I") { head(&response) } else { String::new() };
-                deliver(
-                    reply,
-                    options.get("o").unwrap_or("-"),
-                    &(head + if options.has("I") { "" } else { &response.body }),
-                );
+                let path = options.get("o").unwrap_or("-").to_owned();
+                let text = head + if options.has("I") { "" } else { &response.body };
+                let failure = (23, shows_errors.then(|| format!("curl: (23) Failed to open the file {path}")));
+                save(reply, Download { path, text, report: String::new(), failure });
                 (0, String::new())
             }
             Some(Err(failure)) => {
@@ -182,7 +183,7 @@ impl Cluster {
             }
         };
         reply.status = status;
-        if status != 0 && (!options.has("s") || options.has("S")) {
+        if status != 0 && shows_errors {
             reply.io.eprintln(&format!("curl: ({status}) {message}"));
         }
         let summary =
@@ -207,11 +208,13 @@ fn not_simulated(authority: &str) -> String {
     format!("what answers at {authority} is not simulated in Rollout Lab")
 }
 
-fn deliver(reply: &mut Reply, file: &str, text: &str) {
-    match file {
-        "-" => reply.io.write(Stream::Out, text.as_bytes()),
-        "/dev/null" => {}
-        _ => reply.file = Some((file.to_owned(), text.to_owned())),
+fn save(reply: &mut Reply, download: Download) {
+    if !["-", "/dev/null"].contains(&download.path.as_str()) {
+        return reply.download = Some(download);
+    }
+    download.report.lines().for_each(|line| reply.io.eprintln(line));
+    if download.path == "-" {
+        reply.io.print(&download.text);
     }
 }
 

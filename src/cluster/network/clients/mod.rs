@@ -6,7 +6,7 @@ mod names;
 use crate::cluster::Cluster;
 use crate::cluster::store::Id;
 use crate::manifest::time::Time;
-use crate::shell::Io;
+use crate::shell::{Files, Io};
 
 pub const CLIENTS: [&str; 5] = ["wget", "curl", "nslookup", "host", "hostname"];
 
@@ -15,13 +15,35 @@ pub const CLIENTS: [&str; 5] = ["wget", "curl", "nslookup", "host", "hostname"];
 pub struct Reply {
     /// When it ends.
     pub at: Time,
-    pub io: Io,
-    pub status: i32,
-    /// A path and the text to save there.
-    pub file: Option<(String, String)>,
+    io: Io,
+    status: i32,
+    download: Option<Download>,
+}
+
+/// A file to save once the rest has been printed.
+#[derive(Clone)]
+struct Download {
+    path: String,
+    text: String,
+    /// What is said if that works.
+    report: String,
+    /// Otherwise: the status, and the words before the cause if any are said.
+    failure: (i32, Option<String>),
 }
 
 impl Reply {
+    /// Prints and saves, and gives the status.
+    pub fn deliver(self, files: &mut dyn Files, io: &mut Io) -> i32 {
+        self.io.output.iter().for_each(|(stream, bytes)| io.write(*stream, bytes));
+        let Some(Download { path, text, report, failure }) = self.download else { return self.status };
+        if let Err(cause) = files.write(&path, text.as_bytes(), false) {
+            failure.1.iter().for_each(|lead| io.eprintln(&format!("{lead}: {cause}")));
+            return failure.0;
+        }
+        report.lines().for_each(|line| io.eprintln(line));
+        self.status
+    }
+
     fn fail(&mut self, status: i32, message: &str) {
         self.io.eprintln(message);
         self.status = status;
