@@ -100,6 +100,9 @@ pub fn fields(document: &Value, shape: Shape) -> BTreeMap<Path, Option<&Value>> 
     let mut pending = vec![(Path::new(), document, Layout::of(shape))];
     while let Some((path, value, layout)) = pending.pop() {
         let parts = layout.parts(value);
+        if value.is_array() && parts.as_ref().is_some_and(Vec::is_empty) {
+            continue;
+        }
         let leaf = parts.is_none().then_some(value);
         for (step, part, layout) in parts.into_iter().flatten() {
             let is_owned = match path.as_slice() {

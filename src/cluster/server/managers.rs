@@ -89,7 +89,11 @@ impl Cluster {
             return;
         };
         let mut owners = self.owners(id, document);
-        let status = object! {"status": document["status"].clone()};
+        let mut status = object! {"status": document["status"].clone()};
+        // A Job's conditions are owned whole, as a text is.
+        if let Some(conditions) = status.pointer_mut("/status/conditions").filter(|_| kind == kinds::JOB) {
+            *conditions = conditions.to_string().into();
+        }
         let (first, writer) = first_status(kind, document);
         let since = self.last_writes.get(id).map_or(self.store[id].created, |last| last.time);
         owners.update(&Manager::updating(writer, "status"), &latest_time(document, since), &first, &status);
