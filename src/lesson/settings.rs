@@ -6,6 +6,7 @@ use super::Score;
 use crate::manifest::json::Json;
 use crate::manifest::text::go_value;
 use crate::manifest::yaml;
+use crate::words::{say, say_with};
 
 /// The parts of the page. A lesson chooses among the first five, since it needs the others.
 pub const PANELS: [&str; 8] = ["editor", "stage", "why", "terminal", "timeline", "header", "lesson", "controls"];
@@ -36,14 +37,14 @@ impl Settings {
     pub(super) fn read(text: &str) -> Result<Settings, String> {
         let stream = yaml::read_text(text);
         if let Some(error) = stream.error {
-            return Err(format!("the front matter is not YAML: {}", error.message));
+            return Err(say_with("the front matter is not YAML: {}", &[&error.message]));
         }
         let mut settings = Settings::default();
         for (key, value) in stream.documents.iter().flat_map(|document| document.value.entries()) {
             let words = go_value(value);
             let one_of = |word: &str, known: &[&str]| match known.contains(&word) {
                 true => Ok(()),
-                false => Err(format!("{key} takes {}, not \"{word}\"", known.join(", "))),
+                false => Err(say_with("{} takes {}, not \"{}\"", &[key, &known.join(", "), &word])),
             };
             match key.as_str() {
                 "panels" => {
@@ -54,9 +55,9 @@ impl Settings {
                 "speed" => settings.speed = one_of(&words, &SPEEDS.map(|speed| speed.0)).map(|()| Some(words))?,
                 "group" => settings.is_grouped_by_node = one_of(&words, &["node"]).map(|()| true)?,
                 "par" => {
-                    settings.par = Some(par(value).ok_or("par takes two whole numbers: {failed: 0, seconds: 60}")?)
+                    settings.par = Some(par(value).ok_or(say("par takes two whole numbers: {failed: 0, seconds: 60}"))?)
                 }
-                _ => return Err(format!("the front matter takes panels, speed, group and par, not \"{key}\"")),
+                _ => return Err(say_with("the front matter takes panels, speed, group and par, not \"{}\"", &[key])),
             }
         }
         Ok(settings)
