@@ -8,6 +8,7 @@ mod lint;
 mod locate;
 mod memory;
 mod misfit;
+mod missing;
 mod object;
 mod rewrite;
 mod syntax;
@@ -88,6 +89,7 @@ impl Appraiser {
             }
         }
         lint::advise(&mut review, &objects);
+        missing::offer_stand_ins(&mut review, &objects);
         syntax::blame_spaces(&mut review);
         if error.is_some() {
             syntax::look_further(&mut review, self.documents.clone());

@@ -194,7 +194,10 @@ fn unknown_kind(review: &mut Review, document: Written) {
             "kind",
             "",
             String::new(),
-            say_with("{} is not built into Kubernetes, and this cluster has no add-ons.", &[&name]),
+            say_with(
+                "{} is not built into Kubernetes, and this cluster has no add-ons. Apply goes on without it.",
+                &[&name],
+            ),
         ),
     };
     let fix = value_at(review.text, document.marks, key, written).and_then(|range| Fix::change_to(&range, &meant));

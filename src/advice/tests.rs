@@ -250,3 +250,20 @@ fn an_explanation_finds_its_line_in_the_object_that_it_is_about() {
     assert_eq!(line("deployment/web", &[&format!("{probe}.timeoutSeconds")]), Some("readinessProbe:"));
     assert_eq!(line("deployment/other", &["image"]), None);
 }
+
+#[test]
+fn stand_ins_are_offered_for_what_neither_the_text_nor_the_cluster_has() {
+    let needy = |source: &str| WEB.replace("value: \"yes\"", &format!("valueFrom: {{secretKeyRef: {source}}}"));
+    let text = needy("{name: db, key: tls.key}").replace("  name: web\nspec", "  name: web\n  namespace: shop\nspec");
+    let (diagnostic, marked) = only(&text);
+    assert!(diagnostic.severity == Severity::Error && marked == "namespace");
+    assert!(diagnostic.explanation.ends_with("Namespace `shop`, Secret `db`."), "{}", diagnostic.explanation);
+    let whole = fixed(&text, &diagnostic);
+    assert!(whole.ends_with(&["stringData:\n  tls.key: stand-in\n---\n", &text].concat()), "{whole}");
+    assert!(diagnose(&whole).is_empty());
+
+    assert!(only(&needy("{name: db, key: url}")).0.severity == Severity::Warning);
+    assert!(diagnose(&needy("{name: db, key: url, optional: true}")).is_empty());
+    let misspelt = needy("{name: db, key: url}") + "---\n{apiVersion: v1, kind: Secret, metadata: {name: db}, dat: {}}";
+    assert!(!only(&misspelt).0.explanation.contains("Needed"));
+}

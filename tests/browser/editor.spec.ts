@@ -164,3 +164,26 @@ test("the editor can be made wider, for a manifest with long lines", async ({ la
   await lab.button("Narrower").click();
   await expect.poll(width).toBe(before);
 });
+
+test("a manifest from production runs once it has stand-ins for what it leans on", async ({ lab, page }) => {
+  await lab.open("?empty&speed=10");
+  await lab.write(`apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata: {name: api, namespace: shop}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: api, namespace: shop}
+spec:
+  serviceAccountName: api
+  containers:
+  - {name: api, image: "registry.example.com/api:1", envFrom: [{configMapRef: {name: flags}}],
+     env: [{name: URL, valueFrom: {secretKeyRef: {name: db, key: url}}}]}`);
+  await expect(page.locator(".findings")).toContainText(
+    "Namespace shop, ServiceAccount api, Secret db, ConfigMap flags",
+  );
+  await lab.button("Add stand-ins").click();
+  await expect(lab.button("Add stand-ins")).toHaveCount(0);
+  await lab.button("Apply").click();
+  await expect(lab.pods('[data-ready="true"]')).toHaveCount(1);
+});
