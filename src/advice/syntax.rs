@@ -143,6 +143,9 @@ pub fn look_further(review: &mut Review, mut documents: Memo<Parsed>) {
 }
 
 pub fn curly_quotes(review: &mut Review) {
+    if review.text.is_ascii() {
+        return;
+    }
     let mut start = 0;
     for line in review.text.split_inclusive('\n') {
         let rest = content(line);

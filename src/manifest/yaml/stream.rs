@@ -98,18 +98,17 @@ fn json_error(error: &serde_json::Error, source: &str, start: usize) -> (String,
 
 /// The end of the document at `start`, and the start of the next. Like kubectl, this looks at lines, not at syntax.
 fn next_separator(text: &str, start: usize) -> Result<(usize, usize), SyntaxError> {
-    let mut offset = start;
-    for line in text[start..].split_inclusive(['\n', '\r']) {
-        match line.strip_prefix("---").map(str::trim) {
-            Some(rest) if !rest.is_empty() && !rest.starts_with('#') => {
-                return Err(SyntaxError { message: format!("invalid Yaml document separator: {rest}"), offset });
-            }
-            Some(_) if offset > start => {
-                let end = offset + line.len();
-                return Ok((offset, end + usize::from(line.ends_with('\r') && text[end..].starts_with('\n'))));
-            }
-            _ => offset += line.len(),
+    let rest = &text[start..];
+    for (at, _) in rest.match_indices("---").filter(|(at, _)| *at == 0 || rest[..*at].ends_with(['\n', '\r'])) {
+        let (offset, line) = (start + at, rest[at..].split_inclusive(['\n', '\r']).next().unwrap_or_default());
+        let trailer = line[3..].trim();
+        if !trailer.is_empty() && !trailer.starts_with('#') {
+            return Err(SyntaxError { message: format!("invalid Yaml document separator: {trailer}"), offset });
+        }
+        if at > 0 {
+            let end = offset + line.len();
+            return Ok((offset, end + usize::from(line.ends_with('\r') && text[end..].starts_with('\n'))));
         }
     }
-    Ok((offset, offset))
+    Ok((text.len(), text.len()))
 }
