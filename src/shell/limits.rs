@@ -7,6 +7,10 @@ pub const TOO_LARGE: &str = "more than 16 MiB of text";
 pub const MAX_STORED_BYTES: usize = 4 * MAX_BYTES;
 /// The most words that one pair of braces expands to.
 pub const MAX_WORDS: usize = 100_000;
+/// The most words, and quoted or expanded pieces of words, in one statement.
+pub const MAX_PARTS: usize = 200_000;
+/// The most that one shell holds in all its processes and pipes.
+pub const MAX_SHELL_BYTES: u64 = 256 << 20;
 pub const MAX_NESTING: usize = 64;
 pub const MAX_FRAMES: usize = 1000;
 pub const MAX_PROCESSES: usize = 256;

@@ -84,3 +84,11 @@ fn containers_share_a_limit_on_memory_and_get_back_what_is_freed() {
     session.ok("kubectl scale deployment big --replicas=16; sleep 40");
     session.ok(write);
 }
+
+#[test]
+fn written_objects_share_a_limit_and_get_back_what_is_deleted() {
+    let mut session = Session::new(1);
+    let fill = "printf %1000000s >a; set -e; for n in $(seq 300); do kubectl create configmap c$n --from-file=a; done";
+    assert_has(&session.fails(fill), &["configmap/c268 created", "at most 256 MiB of objects"]);
+    session.ok("kubectl label configmap c1 a=b; kubectl delete configmap c2; kubectl create configmap b --from-file=a");
+}

@@ -6,6 +6,7 @@ mod delete;
 mod install;
 mod managers;
 mod read;
+mod room;
 mod watch;
 mod write;
 

@@ -61,6 +61,7 @@ impl Cluster {
         }
         let status = document["status"].clone();
         unstamp(&mut document);
+        let bytes = if record.is_some() { self.check_room(&document, 0)? } else { 0 };
         if options.dry_run {
             let content = Rc::default();
             let object = Object { kind, name, content, created: self.now(), deletion: None, generation: 1, version: 0 };
@@ -73,7 +74,7 @@ impl Cluster {
             }
             return Ok(Written { document, warnings });
         }
-        let id = self.insert(kind, name, self.store.content(document));
+        let id = self.insert(kind, name, self.counted_content(document, bytes));
         if let Some(record) = record {
             self.note_write(id, record);
         }
@@ -107,9 +108,11 @@ impl Cluster {
                 || (kind == kinds::DEPLOYMENT && document.at("metadata.annotations") != old.at("metadata.annotations"));
         object.generation += u32::from(is_new_generation);
         if !options.dry_run && document != old {
+            let before = object.content.written_bytes;
+            let bytes = if owners.is_some() { self.check_room(&document, before)? } else { before };
             self.touch(id).generation = object.generation;
             object.version = self.store[id].version;
-            self.rewrite(id, document.clone());
+            self.rewrite(id, document.clone(), bytes);
             if let Some(owners) = owners {
                 self.note_write(id, Record::Known(owners));
             }
@@ -195,7 +198,7 @@ impl Cluster {
         unstamp(&mut document);
         change(&mut document);
         self.touch(id);
-        self.rewrite(id, document);
+        self.rewrite(id, document, self.store[id].content.written_bytes);
     }
 
     /// Sets an annotation that no controller needs to hear of.
@@ -221,9 +224,9 @@ impl Cluster {
         });
     }
 
-    fn rewrite(&mut self, id: Id, document: Value) {
+    fn rewrite(&mut self, id: Id, document: Value, written_bytes: u64) {
         let old = self.store[id].content.clone();
-        self.store.replace_content(id, self.store.content(document));
+        self.store.replace_content(id, self.counted_content(document, written_bytes));
         (Behaviour::of(self.store[id].kind).written)(self, id);
         self.charge_quotas(id, true);
         self.notify_owners(&old);

@@ -35,6 +35,7 @@ pub struct Store {
     by_selector: Index,
     last_id: Id,
     version: u64,
+    pub written_bytes: u64,
 }
 
 impl Store {
@@ -48,6 +49,7 @@ impl Store {
             by_selector: Index::default(),
             last_id: NOBODY,
             version: 0,
+            written_bytes: 0,
         }
     }
 
@@ -160,6 +162,10 @@ impl Store {
 
     fn file(&mut self, id: Id, is_filed: bool) {
         let object = &self.objects[id];
+        match is_filed {
+            true => self.written_bytes += object.content.written_bytes,
+            false => self.written_bytes -= object.content.written_bytes,
+        }
         let scope = scope(object.kind, object.name.namespace());
         for label in &object.content.label_keys {
             self.by_label.set(scope ^ label, id, is_filed);
@@ -174,6 +180,7 @@ impl Store {
         let owner = |reference: &Value| self.id_of(reference["uid"].text()).unwrap_or(NOBODY);
         let labels = labels_of(document.at("metadata.labels"));
         Rc::new(Content {
+            written_bytes: 0,
             label_keys: label_keys(&labels),
             labels,
             owners: references.iter().map(owner).collect(),

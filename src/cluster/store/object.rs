@@ -55,6 +55,8 @@ pub struct Content {
     pub label_keys: Vec<u64>,
     pub owners: Vec<Id>,
     pub controller: Option<Id>,
+    /// The size of the document when a user last wrote it. It is 0 for what only controllers write.
+    pub written_bytes: u64,
 }
 
 #[derive(Clone)]

@@ -70,19 +70,26 @@ impl Runner<'_> {
     }
 
     fn next_statement(&mut self) -> Step {
-        let Some(Frame::Script { text, position, is_queued }) = self.process.frames.pop() else { return Ok(()) };
+        let Some(Frame::Script { text, position, is_queued, .. }) = self.process.frames.pop() else { return Ok(()) };
         if is_queued && !self.host.is_container() {
             self.shell.fuel = TERMINAL_FUEL;
         }
         let mut parser = Parser::new(&text, position);
         let statement = parser.statement();
         self.spend((parser.position - position) / BYTES_PER_STEP);
+        let code_weight = parser.weight();
+        self.shell.weighing.handled += code_weight;
         match statement {
             Ok(Some(code)) => {
                 if let Some(delimiter) = parser.open_document.filter(|_| !self.host.is_container()) {
                     self.complain(&format!("warning: here-document delimited by end-of-file (wanted `{delimiter}')"));
                 }
-                self.process.frames.push(Frame::Script { text: text.clone(), position: parser.position, is_queued });
+                self.process.frames.push(Frame::Script {
+                    text: text.clone(),
+                    position: parser.position,
+                    is_queued,
+                    code_weight,
+                });
                 self.process.push_code(&code);
             }
             Ok(None) => {}

@@ -15,7 +15,7 @@ use std::mem::{replace, swap, take};
 pub use builtins::{BUILTINS, shell_script};
 use process::{Frame, Id, Pipe, Process, ROOT, Task};
 
-use super::limits::{CONTAINER_FUEL, MAX_BYTES, TERMINAL_FUEL, THROTTLED_FUEL, TOO_LARGE};
+use super::limits::{BYTES_PER_STEP, CONTAINER_FUEL, MAX_BYTES, TERMINAL_FUEL, THROTTLED_FUEL, TOO_LARGE};
 use super::syntax::clean;
 use super::{Host, Io, Poll, ProgramId, utilities};
 use crate::manifest::time::{SECOND, Time};
@@ -123,7 +123,9 @@ impl Shell {
     pub fn run(&mut self, script: &str) {
         let refusal = || format!("echo 'error: the script is {TOO_LARGE}' >&2; exit 2");
         let text = if script.len() > MAX_BYTES { refusal() } else { clean(script) };
-        self.processes[0].frames.insert(0, Frame::Script { text: text.as_str().into(), position: 0, is_queued: true });
+        self.processes[0]
+            .frames
+            .insert(0, Frame::Script { text: text.as_str().into(), position: 0, is_queued: true, code_weight: 0 });
     }
 
     /// Queues one command, with no parsing.
@@ -272,9 +274,10 @@ impl Runner<'_> {
         if let Some(slot) = shell.process(id) {
             *slot = take(&mut process);
         }
-        if let Some(message) = abandoned {
+        if let Some(message) = abandoned.or_else(|| shell.check_growth().err()) {
             io.eprintln(&format!("error: {message}"));
             shell.abandon(host, job);
+            shell.weighing = Default::default();
         } else if has_ended && id != ROOT {
             shell.kill(host, &|process| process.id == id, status);
             has_moved = true;
@@ -284,7 +287,7 @@ impl Runner<'_> {
 
     fn spend(&mut self, steps: usize) {
         self.shell.fuel = self.shell.fuel.saturating_sub(steps);
-        self.shell.weighing.steps_since += steps as u64;
+        self.shell.weighing.handled += steps as u64 * BYTES_PER_STEP as u64;
     }
 
     /// Waits, at most until the given time.

@@ -53,6 +53,8 @@ pub enum Frame {
         text: Rc<str>,
         position: usize,
         is_queued: bool,
+        /// That of the statement that is running.
+        code_weight: u64,
     },
     /// A shell that reads commands from its input, with the lines that are not a whole command yet.
     Prompt(String),
@@ -182,7 +184,7 @@ impl Process {
     }
 
     pub fn push_script(&mut self, text: &str) {
-        self.frames.push(Frame::Script { text: text.into(), position: 0, is_queued: false });
+        self.frames.push(Frame::Script { text: text.into(), position: 0, is_queued: false, code_weight: 0 });
     }
 
     pub fn push_restore(&mut self, arguments: Option<Vec<String>>) {

@@ -11,6 +11,7 @@ const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", 
 impl Parser<'_> {
     /// The next line's commands, with any lines that complete them.
     pub fn statement(&mut self) -> Parsed<Option<Code>> {
+        self.parts = 0;
         self.skip_lines()?;
         if self.rest().is_empty() {
             return Ok(None);
@@ -104,6 +105,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn command(&mut self) -> Parsed<Op> {
+        self.count_part()?;
         let keyword = self.peek();
         if self.rest().starts_with("((") {
             return Err(unsupported("(( ))"));

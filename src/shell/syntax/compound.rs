@@ -13,10 +13,11 @@ impl Parser<'_> {
         }
         self.skip_lines()?;
         self.descend()?;
-        let start = self.position;
+        let before = self.weight() + self.position as u64;
         let body = Rc::new(vec![self.command()?]);
         self.depth -= 1;
-        Ok(Op::Define(Rc::new(Function { name: name.into(), body, source_bytes: name.len() + self.position - start })))
+        let weight = self.weight() + (self.position + name.len()) as u64 - before;
+        Ok(Op::Define(Rc::new(Function { name: name.into(), body, weight })))
     }
 
     pub(super) fn conditional(&mut self) -> Parsed<Vec<Op>> {

@@ -46,7 +46,8 @@ pub enum Op {
 pub struct Function {
     pub name: String,
     pub body: Code,
-    pub source_bytes: usize,
+    /// Roughly the memory that it takes.
+    pub weight: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]

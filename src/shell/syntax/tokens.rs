@@ -2,7 +2,9 @@
 
 use super::SyntaxError;
 use super::words::PendingDocument;
-use crate::shell::limits::{MAX_NESTING, not_simulated};
+use crate::shell::limits::{MAX_NESTING, MAX_PARTS, not_simulated};
+
+const PART_BYTES: u64 = 512;
 
 pub type Parsed<T> = Result<T, SyntaxError>;
 
@@ -10,6 +12,8 @@ pub struct Parser<'a> {
     pub(super) text: &'a str,
     pub position: usize,
     pub(super) depth: usize,
+    /// How many words and pieces of words the statement has so far.
+    pub(super) parts: usize,
     pub(super) documents: Vec<PendingDocument>,
     /// The delimiter of a here-document that the text ended in.
     pub open_document: Option<String>,
@@ -18,7 +22,15 @@ pub struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str, position: usize) -> Self {
-        Parser { text, position, depth: 0, documents: Vec::new(), open_document: None, ends_in_backslash: false }
+        Parser {
+            text,
+            position,
+            depth: 0,
+            parts: 0,
+            documents: Vec::new(),
+            open_document: None,
+            ends_in_backslash: false,
+        }
     }
 
     pub(super) fn rest(&self) -> &'a str {
@@ -74,6 +86,20 @@ impl<'a> Parser<'a> {
             "" => SyntaxError { message: "syntax error: unexpected end of file".into(), is_incomplete: true },
             "\n" => invalid("syntax error near unexpected token `newline'".into()),
             token => invalid(format!("syntax error near unexpected token `{token}'")),
+        }
+    }
+
+    /// Roughly the memory that the statement's code takes so far, besides its text.
+    pub fn weight(&self) -> u64 {
+        self.parts as u64 * PART_BYTES
+    }
+
+    pub(super) fn count_part(&mut self) -> Parsed<()> {
+        self.parts += 1;
+        if self.parts > MAX_PARTS {
+            Err(invalid(format!("a statement has more than {MAX_PARTS} words")))
+        } else {
+            Ok(())
         }
     }
 

@@ -80,6 +80,7 @@ impl<'a> Parser<'a> {
             if self.eat_continuation() {
                 continue;
             }
+            let pieces = word.len();
             match self.next_character() {
                 "\\" if !is_quoted || escapable.as_bytes().contains(&self.rest().as_bytes()[0]) => {
                     push_text(&mut word, self.next_character(), true);
@@ -110,6 +111,9 @@ impl<'a> Parser<'a> {
                 },
                 character => push_text(&mut word, character, is_quoted),
             }
+            if word.len() > pieces {
+                self.count_part()?;
+            }
         }
         self.depth -= 1;
         Ok(word)
@@ -127,15 +131,19 @@ impl<'a> Parser<'a> {
         Ok(&self.text[start..self.position - 1])
     }
 
-    fn nested<'b>(&self, text: &'b str) -> Parser<'b> {
-        Parser { depth: self.depth, ..Parser::new(text, 0) }
+    /// Reads a text that stands inside this one, and that more lines cannot complete.
+    fn nested<T>(&mut self, text: &str, read: fn(&mut Parser) -> Parsed<T>) -> Parsed<T> {
+        let mut parser = Parser { depth: self.depth, parts: self.parts, ..Parser::new(text, 0) };
+        let parsed = read(&mut parser).map_err(|error| invalid(error.message));
+        self.parts = parser.parts;
+        parsed
     }
 
     fn backticks(&mut self) -> Parsed<Piece> {
         let script = self.quoted_until("`", true)?.replace("\\`", "`").replace("\\$", "$").replace("\\\\", "\\");
-        let mut parser = self.nested(&script);
-        let code = parser.list().and_then(|code| parser.expect("").map(|()| code));
-        code.map(Piece::Substitution).map_err(|error| invalid(error.message))
+        self.nested(&script, |parser| {
+            parser.list().and_then(|code| parser.expect("").map(|()| Piece::Substitution(code)))
+        })
     }
 
     fn dollar(&mut self) -> Parsed<Option<Piece>> {
@@ -217,7 +225,7 @@ impl<'a> Parser<'a> {
             }
             let word = match document.is_literal {
                 true => text_word(&body, true),
-                false => self.nested(&body).word(Context::Document).map_err(|error| invalid(error.message))?,
+                false => self.nested(&body, |parser| parser.word(Context::Document))?,
             };
             document.text.get_or_init(|| word);
         }
