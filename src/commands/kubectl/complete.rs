@@ -53,7 +53,7 @@ mod tests {
         for (line, expected) in [
             ("desc", "describe"),
             ("set se", "selector serviceaccount"),
-            ("get pods --sh", "--show-labels --show-kind"),
+            ("get pods --sh", "--show-managed-fields --show-labels --show-kind"),
             ("get deploy", "deployments"),
             ("get nodes ", "node-1 node-2 node-3"),
             ("describe svc/", "svc/kubernetes"),
