@@ -18,12 +18,16 @@ const FAILURES_KEPT: i64 = 1;
 impl Play {
     pub fn heal_cron_job(&mut self) {
         self.heal_spec();
-        for job in self.list(kinds::JOB).iter().filter(|job| job.at("spec.suspend").is_true()) {
-            self.enter(&format!("kubectl patch job {} -p 'spec: {{suspend: false}}'", job.name()));
+        // A pod that cannot pull its image never ends, and a Job's template cannot be changed.
+        let has_own_image = |spec: &Value| spec["containers"][0]["image"] == "busybox";
+        for job in self.list(kinds::JOB) {
+            if !has_own_image(job.at("spec.template.spec")) {
+                self.enter(&format!("kubectl delete job {} --wait=false", job.name()));
+            } else if job.at("spec.suspend").is_true() {
+                self.enter(&format!("kubectl patch job {} -p 'spec: {{suspend: false}}'", job.name()));
+            }
         }
-        // A pod that cannot pull its image, or has one with no shell, never ends, and neither does its Job.
-        let has_own_image = |pod: &Value| pod.at("spec.containers")[0]["image"] == "busybox";
-        for pod in self.list(kinds::POD).iter().filter(|pod| pod.is_active() && !has_own_image(pod)) {
+        for pod in self.list(kinds::POD).iter().filter(|pod| pod.is_active() && !has_own_image(&pod["spec"])) {
             self.enter(&format!("kubectl delete pod {} --wait=false", pod.name()));
         }
         // Past the longest back-off, through enough runs to fill the history, and on to a minute after a run began.
