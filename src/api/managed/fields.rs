@@ -35,12 +35,9 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(shape: Shape) -> Layout {
-        Layout {
-            shape,
-            is_atomic: ATOMIC_TYPES.split(' ').any(|name| name == shape.name()),
-            untyped_depth: 0,
-            key: None,
-        }
+        let own = shape.name();
+        let is_atomic = !own.is_empty() && ATOMIC_TYPES.split(' ').any(|name| name == own);
+        Layout { shape, is_atomic, untyped_depth: 0, key: None }
     }
 
     fn field(self, name: &str) -> Layout {

@@ -7,16 +7,20 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::room::size;
 use super::{WriteOptions, Written};
 use crate::api::managed::{self, Manager, Owners};
 use crate::api::{self, ApiError, Kind, kinds};
 use crate::cluster::Cluster;
 use crate::cluster::pods::{add_first_status, without_admitted};
-use crate::cluster::store::{Content, Id};
+use crate::cluster::store::{Content, Id, Object};
 use crate::manifest::json::{Json, object, omit_empty};
 use crate::manifest::time::{Time, timestamp};
 
 const CONTROLLERS: &str = "kube-controller-manager";
+/// An update that waits to be worked out holds on to its documents, so only a few small ones may.
+const MAX_WAITING_UPDATES: u8 = 2;
+const MAX_WAITING_BYTES: usize = 16 << 10;
 
 /// The last write by a user.
 #[derive(Clone)]
@@ -30,7 +34,31 @@ pub struct LastWrite {
 pub(super) enum Record {
     /// The document as it was sent. Most objects are never asked about, so their fields are not yet listed.
     Created(Manager, Value),
+    Updated(Rc<Update>),
     Known(Owners),
+}
+
+/// All that is needed to work out the owners after an update.
+pub(super) struct Update {
+    /// As it was before.
+    object: Object,
+    earlier: Option<LastWrite>,
+    /// How many updates in a row have not been worked out, this one included.
+    waiting: u8,
+    manager: Manager,
+    time: Time,
+    live: Value,
+    written: Value,
+}
+
+impl Update {
+    fn owners(&self) -> Owners {
+        let mut owners = owners_of(&self.object, self.earlier.as_ref(), &self.live);
+        let tracked = managed::as_tracked(self.object.kind, &self.written, Some(&self.live));
+        owners.update(&self.manager, &timestamp(self.time), &self.live, &tracked);
+        owners.forget_old_updates();
+        owners
+    }
 }
 
 impl Cluster {
@@ -40,45 +68,20 @@ impl Cluster {
         }
     }
 
-    /// The owners once a manager has replaced the `live` object.
-    pub(super) fn owners_after(&self, id: Id, manager: &Manager, live: &Value, written: &Value) -> Owners {
-        let mut owners = self.owners(id, live);
-        let tracked = managed::as_tracked(self.store[id].kind, written, Some(live));
-        owners.update(manager, &timestamp(self.now()), live, &tracked);
-        owners.forget_old_updates();
-        owners
+    /// The record of a manager's replacing the `live` object.
+    pub(super) fn record_update(&self, id: Id, manager: Manager, live: &Value, written: Value) -> Record {
+        let (object, earlier) = (self.store[id].clone(), self.last_writes.get(id).cloned());
+        let waiting = match earlier.as_ref().map(|earlier| &earlier.record) {
+            Some(Record::Updated(update)) => update.waiting + 1,
+            _ => 1,
+        };
+        let may_wait = waiting <= MAX_WAITING_UPDATES && size(live) + size(&written) <= MAX_WAITING_BYTES;
+        let update = Update { object, earlier, waiting, manager, time: self.now(), live: live.clone(), written };
+        if may_wait { Record::Updated(Rc::new(update)) } else { Record::Known(update.owners()) }
     }
 
-    /// The owners of all but the status.
     fn owners(&self, id: Id, live: &Value) -> Owners {
-        let object = &self.store[id];
-        let own_part = |document: &Value| {
-            let mut document = document.clone();
-            if object.kind == kinds::POD {
-                without_admitted(document.slot("spec"));
-            }
-            document
-        };
-        let current = own_part(object.document());
-        let Some(last) = self.last_writes.get(id) else {
-            let maker = Manager::updating(if object.kind == kinds::NODE { "kubelet" } else { CONTROLLERS }, "");
-            return Owners::of_new(object.kind, &maker, object.created, &current);
-        };
-        let mut owners = match &last.record {
-            Record::Created(manager, written) => Owners::of_new(object.kind, manager, object.created, written),
-            Record::Known(owners) => owners.clone(),
-        };
-        let (time, mut known) = (latest_time(live, last.time), own_part(&last.content.document));
-        // An autoscaler sets the replicas of a workload that no controller owns.
-        if object.content.controller.is_none() && known.at("spec.replicas") != current.at("spec.replicas") {
-            let before = known.clone();
-            *known.slot("spec.replicas") = current.at("spec.replicas").clone();
-            owners.update(&Manager::updating(CONTROLLERS, "scale"), &time, &before, &known);
-        }
-        // A Deployment's revision is written along with its status.
-        let subresource = if object.kind == kinds::DEPLOYMENT { "status" } else { "" };
-        owners.update(&Manager::updating(CONTROLLERS, subresource), &time, &known, &current);
-        owners
+        owners_of(&self.store[id], self.last_writes.get(id), live)
     }
 
     /// Adds `metadata.managedFields` to the document of a live object.
@@ -124,6 +127,38 @@ impl Cluster {
         }
         Ok(written)
     }
+}
+
+/// The owners of all but the status.
+fn owners_of(object: &Object, last: Option<&LastWrite>, live: &Value) -> Owners {
+    let own_part = |document: &Value| {
+        let mut document = document.clone();
+        if object.kind == kinds::POD {
+            without_admitted(document.slot("spec"));
+        }
+        document
+    };
+    let current = own_part(object.document());
+    let Some(last) = last else {
+        let maker = Manager::updating(if object.kind == kinds::NODE { "kubelet" } else { CONTROLLERS }, "");
+        return Owners::of_new(object.kind, &maker, object.created, &current);
+    };
+    let mut owners = match &last.record {
+        Record::Created(manager, written) => Owners::of_new(object.kind, manager, object.created, written),
+        Record::Updated(update) => update.owners(),
+        Record::Known(owners) => owners.clone(),
+    };
+    let (time, mut known) = (latest_time(live, last.time), own_part(&last.content.document));
+    // An autoscaler sets the replicas of a workload that no controller owns.
+    if object.content.controller.is_none() && known.at("spec.replicas") != current.at("spec.replicas") {
+        let before = known.clone();
+        *known.slot("spec.replicas") = current.at("spec.replicas").clone();
+        owners.update(&Manager::updating(CONTROLLERS, "scale"), &time, &before, &known);
+    }
+    // A Deployment's revision is written along with its status.
+    let subresource = if object.kind == kinds::DEPLOYMENT { "status" } else { "" };
+    owners.update(&Manager::updating(CONTROLLERS, subresource), &time, &known, &current);
+    owners
 }
 
 /// The status that the server itself gave an object, and who has written the rest.

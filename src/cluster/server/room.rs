@@ -33,7 +33,7 @@ impl Cluster {
     }
 }
 
-fn size(value: &Value) -> usize {
+pub fn size(value: &Value) -> usize {
     let fields: usize = value.entries().map(|(key, field)| key.len() + size(field)).sum();
     VALUE_BYTES + value.text().len() + fields + value.items().iter().map(size).sum::<usize>()
 }

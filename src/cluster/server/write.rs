@@ -98,7 +98,7 @@ impl Cluster {
         let sent = options.manager.filter(|_| !options.dry_run).map(|manager| (manager, document.clone()));
         let warnings = api::admit(kind, &mut document, Some(&old), options.validation)?;
         self.admit(kind, &object.name, &mut document, Some(id), options.dry_run)?;
-        let owners = sent.map(|(manager, sent)| self.owners_after(id, &manager, &old, &sent));
+        let record = sent.map(|(manager, sent)| self.record_update(id, manager, &old, sent));
         let status = old.unset("status");
         unstamp(&mut document);
         unstamp(&mut old);
@@ -109,12 +109,12 @@ impl Cluster {
         object.generation += u32::from(is_new_generation);
         if !options.dry_run && document != old {
             let before = object.content.written_bytes;
-            let bytes = if owners.is_some() { self.check_room(&document, before)? } else { before };
+            let bytes = if record.is_some() { self.check_room(&document, before)? } else { before };
             self.touch(id).generation = object.generation;
             object.version = self.store[id].version;
             self.rewrite(id, document.clone(), bytes);
-            if let Some(owners) = owners {
-                self.note_write(id, Record::Known(owners));
+            if let Some(record) = record {
+                self.note_write(id, record);
             }
         }
         self.stamp(&mut document, id, &object);
