@@ -1,4 +1,3 @@
-use rollout_lab::manifest::time::SECOND;
 use rollout_lab::words::{Language, say};
 use yew::prelude::*;
 
@@ -52,8 +51,8 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
     // Time reaches only the parts that show it, so that a tick redraws nothing else.
     let side_version = match state.panel {
         Panel::Why | Panel::Report if !state.clock.is_playing => (cluster.revision() + cluster.traffic_revision(), now),
-        Panel::Events => (state.drawn_revision(), 0),
-        Panel::Why | Panel::Inspect | Panel::Report => (state.drawn_revision(), now / SECOND),
+        Panel::Events => (state.aside.revision, 0),
+        Panel::Why | Panel::Inspect | Panel::Report => (state.aside.revision, state.aside.second),
     };
     let (scene, engine, selection) = (&state.scene, &state.engine, &state.selection);
     let (shown, taking) = (state.shown_panels(), state.classroom.taking.as_ref());
@@ -68,7 +67,7 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
             {by_node} dispatch={dispatch.clone()} />
     };
     let side = html! {
-        <Side engine={engine.clone()} scene={scene.clone()} selection={selection.clone()} panel={state.panel}
+        <Side engine={engine.clone()} scene={state.aside.scene.clone()} selection={selection.clone()} panel={state.panel}
             version={side_version} is_paused={!state.clock.is_playing} is_drawer={!shows(Part::Why)}
             veil={state.classroom.veil()} dispatch={dispatch.clone()} />
     };

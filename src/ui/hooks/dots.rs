@@ -3,7 +3,7 @@
 use rollout_lab::cluster::traffic::{Request, Traffic};
 use rollout_lab::manifest::time::{SECOND, Time};
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement};
+use web_sys::{Element, Event, HtmlElement};
 use yew::prelude::*;
 
 use super::wires::{Point, ends, place_within};
@@ -20,6 +20,7 @@ const MOST_STILL: usize = 8;
 const TRAVEL: i64 = 500;
 /// How far a request with no wire to follow falls from its card, in pixels.
 const DROP: i32 = 22;
+const ENDED: &str = "[data-ended]";
 
 /// While time runs, requests that have ended since the last render set out. While it stands still, the layer shows
 /// those that were on their way at that moment, which is what keeps it true after a step or a rewind.
@@ -44,9 +45,21 @@ pub fn use_dots(layer: &NodeRef, target: &str, traffic: Option<&Traffic>, now: T
             layer.set_text_content(None);
         }
         if !dots.is_empty() {
+            find_all(&layer, ENDED).iter().for_each(|dot| dot.remove());
             add(&layer, &target, &dots, pace.is_none());
         }
     }));
+}
+
+/// Removing a dot takes a layout, so one that has ended waits for the next to be added, unless it is the last.
+pub fn end_dot(event: &Event) {
+    let dot: Element = event.target_unchecked_into();
+    dot.set_attribute("data-ended", "").ok();
+    if let Some(layer) = dot.parent_element()
+        && find_all(&layer, ENDED).len() == layer.child_element_count() as usize
+    {
+        layer.set_text_content(None);
+    }
 }
 
 /// Real milliseconds until a request's dot sets out. Dots trail by one look, so that they leave evenly.
@@ -60,33 +73,41 @@ fn add(layer: &HtmlElement, target: &str, dots: &[(Request, i64)], is_still: boo
     let around = |selector| layer.closest(selector).ok().flatten();
     let (section, card) = (around(".section")?, around(".card")?);
     let room = MAX_DOTS.saturating_sub(find_all(&around(".stage")?, ".dots i").len());
-    let origin = place_within(&section, layer);
-    // Everything is measured before anything is added, so that the browser lays the page out once.
-    let ways: Vec<_> = dots.iter().take(room).map(|dot| way(&section, card.unchecked_ref(), target, &dot.0)).collect();
-    for ((request, delay), way) in dots.iter().zip(ways) {
-        let Some((from, to)) = way else { continue };
-        let dot: HtmlElement = layer.owner_document()?.create_element("i").ok()?.unchecked_into();
-        let colour = request.version.as_ref().filter(|_| request.loss.is_none()).map(|version| hue(version.colour));
-        dot.set_class_name(colour.as_deref().unwrap_or("lost icon fail"));
+    let mut added = Vec::new();
+    for (request, delay) in dots.iter().take(room) {
+        let wire = wire(&section, target, request);
+        if wire.is_some() || request.loss.is_some() {
+            let dot: HtmlElement = layer.owner_document()?.create_element("i").ok()?.unchecked_into();
+            let colour = request.version.as_ref().filter(|_| request.loss.is_none()).map(|version| hue(version.colour));
+            dot.set_class_name(colour.as_deref().unwrap_or("lost icon fail"));
+            layer.append_child(&dot).ok();
+            added.push((dot, wire, request.number, delay));
+        }
+    }
+    // All are added before any is measured, and placing them needs no layout, so the browser lays the page out once.
+    let state = if is_still { "paused" } else { "running" };
+    for (dot, wire, number, delay) in added {
+        let origin = place_within(&section, layer);
+        let along_wire = wire.and_then(|wire| ends(&section, &wire));
+        let (from, to) = along_wire.unwrap_or_else(|| fall(&section, card.unchecked_ref(), number));
         let (left, top, across, down) = (from.0 - origin.left, from.1 - origin.top, to.0 - from.0, to.1 - from.1);
-        let state = if is_still { "paused" } else { "running" };
         dot.style().set_css_text(&format!(
-            "left:{left}px;top:{top}px;--across:{across}px;--down:{down}px;--delay:{delay}ms;--state:{state}"
+            "--left:{left}px;--top:{top}px;--across:{across}px;--down:{down}px;--delay:{delay}ms;--state:{state}"
         ));
-        layer.append_child(&dot).ok();
     }
     Some(())
 }
 
 /// A wire leads to a route's Service, to a pod, or in a dense section to a whole revision.
-fn way(section: &Element, card: &HtmlElement, target: &str, request: &Request) -> Option<(Point, Point)> {
+fn wire(section: &Element, target: &str, request: &Request) -> Option<HtmlElement> {
     let colour = request.version.as_ref().map(|version| version.colour.to_string());
     let next = if target.starts_with("service/") { &request.pod } else { &request.backend };
     let mut names = next.iter().map(|next| next.name()).chain(colour.as_deref());
-    let wire = names.find_map(|name| find(section, &["[data-link=\"", target, " ", name, "\"]"].concat()));
-    wire.and_then(|wire| ends(section, &wire)).or_else(|| {
-        let card = place_within(section, card);
-        let from = (card.left + card.width * (3 + (request.number * 2 % 5) as i32) / 10, card.top + card.height);
-        request.loss.map(|_| (from, (from.0, from.1 + DROP)))
-    })
+    names.find_map(|name| find(section, &["[data-link=\"", target, " ", name, "\"]"].concat()))
+}
+
+fn fall(section: &Element, card: &HtmlElement, number: u64) -> (Point, Point) {
+    let card = place_within(section, card);
+    let from = (card.left + card.width * (3 + (number * 2 % 5) as i32) / 10, card.top + card.height);
+    (from, (from.0, from.1 + DROP))
 }

@@ -20,7 +20,7 @@ pub use bridge::use_bridge;
 pub use classroom::{pick_lesson, use_classroom};
 pub use code_editor::{EditorHandle, use_code_editor};
 pub use dialog::use_dialog;
-pub use dots::use_dots;
+pub use dots::{end_dot, use_dots};
 pub use language::{use_language, use_language_choice};
 pub use motion::use_motion;
 pub use review::{Review, use_review};

@@ -9,7 +9,9 @@ use crate::host::wall_time;
 
 /// The engine's share of a frame. What does not fit is made up in the next ones.
 const WORK_MILLISECONDS: f64 = 3.0;
-const FRAME_MILLISECONDS: u32 = 16;
+/// More than this leaves no room to draw the scene in the same frame.
+const LIGHT_MILLISECONDS: f64 = 1.0;
+pub const FRAME_MILLISECONDS: u32 = 16;
 /// Further behind than this, the engine takes all the time that it can get, and the clock slows down.
 const LONGEST_LAG_MILLISECONDS: u64 = 1000;
 const HURRIED_MILLISECONDS: f64 = 12.0;
@@ -31,7 +33,9 @@ pub struct Clock {
     pub is_asleep: bool,
     pub rate: u64,
     /// The engine had more to do than fitted into the last tick.
-    pub is_behind: bool,
+    is_behind: bool,
+    /// The last tick was all that a frame has room for.
+    is_full: bool,
     /// The last tick changed no object.
     is_calm: bool,
     /// Virtual time that the sessions have yet to make up.
@@ -47,6 +51,7 @@ impl Clock {
             is_asleep: false,
             rate: SECOND,
             is_behind: false,
+            is_full: false,
             is_calm: false,
             lag: 0,
             caught_up_at: wall_time(),
@@ -54,7 +59,7 @@ impl Clock {
         }
     }
 
-    fn is_running(&self) -> bool {
+    pub fn is_running(&self) -> bool {
         self.is_playing && !self.is_asleep
     }
 
@@ -69,7 +74,7 @@ impl Clock {
         let last = || engines.iter().min_by_key(|engine| engine.borrow().now()).unwrap_or(&engines[0]);
         let revision = || engines.iter().map(|engine| engine.borrow().cluster().revision()).sum::<u64>();
         let before = revision();
-        let limit = match self.is_behind {
+        let limit = match self.is_full {
             true if self.is_hurried() => HURRIED_MILLISECONDS,
             true if self.is_drawing_due() => 0.0,
             _ => WORK_MILLISECONDS,
@@ -87,6 +92,7 @@ impl Clock {
         self.lag =
             if self.is_behind { target.saturating_sub(last().borrow().now()).min(self.longest_lag()) } else { 0 };
         self.is_calm = revision() == before;
+        self.is_full = self.is_behind || (!self.is_calm && wall_time() - started > LIGHT_MILLISECONDS);
     }
 
     fn longest_lag(&self) -> Time {
@@ -107,7 +113,7 @@ impl Clock {
     }
 
     pub fn puts_off_drawing(&mut self) -> bool {
-        let is_put_off = self.is_behind && !self.is_drawing_due();
+        let is_put_off = self.is_full && !self.is_drawing_due();
         self.drawn_at = if is_put_off { self.drawn_at } else { self.caught_up_at };
         is_put_off
     }
@@ -119,7 +125,7 @@ impl Clock {
         let readout = real(SECOND - now % SECOND).max(READOUT_MILLISECONDS);
         let least = if self.is_calm { TRAFFIC_MILLISECONDS } else { EVENT_MILLISECONDS };
         let event = session.next_time().map(|time| real(time.saturating_sub(now)).max(least));
-        self.is_running().then_some(match self.is_behind {
+        self.is_running().then_some(match self.is_full {
             true if self.is_hurried() => 0,
             true => FRAME_MILLISECONDS,
             false => readout.min(event.unwrap_or(readout)) as u32,

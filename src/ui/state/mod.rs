@@ -1,5 +1,6 @@
 //! Everything that one lab shows, and the one reducer that changes it.
 
+mod aside;
 pub mod classroom;
 pub mod clock;
 mod commands;
@@ -27,6 +28,7 @@ use yew::{Reducible, UseReducerDispatcher};
 
 use crate::host::Host;
 use crate::shared::Shared;
+use aside::Aside;
 use classroom::{Classroom, Teach};
 use clock::Clock;
 pub use commands::quoted;
@@ -135,6 +137,7 @@ pub struct State {
     /// Whether the lab started on an empty cluster, as Reset will again.
     pub is_empty: bool,
     pub scene: Shared<Scene>,
+    pub aside: Aside,
     pub tabs: Shared<Tabs>,
     /// What Diff printed, while that is on show.
     pub diff: Option<Shared<String>>,
@@ -178,10 +181,13 @@ impl Reducible for State {
         }
         let mut next = (*self).clone();
         let action = next.in_turn(action);
-        if next.working.is_none() {
+        let is_tick = matches!(action, Action::Tick);
+        if is_tick && next.is_asides_turn() {
+            next.follow_aside(false);
+            return Rc::new(next);
+        } else if next.working.is_none() {
             next.clock.catch_up(&self.engines());
         }
-        let is_tick = matches!(action, Action::Tick);
         next.note_change(&action);
         next.embed.notice(&action);
         let may_branch =
@@ -192,6 +198,7 @@ impl Reducible for State {
         }
         next.seen.is_put_off = is_tick && next.working.is_none() && next.clock.puts_off_drawing();
         next.settle();
+        next.follow_aside(is_tick && self.working.is_none() && next.clock.is_running());
         if next.tabs != self.tabs {
             next.keep_files(&self.tabs);
         }
@@ -210,6 +217,7 @@ impl State {
             panels: Panels::ALL,
             is_empty: host.option("empty").is_some(),
             scene: Shared::default(),
+            aside: Aside::default(),
             tabs: Shared::default(),
             diff: None,
             terminals: Vec::new(),
@@ -233,6 +241,7 @@ impl State {
         state.start(&mut engine.borrow_mut());
         state.open_at_start(&mut engine.borrow_mut());
         state.settle();
+        state.follow_aside(false);
         if let Err(cause) = options {
             state.keeping.message = Some((cause, true));
         }
@@ -276,11 +285,6 @@ impl State {
         self.recheck();
         *session = new_session(&self.host);
         self.start(session);
-    }
-
-    /// The revision of the cluster that the scene shows.
-    pub fn drawn_revision(&self) -> u64 {
-        self.seen.cluster.unwrap_or_default()
     }
 
     fn recheck(&mut self) {

@@ -7,11 +7,12 @@ use rollout_lab::api::Kind;
 use rollout_lab::cluster::scene::HUES;
 use rollout_lab::cluster::traffic::{Loss, RECENT_KEPT, Request, Traffic};
 use yew::prelude::*;
+use yew::virtual_dom::ListenerKind;
 
 use super::live::Live;
 use super::preview::browser;
-use super::{StageProps, hue, passing, workload::short_images};
-use crate::hooks::{use_dots, use_language};
+use super::{StageProps, hue, workload::short_images};
+use crate::hooks::{end_dot, use_dots, use_language};
 use crate::markup::{Tag, command_button, div, icon, span, tag};
 use crate::state::Dispatch;
 
@@ -65,7 +66,7 @@ fn Meter(props: &MeterProps) -> Html {
     div(if traffic.is_some() { "meter used" } else { "meter" })
         .child(div("row switch").child(switch).maybe(traffic.map(totals)))
         .child(details)
-        .child(passing("dots").node(&layer))
+        .child(div("dots").attr("aria-hidden", "true").on(ListenerKind::onanimationend, end_dot).node(&layer))
         .into()
 }
 

@@ -88,7 +88,7 @@ pub fn Stage(props: &StageProps) -> Html {
         .child(layout)
         .maybe(more)
         .maybe((all.is_empty() && !by_node).then(|| empty_cluster(&props.dispatch)));
-    let content = content.maybe(claims::unused(props)).maybe(not_simulated(props)).child(passing("ghosts"));
+    let content = content.maybe(claims::unused(props)).maybe(not_simulated(props)).child(ghosts());
     div("scrolls")
         .node(&scroller)
         .child(content)
@@ -142,8 +142,8 @@ fn section_card(props: &StageProps, section: &Section, is_compact: bool) -> Tag 
 }
 
 /// A layer whose children are removed when their animations end.
-fn passing(class: &str) -> Tag {
-    div(class)
+fn ghosts() -> Tag {
+    div("ghosts")
         .attr("aria-hidden", "true")
         .on(ListenerKind::onanimationend, |event: &Event| event.target_unchecked_into::<Element>().remove())
 }

@@ -40,9 +40,13 @@ pub fn timeline(state: &State, dispatch: &Dispatch) -> Tag {
                 is_last={index + 1 == engines.len()} />
         });
     }
-    let ahead = div("ahead").style(&format!("left:{};right:calc(100% - {})", window.percent(now), window.percent(end)));
-    let cursor = div("cursor").style(&["left:", &window.percent(now)].concat());
-    let scrubber = div("scrubber").child(slider(now, end, window, dispatch)).child(ahead).child(cursor);
+    let ahead = (now < end).then(|| {
+        div("ahead").style(&format!("left:{};right:calc(100% - {})", window.percent(now), window.percent(end)))
+    });
+    let cursor = div("cursor").style(&["translate:", &window.percent(now).replace('%', "cqw")].concat());
+    // The slider is unseen, and moving it takes a layout.
+    let moment = if state.clock.is_playing { now / SECOND * SECOND } else { now };
+    let scrubber = div("scrubber").child(slider(moment, end, window, dispatch)).maybe(ahead).child(cursor);
     let panel = div("controls").child(controls(state, dispatch)).child(status(state, session, dispatch));
     tag("footer", "timeline")
         .attr("aria-label", say("Timeline"))
