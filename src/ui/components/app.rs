@@ -51,8 +51,8 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
     // Time reaches only the parts that show it, so that a tick redraws nothing else.
     let side_version = match state.panel {
         Panel::Why | Panel::Report if !state.clock.is_playing => (cluster.revision() + cluster.traffic_revision(), now),
-        Panel::Events => (state.aside.revision, 0),
-        Panel::Why | Panel::Inspect | Panel::Report => (state.aside.revision, state.aside.second),
+        Panel::Events => (state.aside.revision.unwrap_or_default(), 0),
+        Panel::Why | Panel::Inspect | Panel::Report => (state.aside.revision.unwrap_or_default(), state.aside.second),
     };
     let (scene, engine, selection) = (&state.scene, &state.engine, &state.selection);
     let (shown, taking) = (state.shown_panels(), state.classroom.taking.as_ref());
@@ -86,10 +86,11 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
         .html(if shows(Part::Why) || state.panel == Panel::Inspect { side } else { Html::default() })
         .maybe(shows(Part::Terminal).then(|| panes.attr("aria-label", say("Terminal"))));
     let bar = match state.classroom.is_presenting {
-        true => Some(presenter_bar(state, &session, dispatch)),
-        false => shows(Part::Header).then(|| header(state, dispatch)),
+        true => presenter_bar(state, &session, dispatch).into(),
+        false if shows(Part::Header) => header(state, dispatch),
+        false => Html::default(),
     };
-    let top = div("top").maybe(bar).maybe(banner(&state.keeping, &session, dispatch));
+    let top = div("top").html(bar).maybe(banner(&state.keeping, &session, dispatch));
     let dialog = state.sharing.clone().map(|sharing| {
         html! { <ShareDialog host={state.host.clone()} {sharing} dispatch={dispatch.clone()} /> }
     });

@@ -13,7 +13,7 @@ pub fn use_ticker(state: &UseReducerHandle<State>) {
     use_effect_with((), move |_| host.when_loaded(Closure::once_into_js(move || loaded.set(true))));
     let delays = state.engines().into_iter().filter_map(|engine| state.clock.next_tick(&engine.borrow()));
     let is_busy = state.keeping.opening.is_some() || state.working.is_some() || !state.waiting.is_empty();
-    let delay = if is_busy { Some(0) } else { delays.chain(state.aside_wait()).min() };
+    let delay = if is_busy { Some(0) } else { delays.chain(state.next_turn()).min() };
     let dispatch = state.dispatcher();
     // Dropping the old timer cancels it, as does dropping the component.
     *use_mut_ref(|| None).borrow_mut() =

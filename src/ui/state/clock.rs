@@ -36,6 +36,10 @@ pub struct Clock {
     is_behind: bool,
     /// The last tick was all that a frame has room for.
     is_full: bool,
+    /// So the stage waits for another.
+    pub is_put_off: bool,
+    /// Only time has passed, so no one is waiting to see what their action did.
+    pub is_playing_on: bool,
     /// The last tick changed no object.
     is_calm: bool,
     /// Virtual time that the sessions have yet to make up.
@@ -52,6 +56,8 @@ impl Clock {
             rate: SECOND,
             is_behind: false,
             is_full: false,
+            is_put_off: false,
+            is_playing_on: false,
             is_calm: false,
             lag: 0,
             caught_up_at: wall_time(),
@@ -59,7 +65,7 @@ impl Clock {
         }
     }
 
-    pub fn is_running(&self) -> bool {
+    fn is_running(&self) -> bool {
         self.is_playing && !self.is_asleep
     }
 
@@ -112,10 +118,10 @@ impl Clock {
         self.caught_up_at >= self.drawn_at + LONGEST_UNDRAWN_MILLISECONDS
     }
 
-    pub fn puts_off_drawing(&mut self) -> bool {
-        let is_put_off = self.is_full && !self.is_drawing_due();
-        self.drawn_at = if is_put_off { self.drawn_at } else { self.caught_up_at };
-        is_put_off
+    pub fn decide_on_drawing(&mut self, is_plain_tick: bool) {
+        self.is_playing_on = is_plain_tick && self.is_running();
+        self.is_put_off = self.is_playing_on && self.is_full && !self.is_drawing_due();
+        self.drawn_at = if self.is_put_off { self.drawn_at } else { self.caught_up_at };
     }
 
     /// Real milliseconds until the next event or the next second on the readout. Nothing runs in between.

@@ -110,7 +110,7 @@ impl State {
                     side.errors.extend(text.chars().take(MAX_ERROR_BYTES));
                 }
             }
-            let scene = (!self.seen.is_put_off).then(|| session.cluster().scene().keeping_places(&side.scene));
+            let scene = (!self.clock.is_put_off).then(|| session.cluster().scene().keeping_places(&side.scene));
             if let Some(scene) = scene.filter(|scene| *scene != *side.scene) {
                 side.scene = Shared::new(scene);
             }

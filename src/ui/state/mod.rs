@@ -1,11 +1,11 @@
 //! Everything that one lab shows, and the one reducer that changes it.
 
-mod aside;
 pub mod classroom;
 pub mod clock;
 mod commands;
 pub mod comparing;
 pub mod concern;
+mod drawing;
 pub mod embed;
 pub mod example;
 pub mod keeping;
@@ -22,18 +22,17 @@ use std::rc::Rc;
 
 use rollout_lab::advice::Fix;
 use rollout_lab::cluster::scene::{Scene, Speck};
-use rollout_lab::manifest::time::{MINUTE, SECOND, Time};
 use rollout_lab::session::Session;
 use yew::{Reducible, UseReducerDispatcher};
 
 use crate::host::Host;
 use crate::shared::Shared;
-use aside::Aside;
 use classroom::{Classroom, Teach};
 use clock::Clock;
 pub use commands::quoted;
 use comparing::{Compare, Comparing};
 use concern::Concern;
+use drawing::{Aside, Drawn};
 use embed::{Embed, Order};
 use keeping::{Keep, Keeping};
 use panels::Panels;
@@ -44,8 +43,6 @@ use travel::{Timeline, Travel};
 use working::Working;
 
 pub const DEFAULT_SEED: u64 = 1;
-/// Passing probes change no object, but their marks on the stage keep moving for this long after the last change.
-const PROBE_AFTERGLOW: Time = 2 * MINUTE;
 
 pub type Dispatch = UseReducerDispatcher<State>;
 pub type Engine = Shared<RefCell<Session>>;
@@ -157,18 +154,9 @@ pub struct State {
     pub working: Option<Shared<Working>>,
     /// What was asked for meanwhile, oldest first.
     pub waiting: Vec<Action>,
-    seen: Seen,
-}
-
-/// How far the page has followed the session.
-#[derive(Clone, Default)]
-struct Seen {
-    cluster: Option<u64>,
-    files: u64,
-    changed_at: Time,
-    drawn_at: Time,
-    /// The engine has had this frame, so the scene waits for another.
-    is_put_off: bool,
+    drawn: Drawn,
+    /// The revision of the files that the tabs have taken in.
+    files_seen: u64,
 }
 
 impl Reducible for State {
@@ -182,8 +170,7 @@ impl Reducible for State {
         let mut next = (*self).clone();
         let action = next.in_turn(action);
         let is_tick = matches!(action, Action::Tick);
-        if is_tick && next.is_asides_turn() {
-            next.follow_aside(false);
+        if is_tick && next.takes_turn() {
             return Rc::new(next);
         } else if next.working.is_none() {
             next.clock.catch_up(&self.engines());
@@ -196,9 +183,9 @@ impl Reducible for State {
         if may_branch && !self.engine.borrow().is_in_past() {
             next.tabs.edit().hold();
         }
-        next.seen.is_put_off = is_tick && next.working.is_none() && next.clock.puts_off_drawing();
+        next.clock.decide_on_drawing(is_tick && next.working.is_none());
         next.settle();
-        next.follow_aside(is_tick && self.working.is_none() && next.clock.is_running());
+        next.draw_aside(next.clock.is_playing_on);
         if next.tabs != self.tabs {
             next.keep_files(&self.tabs);
         }
@@ -234,14 +221,15 @@ impl State {
             embed: Embed::default(),
             working: None,
             waiting: Vec::new(),
-            seen: Seen::default(),
+            drawn: Drawn::default(),
+            files_seen: 0,
         };
         let engine = state.engine.clone();
         let options = state.read_options();
         state.start(&mut engine.borrow_mut());
         state.open_at_start(&mut engine.borrow_mut());
         state.settle();
-        state.follow_aside(false);
+        state.draw_aside(false);
         if let Err(cause) = options {
             state.keeping.message = Some((cause, true));
         }
@@ -273,7 +261,8 @@ impl State {
         self.keeping.divergences_seen = 0;
         self.terminals = vec![Shared::new(terminal)];
         self.clock.is_playing = self.host.option("paused").is_none();
-        (self.diff, self.selection, self.panel, self.seen) = (None, None, Panel::Why, Seen::default());
+        (self.diff, self.selection, self.panel) = (None, None, Panel::Why);
+        (self.drawn, self.files_seen) = (Drawn::default(), 0);
         self.end_scripts();
         self.begin_content(session);
     }
@@ -366,27 +355,11 @@ impl State {
         }
         self.follow_time(session);
         if !session.is_in_past()
-            && std::mem::replace(&mut self.seen.files, session.files().revision()) != self.seen.files
+            && std::mem::replace(&mut self.files_seen, session.files().revision()) != self.files_seen
         {
             self.tabs.edit().follow(session);
         }
-        if self.seen.is_put_off {
-            return;
-        }
-        let (now, revision) = (session.now(), Some(session.cluster().revision()));
-        let has_changed = std::mem::replace(&mut self.seen.cluster, revision) != revision;
-        if has_changed {
-            self.seen.changed_at = now;
-        }
-        if has_changed
-            || (now >= self.seen.drawn_at + SECOND && self.seen.drawn_at < self.seen.changed_at + PROBE_AFTERGLOW)
-        {
-            self.seen.drawn_at = now;
-            let scene = session.cluster().scene().keeping_places(&self.scene);
-            if scene != *self.scene {
-                self.scene = Shared::new(scene);
-            }
-        }
+        self.draw_stage(session, self.clock.is_playing_on);
     }
 }
 

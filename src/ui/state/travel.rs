@@ -9,7 +9,7 @@ use rollout_lab::words::say_with;
 use super::clock::readout;
 use super::terminal::{Terminal, Voice};
 use super::working::Task;
-use super::{Seen, State};
+use super::{Drawn, State};
 use crate::shared::Shared;
 
 const ZOOMED_LENGTH: Time = MINUTE;
@@ -99,7 +99,7 @@ impl State {
     }
 
     pub(super) fn follow_jump(&mut self, session: &Session) {
-        (self.seen, self.scene, self.diff) = (Seen::default(), Shared::default(), None);
+        (self.drawn, self.files_seen, self.scene, self.diff) = (Drawn::default(), 0, Shared::default(), None);
         self.recheck();
         for terminal in &mut self.terminals {
             let terminal = terminal.edit();

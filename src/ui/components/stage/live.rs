@@ -19,5 +19,22 @@ pub fn live(engine: &Engine, clock: &Clock, stage: Html) -> Html {
     let (cluster, pace) = (session.cluster(), clock.is_playing.then_some(clock.rate));
     let moment = if clock.is_playing { session.now() / SECOND } else { session.now() };
     let version = (cluster.revision() + cluster.traffic_revision(), moment);
-    html! { <ContextProvider<Live> context={Live { engine: engine.clone(), pace, version }}>{stage}</ContextProvider<Live>> }
+    html! { <Provider live={Live { engine: engine.clone(), pace, version }} is_held={clock.is_put_off} {stage} /> }
+}
+
+#[derive(Properties, PartialEq)]
+struct ProviderProps {
+    live: Live,
+    /// The engine has had this frame, so the readers wait for another.
+    is_held: bool,
+    stage: Html,
+}
+
+#[component]
+fn Provider(props: &ProviderProps) -> Html {
+    let given = use_mut_ref(|| props.live.clone());
+    if !props.is_held {
+        given.replace(props.live.clone());
+    }
+    html! { <ContextProvider<Live> context={given.borrow().clone()}>{props.stage.clone()}</ContextProvider<Live>> }
 }

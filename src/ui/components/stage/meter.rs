@@ -70,9 +70,15 @@ fn Meter(props: &MeterProps) -> Html {
         .into()
 }
 
+/// A number that changes ten times a second. Its box has a width of its own, so only a new digit lays the card out again.
+fn figure(name: &'static str, text: &str) -> Tag {
+    let width = text.len() as u32 * 10 + if text.ends_with('%') { 5 } else { 0 };
+    tag(name, "figure").style(&format!("width:{}.{}ch", width / 10, width % 10)).child(span("apart", text))
+}
+
 fn totals(Traffic { tally, .. }: &Traffic) -> Tag {
     let count = |class, shape, count: u64, word| {
-        tag("span", class).child(icon(shape)).child(tag("b", "").text(&count.to_string())).child(span("wide", word))
+        tag("span", class).child(icon(shape)).child(figure("b", &count.to_string())).child(span("wide", word))
     };
     div("row totals").child(count("served", "pass", tally.served, say("served"))).child(count(
         if tally.failed() > 0 { "failed bad" } else { "failed" },
@@ -87,7 +93,8 @@ fn breakdown(Traffic { tally, recent, .. }: &Traffic) -> Tag {
     let mut versions = tally.versions.iter().enumerate().filter_map(|(place, counts)| {
         let latest = recent.iter().filter(|request| request.version.as_ref() == Some(&counts.version)).count();
         let is_shared = latest > 0 && latest < recent.iter().filter(|request| request.version.is_some()).count();
-        let share = is_shared.then(|| span("portion", &format!("{}%", latest * 100 / recent.len())));
+        let share = is_shared
+            .then(|| tag("span", "portion").child(figure("span", &format!("{}%", latest * 100 / recent.len()))));
         let (image, served, failed) = (&counts.version.image, counts.served, counts.failed);
         let title = say_with(
             "{}: {} served, {} failed, and {} of the last {}",
@@ -98,8 +105,11 @@ fn breakdown(Traffic { tally, recent, .. }: &Traffic) -> Tag {
                 .attr("title", &title)
                 .child(tag("code", "").text(&short_images(image)))
                 .maybe(share)
-                .child(tag("span", "count").child(icon("pass")).text(&served.to_string()))
-                .maybe((failed > 0).then(|| tag("span", "loss").child(icon("fail")).text(&failed.to_string())))
+                .child(tag("span", "count").child(icon("pass")).child(figure("span", &served.to_string())))
+                .maybe(
+                    (failed > 0)
+                        .then(|| tag("span", "loss").child(icon("fail")).child(figure("span", &failed.to_string()))),
+                )
         })
     });
     let mut losses = Loss::ALL
@@ -123,7 +133,8 @@ fn strip(Traffic { recent, .. }: &Traffic) -> Tag {
         marks(&hue(colour), "2.5V7.5", &|request| request.loss.is_none() && hue_of(request) == Some(colour))
     });
     let picture = tag("svg", "").attr("viewBox", &format!("0 0 {RECENT_KEPT} 10")).attr("preserveAspectRatio", "none");
-    div("strip")
-        .attr("title", &say_with("The last {} requests", &[&RECENT_KEPT]))
-        .child(picture.children(&mut served).child(marks("lost", "0V10", &|request| request.loss.is_some())))
+    div("strip").attr("title", &say_with("The last {} requests", &[&RECENT_KEPT])).child(
+        div("apart")
+            .child(picture.children(&mut served).child(marks("lost", "0V10", &|request| request.loss.is_some()))),
+    )
 }

@@ -75,7 +75,7 @@ pub fn Chart(props: &ChartProps) -> Html {
         services.flat_map(|service| cluster.failed_requests(&service.namespace, &service.name)).collect();
 
     let plot = div("plot")
-        .child(pods(samples, cluster.now(), window))
+        .child(div("apart").child(pods(samples, cluster.now(), window)))
         .maybe(samples.is_empty().then(|| span("vacancy muted", say("A Deployment's pods will be charted here."))))
         .maybe(props.title.as_ref().map(|title| span("whose", say(title))));
     let limits = samples.last().map(|last| {

@@ -171,8 +171,8 @@ impl State {
     fn time_at_rest(&self, session: &Session) -> Option<Time> {
         let mut rollouts = self.scene.workloads.iter().filter_map(|workload| workload.rollout.as_ref());
         let is_done = self.embed.scripts.is_empty() && rollouts.all(|it| it.state == RolloutState::Complete);
-        let is_followed = self.seen.cluster == Some(session.cluster().revision());
-        is_followed.then_some(self.seen.changed_at + if is_done { REST } else { STUCK })
+        let is_followed = self.drawn.revision == Some(session.cluster().revision());
+        is_followed.then_some(self.drawn.changed_at + if is_done { REST } else { STUCK })
     }
 }
 

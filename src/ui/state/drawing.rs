@@ -1,0 +1,97 @@
+//! When the stage and the side column catch up with the session. While the clock runs, the side column and a stage
+//! with a crowd each take a frame of their own.
+
+use rollout_lab::cluster::scene::Scene;
+use rollout_lab::manifest::time::{MINUTE, SECOND, Time};
+use rollout_lab::session::Session;
+
+use super::State;
+use super::clock::FRAME_MILLISECONDS;
+use crate::host::wall_time;
+use crate::shared::Shared;
+
+/// Words and counts that change more often than this cannot be read.
+const TURN_MILLISECONDS: f64 = 250.0;
+/// Passing probes change no object, but their marks on the stage keep moving for this long after the last change.
+const PROBE_AFTERGLOW: Time = 2 * MINUTE;
+
+/// What the side column shows.
+#[derive(Clone, Default)]
+pub struct Aside {
+    pub scene: Shared<Scene>,
+    pub revision: Option<u64>,
+    pub second: Time,
+    next_turn: f64,
+}
+
+/// What the stage shows.
+#[derive(Clone, Default)]
+pub struct Drawn {
+    pub revision: Option<u64>,
+    pub changed_at: Time,
+    at: Time,
+    has_crowd: bool,
+    next_turn: f64,
+}
+
+impl State {
+    /// Real milliseconds until a part that trails has its turn.
+    pub fn next_turn(&self) -> Option<u32> {
+        let turns = [self.crowds_turn(), self.asides_turn()].into_iter().flatten();
+        turns.map(|turn| ((turn - wall_time()).ceil() as u32).max(FRAME_MILLISECONDS)).min()
+    }
+
+    fn crowds_turn(&self) -> Option<f64> {
+        let is_on_show = self.comparing.is_none() && self.keeping.opening.is_none() && self.working.is_none();
+        let trails = self.drawn.revision != Some(self.engine.borrow().cluster().revision());
+        (is_on_show && self.drawn.has_crowd && trails).then_some(self.drawn.next_turn)
+    }
+
+    fn asides_turn(&self) -> Option<f64> {
+        (self.aside.revision != self.drawn.revision).then_some(self.aside.next_turn)
+    }
+
+    /// True if this tick has gone to a part that trailed.
+    pub(super) fn takes_turn(&mut self) -> bool {
+        let is_due = |turn: Option<f64>| turn.is_some_and(|turn| turn <= wall_time());
+        if is_due(self.asides_turn()) {
+            self.draw_aside(false);
+        } else if is_due(self.crowds_turn()) {
+            let engine = self.engine.clone();
+            self.draw_stage(&engine.borrow(), false);
+        } else {
+            return false;
+        }
+        true
+    }
+
+    pub(super) fn draw_stage(&mut self, session: &Session, may_trail: bool) {
+        let (now, revision, drawn) = (session.now(), Some(session.cluster().revision()), &mut self.drawn);
+        if may_trail && (drawn.has_crowd || self.clock.is_put_off) {
+            return;
+        }
+        if std::mem::replace(&mut drawn.revision, revision) != revision {
+            drawn.changed_at = now;
+        } else if now < drawn.at + SECOND || drawn.at >= drawn.changed_at + PROBE_AFTERGLOW {
+            return;
+        }
+        let scene = session.cluster().scene().keeping_places(&self.scene);
+        drawn.has_crowd = scene.workloads.iter().flat_map(|view| &view.groups).any(|group| !group.crowd.is_empty());
+        (drawn.at, drawn.next_turn) = (now, wall_time() + TURN_MILLISECONDS);
+        if scene != *self.scene {
+            self.scene = Shared::new(scene);
+        }
+    }
+
+    pub(super) fn draw_aside(&mut self, may_trail: bool) {
+        let trails = self.asides_turn().is_some();
+        if !(trails && may_trail) {
+            self.aside = Aside {
+                scene: self.scene.clone(),
+                revision: self.drawn.revision,
+                second: self.engine.borrow().now() / SECOND,
+                next_turn: if trails { wall_time() + TURN_MILLISECONDS } else { self.aside.next_turn },
+            };
+        }
+    }
+}
