@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::conform::{conform, decoding_error};
 use super::field::{Field, Report};
 use super::rules::{self, metadata};
-use super::{ApiError, Kind};
+use super::{ApiError, Kind, kinds};
 use crate::manifest::json::Json;
 use crate::manifest::text::{Seen, quote};
 
@@ -76,7 +76,9 @@ fn inspect_as_written(kind: &Kind, document: &mut Value, written: &Value, old: O
         (rules.validate)(root, old);
         root.check_every_choice();
     });
-    if old.is_some_and(|old| old.get("spec").is_some_and(|spec| *spec == document["spec"])) {
+    if kind != kinds::SERVICE
+        && old.is_some_and(|old| old.get("spec").is_some() && !kind.is_new_generation(old, document))
+    {
         report.warnings.clear();
     }
     report

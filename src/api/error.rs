@@ -13,6 +13,8 @@ pub struct ApiError {
     /// What an `Invalid` error is about, such as `Deployment "web"`.
     pub subject: String,
     pub causes: Vec<Cause>,
+    /// Those that the server had sent before it refused.
+    pub warnings: Vec<String>,
 }
 
 /// One fault in one field.
@@ -26,7 +28,7 @@ pub struct Cause {
 
 impl ApiError {
     pub fn new(reason: &'static str, message: String) -> ApiError {
-        ApiError { reason, message, subject: String::new(), causes: Vec::new() }
+        ApiError { reason, message, subject: String::new(), causes: Vec::new(), warnings: Vec::new() }
     }
 
     pub fn not_found(kind: &Kind, name: &str) -> ApiError {
@@ -63,7 +65,7 @@ impl ApiError {
 
     pub fn invalid(kind: &Kind, name: &str, causes: Vec<Cause>) -> ApiError {
         let message = format!("{} {} is invalid: {}", kind.qualify(kind.kind), quote(name), bracketed(&lines(&causes)));
-        ApiError { reason: "Invalid", message, subject: format!("{} {}", kind.kind, quote(name)), causes }
+        ApiError { subject: format!("{} {}", kind.kind, quote(name)), causes, ..ApiError::new("Invalid", message) }
     }
 
     /// `Error from server (NotFound): ...`, which kubectl also prints for `Invalid` when it has several errors.

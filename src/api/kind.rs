@@ -1,6 +1,9 @@
 //! A kind of object, and the ways that people and documents name it.
 
+use serde_json::Value;
+
 use super::kinds;
+use crate::manifest::json::Json;
 
 pub struct Kind {
     pub kind: &'static str,
@@ -52,6 +55,15 @@ impl Kind {
     /// Only the autoscaler is still served in two versions.
     fn is_served_as(&self, version: &str) -> bool {
         version == self.version || (self == kinds::HORIZONTAL_POD_AUTOSCALER && version == "v1")
+    }
+
+    /// Whether an update changes what the object asks for.
+    pub fn is_new_generation(&self, old: &Value, new: &Value) -> bool {
+        let differs =
+            |(key, _): (&String, &Value)| !matches!(key.as_str(), "metadata" | "status") && old[key] != new[key];
+        // A Deployment's annotations are copied to its ReplicaSet, so they count as part of its spec.
+        old.entries().chain(new.entries()).any(differs)
+            || (self == kinds::DEPLOYMENT && old.at("metadata.annotations") != new.at("metadata.annotations"))
     }
 
     /// `apps/v1, Resource=deployments`

@@ -25,7 +25,7 @@ pub use error::{ApiError, Cause, bracketed};
 pub use go_struct::shown_selector;
 pub use kind::Kind;
 pub use quantity::Quantity;
-pub use rules::pod::{add_default_tolerations, default_pod, means_latest};
+pub use rules::pod::{DELETION_COST, add_default_tolerations, default_pod, means_latest};
 pub use rules::{TEMPLATE_GENERATION, needs_health_port, start_status, volume_source};
 pub use schedule::Schedule;
 pub use selector::{Labels, Selector, labels_json, labels_of};

@@ -167,6 +167,11 @@ pub fn syntax_error(error: &serde_json::Error, source: &str) -> (String, usize) 
     (format!("invalid character '{character}' {context}"), offset)
 }
 
+/// As `syntax_error`, from a Go program that holds the whole text.
+pub fn decoder_error(error: &serde_json::Error, source: &str) -> String {
+    if error.is_eof() { "unexpected end of JSON input".to_owned() } else { syntax_error(error, source).0 }
+}
+
 /// Runs `change` on what a path leads to, if that is there. Lists on the way and at the end stand for their items,
 /// and `a|b` is either key.
 pub fn for_each(value: &mut Value, path: &str, change: &dyn Fn(&mut Value)) {

@@ -40,7 +40,7 @@ fn each_verb_does_every_object_once_with_the_clock_still() {
         ("kubectl get configmaps -l a=b -o yaml", "  kind: ConfigMap"),
         ("kubectl describe configmaps -l a=b", "Name: "),
         ("kubectl label configmaps -l a=b c=d", " labeled"),
-        ("kubectl patch -f maps.yaml -p '{data: {e: f}}'", " patched"),
+        ("kubectl patch -f maps.yaml -p 'data: {e: f}'", " patched"),
         ("kubectl wait configmaps -l a=b --for=jsonpath={.data.e}=f", " condition met"),
         ("kubectl apply -f maps.yaml", " unchanged"),
         ("kubectl replace -f maps.yaml", " replaced"),

@@ -8,7 +8,7 @@ use super::{METADATA_ONLY, Rules, fill, metadata};
 use crate::api::conform::json_type;
 use crate::api::field::Field;
 use crate::api::names;
-use crate::manifest::json::{Json, syntax_error};
+use crate::manifest::json::{Json, decoder_error};
 
 const MAX_DATA_BYTES: usize = 1 << 20;
 
@@ -39,6 +39,7 @@ fn validate_secret(root: &Field, old: Option<&Value>) {
     let needed: &[&str] = match root.text("type").strip_prefix("kubernetes.io/") {
         Some("tls") => &["tls.crt", "tls.key"],
         Some("dockerconfigjson") => &[".dockerconfigjson"],
+        Some("dockercfg") => &[".dockercfg"],
         Some("ssh-auth") => &["ssh-privatekey"],
         Some("basic-auth") if ["username", "password"].iter().all(is_absent) => &["username", "password"],
         _ => &[],
@@ -46,23 +47,38 @@ fn validate_secret(root: &Field, old: Option<&Value>) {
     for key in needed.iter().filter(|key| is_absent(key)) {
         root.missing(&format!("data[{key}]"), "");
     }
-    if let [key @ ".dockerconfigjson"] = needed
+    if let [key @ (".dockerconfigjson" | ".dockercfg")] = needed
         && let Some(why) = root.get("data").get(key).and_then(unreadable_json)
     {
         root.invalid_as(&format!("data[{key}]"), "\"<secret contents redacted>\"", &why);
     }
+    const ACCOUNT: &str = "kubernetes.io/service-account.name";
+    if root.text("type") == "kubernetes.io/service-account-token"
+        && root.get("metadata.annotations")[ACCOUNT].text().is_empty()
+    {
+        root.missing(&format!("metadata.annotations[{ACCOUNT}]"), "");
+    }
+    if root.text("type") == "kubernetes.io/tls" {
+        let is_pem = |key: &str| decoded(&root.get("data")[key]).is_some_and(|text| text.contains("-----BEGIN "));
+        if let Some((_, noun)) = [("tls.crt", "certificate"), ("tls.key", "key")].iter().find(|(key, _)| !is_pem(key)) {
+            root.warn_plainly(format!("tls: failed to find any PEM data in {noun} input"));
+        }
+    }
+}
+
+fn decoded(encoded: &Value) -> Option<String> {
+    Some(String::from_utf8_lossy(&BASE64.decode(encoded.text()).ok()?).into_owned())
 }
 
 fn unreadable_json(encoded: &Value) -> Option<String> {
-    let text = String::from_utf8_lossy(&BASE64.decode(encoded.text()).ok()?).into_owned();
+    let text = decoded(encoded)?;
     match serde_json::from_str(&text) {
         Ok(Value::Object(_) | Value::Null) => None,
         Ok(other) => Some(format!(
             "json: cannot unmarshal {} into Go value of type map[string]interface {{}}",
             json_type(&other)
         )),
-        Err(error) if error.is_eof() => Some("unexpected end of JSON input".to_owned()),
-        Err(error) => Some(syntax_error(&error, &text).0),
+        Err(error) => Some(decoder_error(&error, &text)),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Ingresses.
+//! Ingresses and their classes.
 
 use serde_json::Value;
 
@@ -9,7 +9,19 @@ use crate::manifest::text::quote;
 
 pub const INGRESS: Rules = Rules { validate, ..METADATA_ONLY };
 
-fn validate(root: &Field, _: Option<&Value>) {
+pub const CLASS: Rules = Rules {
+    validate: |root, old| {
+        if root.require("spec.controller") {
+            controller(&root.at("spec.controller"));
+        }
+        root.immutable("spec.controller", old);
+    },
+    ..METADATA_ONLY
+};
+
+const CLASS_ANNOTATION: &str = "kubernetes.io/ingress.class";
+
+fn validate(root: &Field, old: Option<&Value>) {
     let spec = root.at("spec");
     if !spec.has("rules") && !spec.has("defaultBackend") {
         spec.invalid_as("", "null", "either `defaultBackend` or `rules` must be specified");
@@ -30,6 +42,26 @@ fn validate(root: &Field, _: Option<&Value>) {
         tls.name("secretName", names::subdomain);
     }
     spec.name("ingressClassName", names::subdomain);
+    let Some(class) = root.get("metadata.annotations").get(CLASS_ANNOTATION).filter(|_| old.is_none()) else { return };
+    if !spec.has("ingressClassName") {
+        let advice = "please use 'spec.ingressClassName' instead";
+        root.warn_plainly(format!("annotation \"{CLASS_ANNOTATION}\" is deprecated, {advice}"));
+    } else if class != spec.get("ingressClassName") {
+        let why = "must match `ingressClassName` when both are specified";
+        root.invalid_as(&format!("annotations.{CLASS_ANNOTATION}"), &class.to_string(), why);
+    }
+}
+
+fn controller(name: &Field) {
+    let Some((domain, path)) = name.text("").split_once('/').filter(|both| !both.0.is_empty() && !both.1.is_empty())
+    else {
+        return name.invalid("", "must be a domain-prefixed path (such as \"acme.io/foo\")");
+    };
+    name.name_as("", domain, names::subdomain);
+    if !path.chars().all(|character| character.is_ascii_alphanumeric() || "/-._~%!$&'()*+,;=:".contains(character)) {
+        let why = r"Invalid path (regex used for validation is '[A-Za-z0-9/\-._~%!$&'()*+,;=:]+')";
+        name.invalid_as("", &quote(path), why);
+    }
 }
 
 fn path(entry: &Field) {

@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::replica_set::{POD_NAMES, default_workload, matching_labels};
-use super::{METADATA_ONLY, Rules, fill, fill_each, for_each, job_policy, metadata, old_spec, pod};
+use super::{METADATA_ONLY, Rules, fill, fill_each, for_each, job_policy, metadata, pod};
 use crate::api::field::Field;
 use crate::api::{Schedule, Selector, TimeZone, names};
-use crate::manifest::json::Json;
+use crate::manifest::json::{Json, omit_empty};
 
 pub const JOB: Rules = Rules { default: default_job, validate: validate_job, ..METADATA_ONLY };
 
@@ -52,16 +52,20 @@ fn validate_job(root: &Field, old: Option<&Value>) {
     validate_spec(&spec);
     if !spec.get("manualSelector").is_true() {
         spec.name_as("template.labels", root.text("metadata.name"), too_long_for_label);
+        old.filter(|_| spec.has("selector"))
+            .inspect(|old| generated_labels(&spec.at("template.metadata.labels"), &old["metadata"]));
     }
-    if (old.is_some() || spec.get("manualSelector").is_true()) && spec.require("selector") {
-        matching_labels(&spec.at("template"), Some(&Selector::from_label_selector(spec.get("selector"))));
+    if old.is_some() || spec.get("manualSelector").is_true() {
+        let selector = spec.require("selector").then(|| Selector::from_label_selector(spec.get("selector")));
+        matching_labels(&spec.at("template"), selector.as_ref());
     }
     let last_host = format!("{}-{}", root.text("metadata.name"), spec.int("completions") - 1);
     let has_hosts = spec.text("completionMode") == "Indexed" && spec.int("completions") > 0;
     if old.is_none() && has_hosts && !names::dns_label(&last_host).is_empty() {
         root.invalid("metadata.name", &format!("will not able to create pod with invalid DNS label {last_host}"));
     }
-    let old = old_spec(old);
+    let allowed = old.map(|old| with_new_placement(old, spec.get("template")));
+    let old = allowed.as_ref();
     if spec.text("completionMode") != "Indexed" {
         spec.immutable("completions", old);
     } else if old.is_some_and(|old| old["completions"] != *spec.get("completions"))
@@ -71,6 +75,40 @@ fn validate_job(root: &Field, old: Option<&Value>) {
     }
     for field in "selector template completionMode podFailurePolicy backoffLimitPerIndex successPolicy".split(' ') {
         spec.immutable(field, old);
+    }
+}
+
+/// The old spec, with what may still change in the template of a suspended Job that has never started.
+fn with_new_placement(old: &Value, template: &Value) -> Value {
+    let mut spec = old["spec"].clone();
+    if spec["suspend"].is_true() && old.at("status.startTime").is_null() {
+        let allowed = spec.slot("template");
+        for key in ["labels", "annotations"] {
+            allowed.slot("metadata").put(key, template["metadata"][key].clone());
+        }
+        for key in ["nodeSelector", "tolerations", "schedulingGates"] {
+            allowed.slot("spec").put(key, template["spec"][key].clone());
+        }
+        let mut affinity = allowed.unset("spec.affinity");
+        affinity.put("nodeAffinity", template.at("spec.affinity.nodeAffinity").clone());
+        allowed.slot("spec").put("affinity", omit_empty(affinity));
+    }
+    spec
+}
+
+/// An update must keep the labels that the server gave the template.
+fn generated_labels(labels: &Field, metadata: &Value) {
+    for prefix in ["", "batch.kubernetes.io/"] {
+        for (label, field) in [("controller-uid", "uid"), ("job-name", "name")] {
+            let (key, why) = (format!("{prefix}{label}"), format!("must be '{}'", metadata[field].text()));
+            match labels.value.get(&key) {
+                None => labels.missing(&format!("[{key}]"), &why),
+                Some(value) if *value != metadata[field] => {
+                    labels.invalid_as(&format!("[{key}]"), &labels.shown(""), &why)
+                }
+                Some(_) => {}
+            }
+        }
     }
 }
 
@@ -132,7 +170,8 @@ fn validate_indexed(spec: &Field) {
     at_most("maxFailedIndexes", 100_000, "");
 }
 
-fn validate_cron_job(root: &Field, _: Option<&Value>) {
+fn validate_cron_job(root: &Field, old: Option<&Value>) {
+    metadata::warn_of_host_name(root, old, POD_NAMES);
     let spec = root.at("spec");
     if spec.text("schedule").contains("TZ") {
         spec.invalid("schedule", "cannot use TZ or CRON_TZ in schedule, use timeZone field instead");

@@ -105,6 +105,13 @@ pub fn requirement(expression: &Field) {
     expression.name("key", names::qualified_name);
 }
 
+/// `holder` is an object or a template.
+pub fn warn_of_annotation(holder: &Field, key: &str, why: &str) {
+    if holder.get("metadata.annotations").get(key).is_some() {
+        holder.warn(&format!("metadata.annotations[{key}]"), why);
+    }
+}
+
 /// Warns of a name that will not do as a host name. `use_of_name` says where it ends up.
 pub fn warn_of_host_name(root: &Field, old: Option<&Value>, use_of_name: &str) {
     let complaints = names::dns_label(root.text("metadata.name"));

@@ -54,6 +54,7 @@ pub fn of(kind: &Kind) -> &'static Rules {
         "Gateway" => &gateway::GATEWAY,
         "HTTPRoute" => &gateway::HTTP_ROUTE,
         "Ingress" => &ingress::INGRESS,
+        "IngressClass" => &ingress::CLASS,
         "Job" => &job::JOB,
         "LimitRange" => &quota::LIMIT_RANGE,
         "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => &webhook::CONFIGURATION,

@@ -123,6 +123,15 @@ fn validate(root: &Field, old: Option<&Value>) {
         family.unique("", &mut families);
     }
     spec.choice("ipFamilyPolicy");
+    // A headless Service with no selector needs no address of any family.
+    if spec.fault_count() == before && has_cluster_ip(spec.value) && (!is_headless || spec.has("selector")) {
+        if spec.text("ipFamilyPolicy") == "RequireDualStack" {
+            spec.invalid("ipFamilyPolicy", "this cluster is not configured for dual-stack services");
+        }
+        for family in spec.at("ipFamilies").items().filter(|family| family.value == "IPv6") {
+            family.invalid("", "not configured on this cluster");
+        }
+    }
     if spec.fault_count() > before {
         root.forget_faults(before);
         return root.mark_checked();
@@ -183,8 +192,26 @@ fn validate(root: &Field, old: Option<&Value>) {
     }
     spec.choice("internalTrafficPolicy");
     spec.one_of("trafficDistribution", &["PreferClose", "PreferSameZone", "PreferSameNode"]);
-    if spec.has("externalName") && has_cluster_ip(spec.value) {
-        root.warn_plainly("spec.externalName is ignored when spec.type is not \"ExternalName\"".to_owned());
+    warn(root, &spec);
+}
+
+fn warn(root: &Field, spec: &Field) {
+    const HINTS: &str = "service.kubernetes.io/topology-aware-hints";
+    if root.get("metadata.annotations").get(HINTS).is_some() {
+        let advice = "please use service.kubernetes.io/topology-mode instead";
+        root.warn_plainly(format!("annotation {HINTS} is deprecated, {advice}"));
+    }
+    let (is_headless, is_alias) = (spec.text("clusterIP") == "None", !has_cluster_ip(spec.value));
+    for (is_ignored, name, when) in [
+        (is_headless && spec.has("loadBalancerIP"), "loadBalancerIP", "for headless services"),
+        (is_headless && spec.has("externalIPs"), "externalIPs", "for headless services"),
+        (is_headless && spec.text("sessionAffinity") != "None", "SessionAffinity", "for headless services"),
+        (is_alias && spec.has("externalIPs"), "externalIPs", "when spec.type is \"ExternalName\""),
+        (!is_alias && spec.has("externalName"), "externalName", "when spec.type is not \"ExternalName\""),
+    ] {
+        if is_ignored {
+            root.warn_plainly(format!("spec.{name} is ignored {when}"));
+        }
     }
 }
 

@@ -11,6 +11,9 @@ pub const CLAIM: Rules = Rules {
     default: |document, _| fill(document, "spec.volumeMode=Filesystem"),
     validate: |root, old| {
         validate_claim(&root.at("spec"));
+        let why = "deprecated since v1.8; use \"storageClassName\" attribute instead";
+        metadata::warn_of_annotation(root, "volume.beta.kubernetes.io/storage-class", why);
+        warn_of_fraction(root, "spec.resources.requests", "storage");
         old.inspect(|old| validate_claim_update(&root.at("spec"), old));
         root.renamed("spec", "").immutable("volumeMode", old_spec(old));
     },
@@ -66,6 +69,17 @@ pub fn validate_claim(spec: &Field) {
     spec.choice("volumeMode");
 }
 
+/// `name` is a resource that is counted in bytes, and `path` leads to the map that holds it.
+pub fn warn_of_fraction(owner: &Field, path: &str, name: &str) {
+    let amount = &owner.get(path)[name];
+    if Quantity::of(amount).milli() % 1000 != 0 {
+        owner.warn(
+            &format!("{path}[{name}]"),
+            &format!("fractional byte value {amount} is invalid, must be an integer"),
+        );
+    }
+}
+
 fn validate_modes(modes: &Field) {
     modes.items().for_each(|mode| modes.holding(&mode).choice(""));
     if modes.value.items().len() > 1 && modes.value.items().contains(&"ReadWriteOncePod".into()) {
@@ -109,6 +123,10 @@ fn validate_volume(root: &Field, old: Option<&Value>) {
         size.invalid("", "must be greater than zero");
     }
     spec.choice("persistentVolumeReclaimPolicy");
+    if spec.text("persistentVolumeReclaimPolicy") == "Recycle" {
+        let why = "The Recycle reclaim policy is deprecated. Instead, the recommended approach is to use dynamic provisioning.";
+        spec.warn("persistentVolumeReclaimPolicy", why);
+    }
     if spec.has("nodeAffinity") && !spec.has("nodeAffinity.required") {
         spec.missing("nodeAffinity.required", "must specify required node constraints");
     }

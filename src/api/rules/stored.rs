@@ -55,6 +55,9 @@ fn validate_role(root: &Field, _: Option<&Value>) {
                 rule.missing(key, why);
             }
         }
+        if rule.has("nonResourceURLs") && root.text("kind") == "Role" {
+            rule.invalid("nonResourceURLs", "namespaced rules cannot apply to non-resource URLs");
+        }
     }
 }
 

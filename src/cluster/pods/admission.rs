@@ -72,6 +72,15 @@ impl Cluster {
             return Err(too_many(kinds::POD, name));
         }
         self.named_class(spec).map_err(|why| ApiError::forbidden(kinds::POD, name, &why))?;
+        if let Some(class) = spec["runtimeClassName"].as_str()
+            && self.store.find(kinds::RUNTIME_CLASS, "", class).is_none()
+        {
+            return Err(ApiError::forbidden(
+                kinds::POD,
+                name,
+                &format!("pod rejected: RuntimeClass \"{class}\" not found"),
+            ));
+        }
         let account = spec["serviceAccountName"].text();
         if account == "default" || self.store.find(kinds::SERVICE_ACCOUNT, namespace, account).is_some() {
             return Ok(());

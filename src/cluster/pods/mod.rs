@@ -201,7 +201,7 @@ impl Cluster {
     }
 
     fn deletion_cost(&self, id: Id) -> i32 {
-        let written = self.store[id].annotation("controller.kubernetes.io/pod-deletion-cost");
+        let written = self.store[id].annotation(crate::api::DELETION_COST);
         written.and_then(|cost| cost.parse().ok()).unwrap_or_default()
     }
 

@@ -47,7 +47,7 @@ impl Cluster {
         }
         let record = options.manager.map(|manager| Record::Created(manager, document.clone()));
         let warnings = api::admit(kind, &mut document, None, options.validation)?;
-        if !document.at("metadata.resourceVersion").text().is_empty() {
+        if !options.dry_run && !document.at("metadata.resourceVersion").text().is_empty() {
             return Err(ApiError::new("", "resourceVersion should not be set on objects to be created".to_owned()));
         }
         let name = match document.at("metadata.name").text() {
@@ -57,7 +57,7 @@ impl Cluster {
         *document.slot("metadata.name") = name.name().into();
         self.admit(kind, &name, &mut document, None, options.dry_run)?;
         if self.store.find(kind, &namespace, name.name()).is_some() {
-            return Err(ApiError::already_exists(kind, name.name()));
+            return Err(ApiError { warnings, ..ApiError::already_exists(kind, name.name()) });
         }
         let status = document["status"].clone();
         unstamp(&mut document);
@@ -102,11 +102,7 @@ impl Cluster {
         let status = old.unset("status");
         unstamp(&mut document);
         unstamp(&mut old);
-        // A Deployment's annotations are copied to its ReplicaSet, so they count as part of its spec.
-        let is_new_generation =
-            document.entries().chain(old.entries()).any(|(key, _)| key != "metadata" && document[key] != old[key])
-                || (kind == kinds::DEPLOYMENT && document.at("metadata.annotations") != old.at("metadata.annotations"));
-        object.generation += u32::from(is_new_generation);
+        object.generation += u32::from(kind.is_new_generation(&old, &document));
         if !options.dry_run && document != old {
             let before = object.content.written_bytes;
             let bytes = if record.is_some() { self.check_room(&document, before)? } else { before };

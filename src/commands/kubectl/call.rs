@@ -116,7 +116,10 @@ impl<'a> Call<'a> {
         if kind.namespaced && document.at("metadata.namespace").text().is_empty() {
             *document.slot("metadata.namespace") = self.namespace().into();
         }
-        let written = self.cluster.create(kind, document, self.write_options())?;
+        let written = self
+            .cluster
+            .create(kind, document, self.write_options())
+            .inspect_err(|error| self.warn(&error.warnings))?;
         Ok(self.warn_about(written))
     }
 
@@ -183,10 +186,12 @@ impl<'a> Call<'a> {
     }
 
     pub fn warn_about(&mut self, written: Written) -> Value {
-        for warning in &written.warnings {
-            self.io.eprintln(&format!("Warning: {warning}"));
-        }
+        self.warn(&written.warnings);
         self.with_managers(written.document)
+    }
+
+    fn warn(&mut self, warnings: &[String]) {
+        warnings.iter().for_each(|warning| self.io.eprintln(&format!("Warning: {warning}")));
     }
 
     /// Runs the verb, if it has not yet run, and then its waits until one of them blocks.

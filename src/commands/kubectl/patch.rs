@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::api::FieldValidation;
 use crate::api::conform::{Misfit, Problem, conform, decoding_error, fatal_misfit, json_type, shape_of};
-use crate::manifest::json::compact;
+use crate::manifest::json::{compact, decoder_error};
 use crate::manifest::patch::{apply_operations, merge, strategic_merge};
 use crate::manifest::schema::{Form, Shape};
 use crate::manifest::yaml;
@@ -48,6 +48,11 @@ fn read_patch(call: &Call) -> Outcome<Value> {
             return Err(format!("--type must be one of [json merge strategic], not {}", quote(style)).into());
         }
         _ => {}
+    }
+    // kubectl takes whatever starts with a brace for JSON, and sends it unread.
+    if let Some(error) = serde_json::from_str::<Value>(&text).err().filter(|_| text.trim_start().starts_with('{')) {
+        let lead = if matches!(call.args.text("type"), "" | "strategic") { "" } else { "error decoding patch: " };
+        return Err(ApiError::bad_request(format!("{lead}{}", decoder_error(&error, &text))).into());
     }
     let stream = yaml::read_text(&text);
     match stream.error {

@@ -121,6 +121,11 @@ fn milli(text: &str) -> i128 {
     Quantity::parse(text).unwrap_or_default().milli()
 }
 
+/// Such a resource comes in whole units, and cannot be overcommitted.
+fn is_extended(name: &str) -> bool {
+    name.contains('/') && !name.contains("kubernetes.io/")
+}
+
 fn resources(resources: &Field) {
     for key in ["limits", "requests"] {
         for (name, amount) in resources.at(key).entries() {
@@ -129,8 +134,7 @@ fn resources(resources: &Field) {
     }
     for (name, request) in resources.get("requests").entries() {
         let (limit, shown) = (resources.get("limits")[name].as_str(), quote(request.text()));
-        // An extended resource cannot be overcommitted.
-        let must_equal = name.contains('/') && !name.contains("kubernetes.io/");
+        let must_equal = is_extended(name);
         match limit {
             Some(limit) if must_equal && milli(request.text()) != milli(limit) => {
                 resources.invalid_as("requests", &shown, &format!("must be equal to {name} limit of {limit}"));
@@ -152,13 +156,16 @@ fn resource(name: &str, amount: &Field) {
     amount.name_as("", name, names::qualified_name);
     if !(matches!(name, "cpu" | "memory" | "ephemeral-storage") || name.starts_with("hugepages-") || name.contains('/'))
     {
-        if name != "storage" {
+        if name != "storage" && names::qualified_name(name).is_empty() {
             amount.invalid_as("", &quote(name), "must be a standard resource type or fully qualified");
         }
         amount.invalid_as("", &quote(name), "must be a standard resource for containers");
     }
     if amount.text("").starts_with('-') {
         amount.invalid("", "must be greater than or equal to 0");
+    }
+    if is_extended(name) && milli(amount.text("")) % 1000 != 0 {
+        amount.invalid("", "must be an integer");
     }
 }
 

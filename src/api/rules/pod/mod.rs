@@ -19,8 +19,10 @@ pub use volume::validate_source;
 use super::{METADATA_ONLY, Rules, metadata, old_spec};
 use crate::api::field::Field;
 use crate::api::names;
-use crate::manifest::json::{Json, object, omit_empty};
-use crate::manifest::text::Seen;
+use crate::manifest::json::{Json, object};
+use crate::manifest::text::{Seen, quote};
+
+pub const DELETION_COST: &str = "controller.kubernetes.io/pod-deletion-cost";
 
 pub const POD: Rules = Rules {
     default: |document, old| {
@@ -36,11 +38,18 @@ pub fn validate_template(template: &Field) {
     metadata::labels(&template.renamed("metadata.labels", "labels"));
     metadata::annotations(&template.renamed("metadata.annotations", "annotations"));
     validate_spec(&template.at("spec"), template.parent_value(), "");
+    warnings::of_pod(template);
     template.forbid("spec.ephemeralContainers", "ephemeral containers not allowed in pod template");
 }
 
 fn validate_pod(root: &Field, old: Option<&Value>) {
     metadata::warn_of_host_name(root, old, "the Pod's hostname");
+    warnings::of_pod(root);
+    if let Some(cost) = root.get("metadata.annotations")[DELETION_COST].as_str()
+        && cost.parse::<i32>().is_err()
+    {
+        root.invalid_as(&format!("metadata.annotations[{DELETION_COST}]"), &quote(cost), "must be a 32bit integer");
+    }
     let spec = root.at("spec");
     validate_spec(&spec, &Value::Null, root.text("metadata.name"));
     for container in
@@ -62,13 +71,12 @@ fn validate_pod(root: &Field, old: Option<&Value>) {
 /// `owner` is the spec that holds the template. A template has no `pod_name`.
 fn validate_spec(spec: &Field, owner: &Value, pod_name: &str) {
     let mut volumes = Seen::default();
-    for (index, claim) in owner["volumeClaimTemplates"].items().iter().enumerate() {
-        claim_volume(spec, index, claim.at("metadata.name").text());
-    }
-    volume::validate_all(&spec.at("volumes"), pod_name, &mut volumes);
-    for name in owner["volumeClaimTemplates"].items().iter().map(|claim| claim.at("metadata.name").text()) {
-        if names::dns_label(name).is_empty() {
-            volumes.repeats(name);
+    match owner["volumeClaimTemplates"].items() {
+        [] => volume::validate_all(&spec.at("volumes"), pod_name, &mut volumes),
+        claims => {
+            let written = spec.at("volumes");
+            volume::validate_all(&written.replaced(&with_claims(claims, written.value)), pod_name, &mut volumes);
+            written.mark_checked();
         }
     }
     container::validate_all(spec, &volumes);
@@ -76,6 +84,13 @@ fn validate_spec(spec: &Field, owner: &Value, pod_name: &str) {
     spec.choice("dnsPolicy");
     metadata::labels(&spec.at("nodeSelector"));
     security::of_pod(&spec.at("securityContext"));
+    if spec.get("hostPID").is_true() && spec.get("shareProcessNamespace").is_true() {
+        spec.invalid_as(
+            "securityContext.shareProcessNamespace",
+            "true",
+            "ShareProcessNamespace and HostPID cannot both be enabled",
+        );
+    }
     placement::affinity(&spec.at("affinity"));
     if spec.text("dnsPolicy") == "None" || spec.has("dnsConfig") {
         validate_dns(spec);
@@ -100,17 +115,17 @@ fn validate_spec(spec: &Field, owner: &Value, pod_name: &str) {
             os.holding(&os.at("name")).one_of("", &["linux", "windows"]);
         }
     });
-    warnings::of_spec(spec);
 }
 
-/// The server checks a StatefulSet's claim template as the volume that it will become.
-fn claim_volume(spec: &Field, index: usize, name: &str) {
-    let (path, name) = (format!("volumes[{index}]"), omit_empty(name.into()));
-    let document = object! {"name": name.clone(), "persistentVolumeClaim": object! {"claimName": name}};
-    let place = spec.renamed("volumes", &path);
-    let volume = place.replaced(&document);
-    volume.require("persistentVolumeClaim.claimName");
-    volume.required_name("name", names::dns_label);
+/// The server checks a StatefulSet's volumes as its pods will have them: each claim template first, in place of any
+/// volume of its name.
+fn with_claims(claims: &[Value], volumes: &Value) -> Value {
+    let (mut taken, mut all) = (Seen::default(), Vec::new());
+    for name in claims.iter().map(|claim| claim.at("metadata.name").text()).filter(|name| !taken.repeats(name)) {
+        all.push(object! {"name": name, "persistentVolumeClaim": object! {"claimName": name}});
+    }
+    all.extend(volumes.items().iter().filter(|volume| !taken.has(volume["name"].text())).cloned());
+    all.into()
 }
 
 fn validate_dns(spec: &Field) {

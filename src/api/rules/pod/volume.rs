@@ -138,6 +138,9 @@ pub fn mounts(mounts: &Field, volumes: &Seen) {
         if mount.has("subPath") {
             mounts.name_as("subPath", mount.text("subPath"), names::relative_path);
         }
+        if mount.has("subPath") && mount.has("subPathExpr") {
+            mount.invalid("subPathExpr", "subPathExpr and subPath are mutually exclusive");
+        }
         mount.mark_checked();
         let mount = mounts.holding(&mount);
         mount.choice("mountPropagation");
