@@ -49,11 +49,12 @@ fn default_job(document: &mut Value, _: Option<&Value>) {
 fn validate_job(root: &Field, old: Option<&Value>) {
     let spec = root.at("spec");
     metadata::warn_of_host_name(root, old, POD_NAMES);
+    if let Some(old) = old.filter(|_| spec.has("selector") && !spec.get("manualSelector").is_true()) {
+        generated_labels(&spec.at("template.metadata.labels"), &old["metadata"]);
+    }
     validate_spec(&spec);
     if !spec.get("manualSelector").is_true() {
         spec.name_as("template.labels", root.text("metadata.name"), too_long_for_label);
-        old.filter(|_| spec.has("selector"))
-            .inspect(|old| generated_labels(&spec.at("template.metadata.labels"), &old["metadata"]));
     }
     if old.is_some() || spec.get("manualSelector").is_true() {
         let selector = spec.require("selector").then(|| Selector::from_label_selector(spec.get("selector")));
