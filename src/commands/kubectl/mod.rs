@@ -20,6 +20,7 @@ mod text;
 mod verbs;
 mod views;
 mod workload_views;
+mod write;
 
 // The verbs.
 mod apply;
