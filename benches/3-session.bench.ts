@@ -2,7 +2,7 @@
 import type { Page } from "@playwright/test";
 import { LabPage, test } from "../tests/browser/lab";
 import { markFirstPod, measureLoads } from "../tests/browser/loads";
-import { drawn, linkTo, shown } from "./drive";
+import { drawn, embedded, linkTo, shown } from "./drive";
 import { inFreshPage } from "./headless";
 import { cpuTime, inTurn, MIB, median, scriptsOf, wasmBytes } from "./measure";
 import { reportFigure, reportGrowth } from "./report";
@@ -74,29 +74,41 @@ test("session: memory", async ({ page, site }) => {
   reportGrowth("The page's memory after hours of traffic and crash loops", hours, memory, "MiB", 2);
 });
 
-test("session: open a link", async ({ page, site }) => {
-  const sizes = [20, 10_000];
-  const times = await inTurn(sizes, (pods) => {
-    const link = site + linkTo([[0, Object.values(scriptsOf("rolling update", pods)).join("\n")]], 300);
-    return inFreshPage(page, `${site}blank.html`, (page) => cpuTime(page, () => open(page, link)));
-  });
-  reportGrowth("Page: load and open a link to a rollout of pods", sizes, times, "ms");
-});
+/** Each opens a link's fragment, which may be empty, in a blank page. The other interfaces have no links or comparison. */
+const INTERFACES = {
+  Page: (page: Page, fragment: string) => open(page, new URL(`./?paused${fragment}`, page.url()).href),
+  Element: async (page: Page, fragment: string) => {
+    await embedded(page, { paused: "", style: "height: 100vh", ...(fragment && { src: fragment }) });
+    await shown(page, "[role=timer]");
+  },
+};
 
-test("session: compare", async ({ page, site }) => {
-  const sizes = [4, 200];
-  const times = await inTurn(sizes, (pods) =>
-    inFreshPage(page, `${site}?paused`, async (page) => {
-      const lab = new LabPage(page);
-      await lab.write(scriptsOf("get", pods).setUp.split(/EOF\n/)[1]);
-      await lab.button("Compare").click();
-      await lab.button("My file").click();
-      const run = await lab.button("Run both").elementHandle();
-      return cpuTime(page, async () => {
-        await run?.dispatchEvent("click");
-        await shown(page, ".variant [data-pod]");
-      });
-    }),
-  );
-  reportGrowth("Page: start a comparison of two variants of pods", sizes, times, "ms");
-});
+for (const [label, start] of Object.entries(INTERFACES)) {
+  test(`session: open a link, ${label}`, async ({ page, site }) => {
+    const sizes = [20, 10_000];
+    const times = await inTurn(sizes, (pods) => {
+      const link = linkTo([[0, Object.values(scriptsOf("rolling update", pods)).join("\n")]], 300);
+      return inFreshPage(page, `${site}blank.html`, (page) => cpuTime(page, () => start(page, link)));
+    });
+    reportGrowth(`${label}: load and open a link to a rollout of pods`, sizes, times, "ms");
+  });
+
+  test(`session: compare, ${label}`, async ({ page, site }) => {
+    const sizes = [4, 200];
+    const times = await inTurn(sizes, (pods) =>
+      inFreshPage(page, `${site}blank.html`, async (page) => {
+        await start(page, "");
+        const lab = new LabPage(page);
+        await lab.write(scriptsOf("get", pods).setUp.split(/EOF\n/)[1]);
+        await lab.button("Compare").click();
+        await lab.button("My file").click();
+        const run = await lab.button("Run both").elementHandle();
+        return cpuTime(page, async () => {
+          await run?.dispatchEvent("click");
+          await shown(page, ".variant [data-pod]");
+        });
+      }),
+    );
+    reportGrowth(`${label}: start a comparison of two variants of pods`, sizes, times, "ms");
+  });
+}

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import type { Page } from "@playwright/test";
 import { expect, LabPage, test } from "../tests/browser/lab";
-import { drawn, typed } from "./drive";
+import { drawn, embedded, typed } from "./drive";
 import { inFreshPage, openHeadless } from "./headless";
 import { cpuTime, inTurn, scriptsOf } from "./measure";
 import { reportGrowth } from "./report";
@@ -42,11 +42,7 @@ const wholePage: Interface = (setUp, scripts, from, site) =>
 
 const element: Interface = (setUp, scripts, from, site) =>
   inFreshPage(from, `${site}blank.html`, async (page) => {
-    const lab = await page.evaluateHandle(async (script) => {
-      await import(script);
-      document.body.innerHTML = '<rollout-lab empty speed="60" panels="stage terminal"></rollout-lab>';
-      return document.body.firstChild as unknown as { run(script: string): Promise<{ status: number }> };
-    }, "./rollout-lab.js");
+    const lab = await embedded(page, { empty: "", speed: "60", panels: "stage terminal" });
     const run = async (script: string) => {
       expect(await lab.evaluate(async (lab, script) => (await lab.run(script)).status, script)).toBe(0);
       await drawn(page);

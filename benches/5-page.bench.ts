@@ -1,10 +1,11 @@
 // How the page feels: frames, rest, typing, and work that is too long for one frame.
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
+import type { RolloutLabElement } from "../static/api";
 import { type LabPage, test } from "../tests/browser/lab";
-import { drawn, linkTo, shown } from "./drive";
+import { drawn, embedded, linkTo, shown, typed } from "./drive";
 import { percentile, traced } from "./frames";
-import { cpuTime, inTurn, median } from "./measure";
+import { cpuTime, inTurn, median, scriptsOf } from "./measure";
 import { count, reportFigure } from "./report";
 
 const EXAMPLE = readFileSync("static/example.yaml", "utf8");
@@ -52,6 +53,17 @@ test("page: at rest", async ({ lab, page }) => {
   reportFigure("A settled scene without traffic, while the clock runs", time / seconds / 10, "% of a core", 1);
 });
 
+test("page: off screen", async ({ page }) => {
+  const seconds = 6;
+  await page.goto("./blank.html");
+  await embedded(page, {});
+  await shown(page, ".dots i");
+  await page.evaluate(() => document.body.style.setProperty("padding-top", "300vh"));
+  await page.waitForTimeout(2500);
+  const time = await cpuTime(page, () => page.waitForTimeout(seconds * 1000));
+  reportFigure("An embed with traffic, off screen", time / seconds / 10, "% of a core", 1);
+});
+
 test("page: diagnostics", async ({ lab, page }) => {
   const copies = Math.ceil(2000 / EXAMPLE.split("\n").length);
   await lab.open("?paused");
@@ -67,15 +79,47 @@ test("page: diagnostics", async ({ lab, page }) => {
   reportFigure("A key press and its diagnostics in 2,000 lines, median", median(times), "ms", 30);
 });
 
+async function reportLongest(page: Page, work: string, start: () => Promise<unknown>) {
+  const { tasks } = await traced(page, async () => {
+    await start();
+    await drawn(page);
+    await rarelyAsk(page, ".lab:not(:has(.working))");
+  });
+  reportFigure(`Longest task: ${work}`, Math.max(...tasks), "ms");
+}
+
+test("page: long commands", async ({ lab, page }) => {
+  await openExample(lab, 10_000);
+  for (const command of [
+    "get pods -o wide",
+    "get pods -o yaml",
+    "describe pods",
+    "describe replicasets",
+    "events",
+    "logs -l app=web",
+    "label pods --all tier=front",
+    "delete pods --all --wait=false",
+  ]) {
+    await reportLongest(page, `${command}, 10,000 pods`, await typed(lab, `kubectl ${command}`));
+    await lab.run("clear");
+  }
+});
+
+test("page: long work in an embed", async ({ page }) => {
+  await page.goto("./blank.html");
+  const withoutWait = scriptsOf("Deployments, a Service each", 1000).timed.replace(/.*$/, "");
+  const attributes = { paused: "", panels: "stage terminal", setup: scriptsOf("get", 2000).setUp };
+  await reportLongest(page, "a set-up of 2,000 pods", () => embedded(page, attributes));
+  const lab = page.locator("rollout-lab");
+  const apply = (lab: RolloutLabElement, script: string) => lab.run(script);
+  await reportLongest(page, "apply 1,000 Deployments and Services", () => lab.evaluate(apply, withoutWait));
+  await reportLongest(page, "seek() a minute ahead from there", () =>
+    lab.evaluate((lab: RolloutLabElement) => lab.seek(lab.time + 60)),
+  );
+});
+
 test("page: long work", async ({ lab, page }) => {
-  const longest = async (work: string, start: () => Promise<unknown>) => {
-    const { tasks } = await traced(page, async () => {
-      await start();
-      await drawn(page);
-      await rarelyAsk(page, ".lab:not(:has(.working))");
-    });
-    reportFigure(`Longest task: ${work}`, Math.max(...tasks), "ms");
-  };
+  const longest = (work: string, start: () => Promise<unknown>) => reportLongest(page, work, start);
   await openExample(lab, 5000, `sleep 30; ${RELEASE}`, 120);
   await longest("seek into a rollout of 5,000 pods", () => page.getByRole("slider").fill("38000"));
   await longest("Skip in it", () => lab.button("Skip ahead").click());

@@ -38,3 +38,15 @@ export async function typed(lab: LabPage, script: string) {
     await drawn(lab.page);
   };
 }
+
+/** Puts one lab in a blank page. It ends once that has started. */
+export async function embedded(page: Page, attributes: Record<string, string>) {
+  const add = async ({ script, attributes }: { script: string; attributes: Record<string, string> }) => {
+    await import(script);
+    const lab = document.createElement("rollout-lab");
+    for (const [name, value] of Object.entries(attributes)) lab.setAttribute(name, value);
+    await new Promise((resolve) => document.body.appendChild(lab).addEventListener("ready", resolve));
+    return lab;
+  };
+  return page.evaluateHandle(add, { script: "./rollout-lab.js", attributes });
+}
