@@ -167,7 +167,13 @@ impl Call<'_> {
                 format!("{JSON_ITEM_INDENT}{}", pretty(&item).replace('\n', &format!("\n{JSON_ITEM_INDENT}")))
             }),
             Format::Yaml => (yaml::print(&list(vec![Value::Null])), "", |item| yaml::print(&vec![item].into())),
-            _ => return self.print(&list(documents)),
+            _ => {
+                let mut list = list(documents);
+                self.print(&list)?;
+                // Even freeing thousands of documents takes a while.
+                let documents = list["items"].as_array_mut().map(std::mem::take).unwrap_or_default();
+                return self.work_through(documents, (), |_, _, _| Ok(()), |_, _| Ok(()));
+            }
         };
         let (head, tail) = frame.split_once(&item_text(Value::Null)).unwrap_or_default();
         let tail = tail.to_owned();

@@ -15,6 +15,8 @@ use crate::state::{Action, Dispatch, State};
 #[derive(Properties, PartialEq)]
 struct HeaderProps {
     host: Host,
+    /// A code and a name in turn. They load after the first drawing.
+    languages: Vec<String>,
     is_empty: bool,
     is_comparing: bool,
     has_lesson: bool,
@@ -23,8 +25,8 @@ struct HeaderProps {
 
 pub fn header(state: &State, dispatch: &Dispatch) -> Html {
     html! {
-        <Header host={state.host.clone()} is_empty={state.is_empty} is_comparing={state.comparing.is_some()}
-            has_lesson={state.classroom.taking.is_some()} dispatch={dispatch.clone()} />
+        <Header host={state.host.clone()} languages={state.host.words().offered()} is_empty={state.is_empty}
+            is_comparing={state.comparing.is_some()} has_lesson={state.classroom.taking.is_some()} dispatch={dispatch.clone()} />
     }
 }
 
@@ -56,19 +58,13 @@ fn Header(props: &HeaderProps) -> Html {
     let theme = icon_button("theme", say("Switch light and dark"))
         .on(ListenerKind::onclick, move |_: &Event| host.toggle_theme());
     let brand = tag("h1", "").child(icon("logo")).text("Rollout Lab");
-    tag("header", "row")
-        .child(brand)
-        .child(teaching)
-        .child(starts)
-        .maybe(language_switcher(&props.host))
-        .child(theme)
-        .into()
+    tag("header", "row").child(brand).child(teaching).child(starts).maybe(language_switcher(props)).child(theme).into()
 }
 
 /// An icon, under a menu that cannot be seen until it opens.
-fn language_switcher(host: &Host) -> Option<Tag> {
+fn language_switcher(HeaderProps { host, languages, .. }: &HeaderProps) -> Option<Tag> {
     host.option("standalone")?;
-    let (host, languages) = (host.clone(), host.words().offered());
+    let host = host.clone();
     let mut options = languages.chunks_exact(2).map(|language| {
         let option = tag("option", "").attr("value", &language[0]).attr("lang", &language[0]);
         option.flag("selected", language[0] == Language::current().code()).text(&language[1])

@@ -2,7 +2,7 @@
 
 use rollout_lab::commands::kubectl::EDIT_FILE_PREFIX;
 use rollout_lab::session::{JobId, Printed, Session};
-use rollout_lab::shell::is_incomplete;
+use rollout_lab::shell::{is_incomplete, quote};
 
 use super::terminal::{Terminal, Voice};
 use super::{State, TerminalAction, example, offers};
@@ -161,5 +161,5 @@ impl State {
 
 pub fn quoted(word: &str) -> String {
     let is_plain = word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"./_-".contains(&byte));
-    if is_plain { word.into() } else { ["'", &word.replace('\'', "'\\''"), "'"].concat() }
+    if is_plain { word.into() } else { quote(word) }
 }

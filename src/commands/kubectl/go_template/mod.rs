@@ -3,6 +3,7 @@
 
 mod pipeline;
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use self::pipeline::{is_true, pipeline};
@@ -32,7 +33,7 @@ pub fn render(template: &str, document: &Value) -> Outcome<String> {
         pieces.push((text, action.trim_ascii()));
         rest = tail;
     }
-    let mut run = Run { variables: vec![("$", Rc::new(document.clone()))], output: String::new(), steps: 0 };
+    let mut run = Run { variables: vec![("$", Rc::new(Cow::Borrowed(document)))], output: String::new(), steps: 0 };
     run.block(&pieces, rest, document)?;
     Ok(run.output)
 }
@@ -43,7 +44,7 @@ fn malformed(why: &str) -> Failure {
 
 struct Run<'a> {
     /// The innermost last.
-    variables: Vec<(&'a str, Rc<Value>)>,
+    variables: Vec<(&'a str, Rc<Cow<'a, Value>>)>,
     output: String,
     steps: usize,
 }
@@ -90,7 +91,7 @@ impl<'a> Run<'a> {
                 let value = pipeline(text, dot, &self.variables)?.into_owned();
                 self.spend(steps_to_copy(&value))?;
                 match names.first() {
-                    Some(name) => self.variables.push((name, Rc::new(value))),
+                    Some(name) => self.variables.push((name, Rc::new(Cow::Owned(value)))),
                     None if value.is_null() => self.output += "<no value>",
                     None => self.output += &go_value(&value),
                 }
@@ -119,8 +120,9 @@ impl<'a> Run<'a> {
             };
         }
         for (key, item) in rounds {
-            self.variables
-                .extend(names.iter().rev().zip([item, &key]).map(|(name, value)| (*name, Rc::new(value.clone()))));
+            self.variables.extend(
+                names.iter().rev().zip([item, &key]).map(|(name, value)| (*name, Rc::new(Cow::Owned(value.clone())))),
+            );
             self.block(&pieces[..middle], pieces[middle].0, if keyword == "if" { dot } else { item })?;
             self.variables.truncate(variables.len());
         }

@@ -9,7 +9,7 @@ use super::malformed;
 use crate::commands::kubectl::prelude::*;
 use crate::shell::MAX_BYTES;
 
-type Variables<'a> = [(&'a str, Rc<Value>)];
+type Variables<'a> = [(&'a str, Rc<Cow<'a, Value>>)];
 
 /// Splits at each separator that is outside quotes and brackets.
 fn split(text: &str, separator: char) -> Vec<&str> {
