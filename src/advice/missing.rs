@@ -68,6 +68,8 @@ pub fn offer_stand_ins(review: &mut Review, objects: &[Object]) {
     let severity = if stops_apply { Severity::Error } else { Severity::Warning };
     let fix = Fix::between(say("Add stand-ins"), review.text, &with_stand_ins(review.text, &missing));
     review.remark(severity, &(user.part.start + key.start..user.part.start + key.end), &explanation).fix = fix;
+    // First, as a chart's many custom resources would push it out of sight.
+    review.diagnostics.rotate_right(1);
 }
 
 /// Each goes just before its first user, which needs it by then and has the same namespace.

@@ -91,6 +91,9 @@ test("twelve applications are all in view, and the one that rolls or is chosen o
   for (const pod of await lab.pods().all()) await expect(pod).toBeInViewport({ ratio: 1 });
   await expect(lab.button("Ship v2")).toHaveCount(0);
 
+  await lab.run("kubectl set image deployment/web web=demo:not-found");
+  await expect(page.getByRole("combobox", { name: "Charted workload" })).toHaveValue("default/web");
+  await expect(section("web").locator(".gauge")).toBeInViewport({ ratio: 1 });
   await expect(section("app-13").locator("[data-endpoint]")).toBeHidden();
   await section("app-13").locator("[data-pod]").click();
   await expect(section("app-13").locator("[data-endpoint]")).toBeVisible();

@@ -64,7 +64,7 @@ fn lab(state: &State, dispatch: &Dispatch) -> Tag {
     };
     let stage = html! {
         <Stage scene={scene.clone()} selection={selection.clone()} concern={state.concern.clone()}
-            {by_node} dispatch={dispatch.clone()} />
+            {by_node} followed={state.timeline.chosen.clone()} dispatch={dispatch.clone()} />
     };
     let side = html! {
         <Side engine={engine.clone()} scene={state.aside.scene.clone()} selection={selection.clone()} panel={state.panel}

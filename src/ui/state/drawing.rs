@@ -7,6 +7,7 @@ use rollout_lab::session::Session;
 
 use super::State;
 use super::clock::FRAME_MILLISECONDS;
+use crate::following::newly_rolling;
 use crate::host::wall_time;
 use crate::shared::Shared;
 
@@ -79,6 +80,9 @@ impl State {
         drawn.has_crowd = scene.workloads.iter().flat_map(|view| &view.groups).any(|group| !group.crowd.is_empty());
         (drawn.at, drawn.next_turn) = (now, wall_time() + TURN_MILLISECONDS);
         if scene != *self.scene {
+            if let Some(workload) = newly_rolling(&self.scene, &scene) {
+                self.timeline.chosen = workload;
+            }
             self.scene = Shared::new(scene);
         }
     }

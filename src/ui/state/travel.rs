@@ -27,7 +27,7 @@ pub enum Travel {
 /// What the timeline shows.
 #[derive(Clone, Default)]
 pub struct Timeline {
-    /// The namespace and name of the workload that the user has chosen, joined by a slash.
+    /// The namespace and name of the workload that was last chosen or rolled, joined by a slash.
     pub chosen: String,
     /// Where the chart begins, if it is zoomed in.
     pub zoom: Option<Time>,

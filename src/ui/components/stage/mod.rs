@@ -61,7 +61,7 @@ pub fn Stage(props: &StageProps) -> Html {
     let mut all = sections(&props.scene);
     let scroller = use_node_ref();
     let (scrolled, followed) = (scroller.clone(), &props.followed);
-    let is_news = use_mut_ref(String::new).replace(followed.clone()) != *followed;
+    let is_news = use_mut_ref(String::new).replace(followed.clone()) != *followed && all.len() > 1;
     use_after_render(Box::new(move || {
         let scroller = element(&scrolled).filter(|_| is_news);
         scroller.and_then(|scroller| find(&scroller, ".followed").map(|section| scroll_within(&scroller, &section)));
@@ -70,13 +70,15 @@ pub fn Stage(props: &StageProps) -> Html {
     // A client pod or a stray Service is no reason to shrink the one application on the stage.
     let is_application = |section: &Section| section.workloads.iter().any(|workload| !workload.name.is_empty());
     let applications = all.iter().filter(|section| is_application(section)).count();
-    for section in all.iter_mut().take(MAX_SECTIONS).filter(|_| applications > MAX_UNFOLDED) {
+    let folds = applications > MAX_UNFOLDED;
+    for section in all.iter_mut().take(MAX_SECTIONS).filter(|_| folds) {
         let is_chosen = props.selection.as_ref().is_some_and(|selection| section.shows(selection));
         section.is_folded = section.can_fold() && !is_chosen && !props.follows(section);
     }
     let is_compact = |section| applications > usize::from(is_application(section));
     let mut shown = all.iter().take(MAX_SECTIONS).map(|section| section_card(props, section, is_compact(section)));
-    let layout = if by_node { nodes::fleet(props) } else { div("sections").children(&mut shown) };
+    let class = if folds { "sections folding" } else { "sections" };
+    let layout = if by_node { nodes::fleet(props) } else { div(class).children(&mut shown) };
     let more = (all.len() > MAX_SECTIONS && !by_node).then(|| {
         tag("p", "hint")
             .text(&say_with("{} more are not drawn. kubectl get lists them all.", &[&(all.len() - MAX_SECTIONS)]))
