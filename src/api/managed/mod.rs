@@ -9,7 +9,7 @@ pub use apply::{Applied, apply};
 
 use self::fields::{FieldSet, difference, tree};
 use super::conform::{conform, shape_of};
-use super::{Kind, kinds, rules};
+use super::{Kind, TEMPLATE_GENERATION, kinds, rules};
 use crate::manifest::json::{Json, for_each, object};
 use crate::manifest::order::sort;
 use crate::manifest::time::{Time, timestamp};
@@ -125,6 +125,9 @@ pub fn as_tracked(kind: &Kind, written: &Value, live: Option<&Value>) -> Value {
     };
     for key in added_later.split_terminator(' ') {
         for_each(&mut document, "spec", &|spec| spec.put(key, decoded[key].clone()));
+    }
+    if let Some(counted) = live.and_then(|live| live.at("metadata.annotations").get(TEMPLATE_GENERATION)) {
+        document.slot("metadata.annotations").put(TEMPLATE_GENERATION, counted.clone());
     }
     document.put("status", live.map(|live| live["status"].clone()).unwrap_or_default());
     document

@@ -146,6 +146,9 @@ fn conversion_error(misfit: &Misfit) -> String {
         other => json_type(other),
     };
     match misfit.shape.form() {
+        Form::Base64 if misfit.problem == Problem::Unreadable => {
+            format!("error decoding from json: {}", misfit.message)
+        }
         _ if misfit.problem == Problem::Unreadable => misfit.message.clone(),
         Form::Text if misfit.found.is_number() => format!("cannot convert {found} to {}", misfit.shape.go_name()),
         Form::Int32 | Form::Int64 if found == "float64" => {
