@@ -81,7 +81,7 @@ impl Section<'_> {
         let is_in = |workload: &&WorkloadView| workload.name == *name || workload.groups.iter().any(is_in_group);
         match kind.as_str() {
             "service" => self.services.iter().any(|service| service.namespace == *namespace && service.name == *name),
-            _ => self.workloads.iter().any(|workload| workload.namespace == *namespace && is_in(&workload)),
+            _ => self.workloads.iter().any(|workload| workload.namespace == *namespace && is_in(workload)),
         }
     }
 
