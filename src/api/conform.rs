@@ -8,6 +8,7 @@ use super::Quantity;
 use crate::manifest::json::Json;
 use crate::manifest::schema::{Form, Shape};
 use crate::manifest::text::quote;
+use crate::manifest::time::read_timestamp;
 
 /// A field that does not fit the schema. It is taken out of the document.
 pub struct Misfit {
@@ -186,13 +187,7 @@ fn scalar(value: &mut Value, form: Form) -> Result<bool, String> {
             *value = amount.with_milli(amount.milli()).to_string().into();
             true
         }
-        (Form::Time, Value::String(text)) if text.as_bytes().get(10) == Some(&b'T') => true,
-        (Form::Time, Value::String(text)) => {
-            return Err(format!(
-                "parsing time {0} as \"2006-01-02T15:04:05Z07:00\": cannot parse {0} as \"2006\"",
-                quote(text)
-            ));
-        }
+        (Form::Time, Value::String(text)) => read_timestamp(text).map(|_| true)?,
         (Form::Base64, Value::String(_)) => {
             *value = value.text().replace(['\r', '\n'], "").into();
             check_base64(value.text())?;

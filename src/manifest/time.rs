@@ -1,5 +1,7 @@
 //! Virtual time, and the ways that documents spell it.
 
+use std::ops::RangeInclusive;
+
 use time::{Date, Month, UtcDateTime};
 
 use super::text::quote;
@@ -26,6 +28,16 @@ pub fn go_duration(time: Time) -> String {
     }
 }
 
+/// What comes before each number, how Go's layout spells it, its name and its range.
+const TIMESTAMP_PARTS: [(&str, &str, &str, RangeInclusive<i32>); 6] = [
+    ("", "2006", "year", 0..=9999),
+    ("-", "01", "month", 1..=12),
+    ("-", "02", "day", 0..=99),
+    ("T", "15", "hour", 0..=23),
+    (":", "04", "minute", 0..=59),
+    (":", "05", "second", 0..=59),
+];
+
 pub fn unix_seconds(time: Time) -> i64 {
     START_UNIX_SECONDS + (time / SECOND) as i64
 }
@@ -41,13 +53,51 @@ pub fn timestamp(time: Time) -> String {
     format!("{year:04}-{:02}-{day:02}T{hour:02}:{minute:02}:{second:02}Z", month as u8)
 }
 
-/// The Unix seconds of a timestamp in UTC.
+/// The Unix seconds of a timestamp that the cluster wrote, if there is one.
 pub fn parse_timestamp(text: &str) -> Option<i64> {
-    let mut numbers = text.strip_suffix('Z')?.split(['-', 'T', ':', '.']);
-    let year = numbers.next()?.parse().ok()?;
-    let mut next = || numbers.next()?.parse::<u8>().ok();
-    let date = Date::from_calendar_date(year, Month::try_from(next()?).ok()?, next()?).ok()?;
-    Some(date.with_hms(next()?, next()?, next()?).ok()?.as_utc().unix_timestamp())
+    read_timestamp(text).ok()
+}
+
+/// The Unix seconds of an RFC 3339 timestamp. It is read by hand, because Go's errors name the part at fault.
+pub fn read_timestamp(text: &str) -> Result<i64, String> {
+    let unreadable = |rest: &str, part: &str| {
+        let layout = "2006-01-02T15:04:05Z07:00";
+        format!("parsing time {} as \"{layout}\": cannot parse {} as \"{part}\"", quote(text), quote(rest))
+    };
+    let out_of_range = |name: &str| format!("parsing time {}: {name} out of range", quote(text));
+    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+    let (mut rest, mut numbers) = (text, [0; 6]);
+    for ((lead, part, name, range), number) in TIMESTAMP_PARTS.into_iter().zip(&mut numbers) {
+        rest = rest.strip_prefix(lead).ok_or_else(|| unreadable(rest, lead))?;
+        let length = digits(rest).min(part.len());
+        // Only the hour may lack its zero.
+        let is_whole = length == part.len() || (length == 1 && name == "hour");
+        *number = rest[..length].parse().ok().filter(|_| is_whole).ok_or_else(|| unreadable(rest, part))?;
+        rest = &rest[length..];
+        if !range.contains(number) {
+            return Err(out_of_range(name));
+        }
+    }
+    if let Some(fraction) = rest.strip_prefix(['.', ',']).filter(|fraction| digits(fraction) > 0) {
+        rest = &fraction[digits(fraction)..];
+    }
+    let two = |at: usize| rest.get(at..at + 2).filter(|two| digits(two) == 2)?.parse::<i64>().ok();
+    let (offset, extra) = match (rest.as_bytes(), two(1), two(4)) {
+        ([b'Z', ..], ..) => (0, &rest[1..]),
+        ([b'+' | b'-', _, _, b':', ..], Some(25..), Some(_)) => return Err(out_of_range("time zone offset hour")),
+        ([b'+' | b'-', _, _, b':', ..], Some(_), Some(61..)) => return Err(out_of_range("time zone offset minute")),
+        ([sign @ (b'+' | b'-'), _, _, b':', ..], Some(hours), Some(minutes)) => {
+            ((hours * 3600 + minutes * 60) * if *sign == b'+' { 1 } else { -1 }, &rest[6..])
+        }
+        _ => return Err(unreadable(rest, "Z07:00")),
+    };
+    if !extra.is_empty() {
+        return Err(format!("parsing time {}: extra text: {}", quote(text), quote(extra)));
+    }
+    let [year, month, day, hour, minute, second] = numbers;
+    let date = Month::try_from(month as u8).and_then(|month| Date::from_calendar_date(year, month, day as u8));
+    let moment = date.and_then(|date| date.with_hms(hour as u8, minute as u8, second as u8));
+    Ok(moment.map_err(|_| out_of_range("day"))?.as_utc().unix_timestamp() - offset)
 }
 
 /// Milliseconds in a Go duration such as `1m30s` or `1.5h`.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::pods;
 use super::prelude::*;
-use crate::manifest::time::{parse_timestamp, timestamp, unix_seconds};
+use crate::manifest::time::{read_timestamp, timestamp, unix_seconds};
 
 pub const VERBS: &[Verb] = &[Verb {
     name: "logs",
@@ -102,8 +102,7 @@ fn since(call: &Call) -> Outcome<i64> {
     match (call.args.duration("since").filter(|since| *since > 0), call.args.value("since-time")) {
         (Some(_), Some(_)) => Err("at most one of `sinceTime` or `sinceSeconds` may be specified".into()),
         (Some(since), _) => Ok(unix_seconds(call.cluster.now().saturating_sub(since))),
-        (_, Some(time)) => Ok(parse_timestamp(time)
-            .ok_or_else(|| format!("parsing time {}: expected the form 2006-01-02T15:04:05Z", quote(time)))?),
+        (_, Some(time)) => Ok(read_timestamp(time)?),
         _ => Ok(0),
     }
 }

@@ -53,10 +53,13 @@ impl Parser<'_> {
         }
         self.eat(name);
         self.skip_lines()?;
-        self.expect("in")?;
         let mut ops = Vec::new();
-        while let Some(word) = self.next_word()? {
-            ops.push(Op::Expand(word, Expansion::Fields));
+        if self.eat_token("in") {
+            while let Some(word) = self.next_word()? {
+                ops.push(Op::Expand(word, Expansion::Fields));
+            }
+        } else {
+            ops.push(Op::Expand(Parser::new("\"$@\"", 0).required_word()?, Expansion::Fields));
         }
         self.eat_token(";");
         self.skip_lines()?;
