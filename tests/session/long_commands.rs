@@ -115,3 +115,15 @@ fn stepping_never_stops_between_slices() {
     }
     assert_eq!(count(&mut session, "c=d"), MAPS);
 }
+
+#[test]
+fn gitops_applies_all_of_a_long_file_and_knows_each_namespace() {
+    let mut session = with_maps(MAPS);
+    let script = "kubectl create namespace shop
+        { echo ---; kubectl create deployment web -n shop --image=demo:v1 --dry-run=client -o yaml; } >>maps.yaml
+        lab gitops on maps.yaml && kubectl delete configmaps -l a=b && sleep 15";
+    assert_eq!(session.run(script).status, 0);
+    assert_eq!(count(&mut session, "a=b"), MAPS);
+    let warns = |namespace| session.gitops_warning(namespace, "deployment/web").is_some();
+    assert_eq!((warns("shop"), warns("default")), (true, false));
+}

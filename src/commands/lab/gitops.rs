@@ -5,7 +5,7 @@ use crate::commands::command::{Context, Settings};
 use crate::commands::kubectl;
 use crate::manifest::text::quote;
 use crate::manifest::time::{SECOND, Time, parse_duration};
-use crate::shell::{Io, normal_path};
+use crate::shell::{Io, Poll, normal_path};
 use crate::words::{Sentence, sentence};
 
 pub const VERBS: &[Verb] = &[
@@ -24,8 +24,8 @@ pub struct Sync {
     namespace: String,
     interval: Time,
     pub due: Time,
-    /// What the file held when it was last applied, each as `kind/name`.
-    objects: Vec<String>,
+    /// What the file held when it was last applied, each as a namespace and `kind/name`.
+    objects: Vec<(String, String)>,
 }
 
 fn file_of(call: &Call) -> Outcome<String> {
@@ -57,24 +57,37 @@ fn off(call: &mut Call) -> Outcome<String> {
 }
 
 impl Sync {
-    fn apply(&mut self, Context { cluster, files, settings, .. }: &mut Context) -> (String, bool) {
-        let mut io = Io::default();
+    fn apply(&mut self, context: &mut Context) -> (String, bool) {
+        let outcome = self.run(context, &["apply"]);
+        let columns = "--output=custom-columns=:.metadata.namespace,:.kind,:.metadata.name";
+        let (rows, _) = self.run(context, &["get", "--ignore-not-found", columns]);
+        let object = |row: &str| match row.split_ascii_whitespace().collect::<Vec<_>>()[..] {
+            [namespace, kind, name] => Some((namespace.to_owned(), format!("{}/{name}", kind.to_ascii_lowercase()))),
+            _ => None,
+        };
+        self.objects = rows.lines().filter_map(object).collect();
+        outcome
+    }
+
+    /// What kubectl prints for the file, and whether it succeeds.
+    fn run(&self, Context { cluster, files, settings, .. }: &mut Context, words: &[&str]) -> (String, bool) {
+        let (mut io, file) = (Io::default(), format!("--filename=./{}", self.file));
         let own = settings.namespace.replace(self.namespace.clone());
-        let mut command = kubectl::start(&["apply".to_owned(), format!("--filename=./{}", self.file)]);
-        let poll = command.poll(&mut Context { cluster, files: *files, io: &mut io, settings });
+        let mut command = kubectl::start(&words.iter().map(|word| word.to_string()).chain([file]).collect::<Vec<_>>());
+        let poll = loop {
+            let poll = command.poll(&mut Context { cluster, files: *files, io: &mut io, settings });
+            if command.headway().is_none() {
+                break poll;
+            }
+        };
         settings.namespace = own;
-        let printed: String = io.output.iter().map(|written| String::from_utf8_lossy(&written.1)).collect();
-        // kubectl prints "deployment.apps/web configured".
-        let titles = printed.lines().filter_map(|line| line.split(' ').next()?.split_once('/'));
-        self.objects =
-            titles.map(|(kind, name)| format!("{}/{name}", kind.split('.').next().unwrap_or(kind))).collect();
-        (printed, poll == crate::shell::Poll::Done(0))
+        (io.output.iter().map(|written| String::from_utf8_lossy(&written.1)).collect(), poll == Poll::Done(0))
     }
 }
 
 /// A warning for whoever is about to change `object` (`kind/name`) in the cluster, if a file would undo that.
 pub fn gitops_warning(settings: &Settings, namespace: &str, object: &str) -> Option<Sentence> {
-    let holds_it = |sync: &&Sync| sync.namespace == namespace && sync.objects.iter().any(|held| held == object);
+    let holds_it = |sync: &&Sync| sync.objects.iter().any(|held| held.0 == namespace && held.1 == object);
     let Sync { file, interval, .. } = settings.syncs.iter().find(holds_it)?;
     Some(sentence("GitOps applies {} every {} s, so change {} in that file.", &[file, &(interval / SECOND), &object]))
 }

@@ -1,5 +1,6 @@
 //! Everything that one lab shows, and the one reducer that changes it.
 
+mod actions;
 pub mod classroom;
 pub mod clock;
 mod commands;
@@ -21,109 +22,32 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use rollout_lab::advice::Fix;
-use rollout_lab::cluster::scene::{Scene, Speck};
+use rollout_lab::cluster::scene::Scene;
 use rollout_lab::session::Session;
 use yew::{Reducible, UseReducerDispatcher};
 
 use crate::host::Host;
 use crate::shared::Shared;
+pub use actions::{Action, FileAction, Panel, Selection, TerminalAction};
 use classroom::{Classroom, Teach};
 use clock::Clock;
 pub use commands::quoted;
-use comparing::{Compare, Comparing};
+use comparing::Comparing;
 use concern::Concern;
 use drawing::{Aside, Drawn};
 use embed::{Embed, Order};
-use keeping::{Keep, Keeping};
+use keeping::Keeping;
 use panels::Panels;
-use sharing::{Share, Sharing};
-use tabs::{Notice, Tabs};
+use sharing::Sharing;
+use tabs::Tabs;
 use terminal::{Terminal, Voice};
-use travel::{Timeline, Travel};
+use travel::Timeline;
 use working::Working;
 
 pub const DEFAULT_SEED: u64 = 1;
 
 pub type Dispatch = UseReducerDispatcher<State>;
 pub type Engine = Shared<RefCell<Session>>;
-
-#[derive(Clone)]
-pub enum Action {
-    Tick,
-    TogglePlay,
-    Travel(Travel),
-    StopWorking,
-    ToggleZoom,
-    /// Shows this workload on the timeline.
-    Chart(String),
-    Keep(Keep),
-    Share(Share),
-    Compare(Compare),
-    Teach(Teach),
-    Order(Order),
-    SetSpeed(String),
-    Restart {
-        is_empty: bool,
-    },
-    /// A button's command, for an object in this namespace.
-    RunIn(String, String),
-    /// Puts this tag on the example's image and applies it.
-    Ship(String),
-    Apply,
-    Diff,
-    CloseDiff,
-    EditorOpened,
-    File(FileAction),
-    Terminal(u32, TerminalAction),
-    Split,
-    Inspect(Selection),
-    InspectSpeck(Speck),
-    ShowPanel(Panel),
-    Light(Option<Shared<Concern>>),
-}
-
-#[derive(Clone)]
-pub enum FileAction {
-    Edit(String),
-    Open(u32),
-    New,
-    Import(String, String),
-    StartRenaming,
-    Rename(String),
-    Close(String),
-    /// A fix, and the text that it was worked out for.
-    Fix(Rc<str>, Fix),
-    /// Closes the open fragment, and gives the named tab this text.
-    MergeInto(String, String),
-    Notify(Option<Notice>),
-}
-
-#[derive(Clone)]
-pub enum TerminalAction {
-    Type(String),
-    Enter,
-    Recall { is_older: bool },
-    Complete,
-    Interrupt,
-    EndInput,
-    Clear,
-    Close,
-}
-
-#[derive(Clone, PartialEq)]
-pub struct Selection {
-    pub kind: String,
-    pub namespace: String,
-    pub name: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Panel {
-    Why,
-    Events,
-    Inspect,
-    Report,
-}
 
 #[derive(Clone)]
 pub struct State {
