@@ -89,6 +89,9 @@ impl Play {
 
     fn heal_workload(&mut self) {
         self.heal_spec();
+        let workload = self.get(self.kind, "web").unwrap();
+        let generation = &workload.at("metadata.annotations")["deprecated.daemonset.template.generation"];
+        let was_orphaned = self.script.contains("delete daemonsets/web --wait=false --cascade=orphan");
         for pod in self.list(kinds::POD).iter().filter(|pod| !pod.is_deleted()) {
             let name = pod.name();
             let was = |done: &str| self.script.contains(&format!("{done} pods/{name}"));
@@ -97,7 +100,12 @@ impl Play {
             let is_stuck = self.kind != kinds::DEPLOYMENT && is_hopeless(&pod["spec"].to_string());
             // A pod holds a deleted claim back, and a claim without its volume is lost for good.
             let lacks_storage = self.script.contains("delete persistentvolume");
-            if pod.owners().is_empty() || is_stuck || lacks_storage || was("set image") || was("exec") {
+            // A DaemonSet that is made anew takes an orphan for up to date if their generations happen to agree.
+            let passes_for_new = was_orphaned
+                && generation == pod.at("metadata.labels.pod-template-generation")
+                && image(&pod["spec"]) != image(workload.at("spec.template.spec"));
+            if pod.owners().is_empty() || is_stuck || lacks_storage || passes_for_new || was("set image") || was("exec")
+            {
                 self.enter(&format!("kubectl delete pod {name} --wait=false"));
             } else if was("fault") {
                 self.enter(&format!("lab fault pod/{name} heal"));
@@ -120,7 +128,6 @@ impl Play {
         let is_seen = status["observedGeneration"] == *workload.at("metadata.generation");
         let is_done = is_seen && fields.iter().all(|field| status[field].int() == wanted);
         ensure!("convergence", is_done, "{wanted} pods are wanted, and the status is {status}");
-        let image = |spec: &Value| spec["containers"][0]["image"].clone();
         let is_new = |pod: &Value| pod.is_ready() && image(&pod["spec"]) == image(workload.at("spec.template.spec"));
         let counts = [count(&pods, is_new), count(&pods, |pod| !pod.has_ended())];
         ensure!("convergence", counts == [wanted; 2], "{wanted} pods are wanted, and the new and all are {counts:?}");
@@ -140,6 +147,10 @@ impl Play {
             ensure!("orphans", left.iter().all(|name| name == "kubernetes"), "{} {left:?} are left", kind.plural);
         }
     }
+}
+
+fn image(spec: &Value) -> &Value {
+    &spec["containers"][0]["image"]
 }
 
 fn is_hopeless(spec: &str) -> bool {
