@@ -100,7 +100,10 @@ impl Builder<'_> {
 
     fn take_end(&mut self) -> bool {
         let is_end = matches!(self.events[self.next].0.token, Token::End);
-        self.next += usize::from(is_end);
+        // Rust 1.96 miscompiles `self.next += usize::from(is_end)` here in release builds, and nothing is added.
+        if is_end {
+            self.next += 1;
+        }
         is_end
     }
 
