@@ -3,7 +3,7 @@
 use rollout_lab::session::journey::Journey;
 use rollout_lab::words::say;
 
-use crate::markup::{Tag, button, div, span, tag};
+use crate::markup::{Tag, button, span, tag};
 use crate::state::clock::readout;
 use crate::state::working::Task;
 use crate::state::{Action, Dispatch, State};
@@ -30,5 +30,12 @@ pub fn notice(state: &State, dispatch: &Dispatch) -> Option<Tag> {
     }
     let clock = (!matches!(task, Task::Command(_))).then(|| span("muted", &readout(now)));
     let stop = button("", say("Stop here"), dispatch, Action::StopWorking);
-    Some(div("row working").child(span("", words).attr("role", "status")).child(bar).maybe(clock).child(stop))
+    Some(
+        tag("section", "row working")
+            .attr("aria-label", words)
+            .child(span("", words).attr("role", "status"))
+            .child(bar)
+            .maybe(clock)
+            .child(stop),
+    )
 }
