@@ -18,7 +18,7 @@ pub use files::{MemoryFiles, normal_path};
 pub use host::{Files, Host, Io, Poll, ProgramId, Stream};
 pub use limits::MAX_BYTES;
 pub use run::Shell;
-pub use syntax::{is_incomplete, quote};
+pub use syntax::{Lack, is_incomplete, lack_of, quote};
 
 /// What the shell calls itself in messages.
 fn name(host: &dyn Host) -> &'static str {

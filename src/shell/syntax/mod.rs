@@ -121,13 +121,25 @@ pub fn clean(script: &str) -> String {
 
 /// Whether a terminal should ask for another line: an open quote, loop or here-document, or a final backslash.
 pub fn is_incomplete(script: &str) -> bool {
+    lack_of(script).is_some()
+}
+
+/// What keeps a script from being whole.
+pub enum Lack {
+    /// The line that ends a here-document.
+    Delimiter(String),
+    Other,
+}
+
+pub fn lack_of(script: &str) -> Option<Lack> {
     let script = clean(script);
     let mut parser = Parser::new(&script, 0);
-    loop {
+    let is_cut_short = loop {
         match parser.statement() {
             Ok(Some(_)) => {}
-            Ok(None) => return parser.open_document.is_some() || parser.ends_in_backslash,
-            Err(error) => return error.is_incomplete || parser.open_document.is_some(),
+            Ok(None) => break parser.ends_in_backslash,
+            Err(error) => break error.is_incomplete,
         }
-    }
+    };
+    parser.open_document.map(Lack::Delimiter).or(is_cut_short.then_some(Lack::Other))
 }

@@ -21,7 +21,7 @@ const STEPS_BETWEEN_LOOKS: u32 = 8;
 /// A longer gap means that the tab was asleep, and the cluster sleeps with it.
 const LONGEST_GAP_MILLISECONDS: f64 = 5000.0;
 /// Events closer together than this are drawn together.
-const EVENT_MILLISECONDS: u64 = 50;
+pub const EVENT_MILLISECONDS: u64 = 50;
 /// Or this close, while nothing happens but requests.
 pub const TRAFFIC_MILLISECONDS: u64 = 100;
 const READOUT_MILLISECONDS: u64 = 250;

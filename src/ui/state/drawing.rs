@@ -1,17 +1,16 @@
-//! When the stage and the side column catch up with the session. While the clock runs, the side column and a stage
-//! with a crowd each take a frame of their own.
+//! When the stage and the side column catch up with the session. While the clock runs, each takes a frame of its own.
 
 use rollout_lab::cluster::scene::Scene;
 use rollout_lab::manifest::time::{MINUTE, SECOND, Time};
 use rollout_lab::session::Session;
 
 use super::State;
-use super::clock::FRAME_MILLISECONDS;
+use super::clock::{EVENT_MILLISECONDS, FRAME_MILLISECONDS};
 use crate::following::newly_rolling;
 use crate::host::wall_time;
 use crate::shared::Shared;
 
-/// Words and counts that change more often than this cannot be read.
+/// Words, and the counts of a crowd, cannot be read if they change more often than this.
 const TURN_MILLISECONDS: f64 = 250.0;
 /// Passing probes change no object, but their marks on the stage keep moving for this long after the last change.
 const PROBE_AFTERGLOW: Time = 2 * MINUTE;
@@ -31,21 +30,20 @@ pub struct Drawn {
     pub revision: Option<u64>,
     pub changed_at: Time,
     at: Time,
-    has_crowd: bool,
     next_turn: f64,
 }
 
 impl State {
     /// Real milliseconds until a part that trails has its turn.
     pub fn next_turn(&self) -> Option<u32> {
-        let turns = [self.crowds_turn(), self.asides_turn()].into_iter().flatten();
+        let turns = [self.stages_turn(), self.asides_turn()].into_iter().flatten();
         turns.map(|turn| ((turn - wall_time()).ceil() as u32).max(FRAME_MILLISECONDS)).min()
     }
 
-    fn crowds_turn(&self) -> Option<f64> {
+    fn stages_turn(&self) -> Option<f64> {
         let is_on_show = self.comparing.is_none() && self.keeping.opening.is_none() && self.working.is_none();
         let trails = self.drawn.revision != Some(self.engine.borrow().cluster().revision());
-        (is_on_show && self.drawn.has_crowd && trails).then_some(self.drawn.next_turn)
+        (is_on_show && trails).then_some(self.drawn.next_turn)
     }
 
     fn asides_turn(&self) -> Option<f64> {
@@ -57,7 +55,7 @@ impl State {
         let is_due = |turn: Option<f64>| turn.is_some_and(|turn| turn <= wall_time());
         if is_due(self.asides_turn()) {
             self.draw_aside(false);
-        } else if is_due(self.crowds_turn()) {
+        } else if is_due(self.stages_turn()) {
             let engine = self.engine.clone();
             self.draw_stage(&engine.borrow(), false);
         } else {
@@ -68,7 +66,7 @@ impl State {
 
     pub(super) fn draw_stage(&mut self, session: &Session, may_trail: bool) {
         let (now, revision, drawn) = (session.now(), Some(session.cluster().revision()), &mut self.drawn);
-        if may_trail && (drawn.has_crowd || self.clock.is_put_off) {
+        if may_trail && (drawn.revision != revision || self.clock.is_put_off) && drawn.revision.is_some() {
             return;
         }
         if std::mem::replace(&mut drawn.revision, revision) != revision {
@@ -77,8 +75,9 @@ impl State {
             return;
         }
         let scene = session.cluster().scene().keeping_places(&self.scene);
-        drawn.has_crowd = scene.workloads.iter().flat_map(|view| &view.groups).any(|group| !group.crowd.is_empty());
-        (drawn.at, drawn.next_turn) = (now, wall_time() + TURN_MILLISECONDS);
+        let has_crowd = scene.workloads.iter().flat_map(|view| &view.groups).any(|group| !group.crowd.is_empty());
+        let wait = if has_crowd || self.clock.is_put_off { TURN_MILLISECONDS } else { EVENT_MILLISECONDS as f64 };
+        (drawn.at, drawn.next_turn) = (now, wall_time() + wait);
         if scene != *self.scene {
             if let Some(workload) = newly_rolling(&self.scene, &scene) {
                 self.timeline.chosen = workload;

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use rollout_lab::shell::is_incomplete;
+use rollout_lab::shell::{Lack, lack_of};
 
 use crate::state::quoted;
 
 /// Finding where a command ends parses it again with each line. Past this many bytes of that, the rest runs as one.
-const MAX_PARSED_BYTES: usize = 20 << 20;
+const MAX_PARSED_BYTES: usize = 2 << 20;
 
 pub struct Block {
     /// Scripts have none.
@@ -74,6 +74,7 @@ fn commands(script: &str) -> Vec<String> {
     let is_remark = |line: &str| line.trim().is_empty() || line.trim_start().starts_with('#');
     let has_prompts = script.lines().find(|line| !is_remark(line)).is_some_and(|line| line.starts_with("$ "));
     let (mut commands, mut open, mut parsed) = (Vec::new(), String::new(), 0);
+    let mut lack = None;
     for line in script.lines() {
         if !open.is_empty() {
             open.push('\n');
@@ -81,9 +82,10 @@ fn commands(script: &str) -> Vec<String> {
         } else if let Some(line) = if has_prompts { line.strip_prefix("$ ") } else { Some(line) } {
             open += if is_remark(line) { "" } else { line };
         }
-        parsed = open.len().saturating_add(parsed);
-        if !open.is_empty() && parsed < MAX_PARSED_BYTES && !is_incomplete(&open) {
-            commands.push(std::mem::take(&mut open));
+        let is_in_document = matches!(&lack, Some(Lack::Delimiter(end)) if !line.trim_end().ends_with(end.as_str()));
+        if !open.is_empty() && !is_in_document && parsed < MAX_PARSED_BYTES {
+            (lack, parsed) = (lack_of(&open), parsed + open.len());
+            commands.extend(lack.is_none().then(|| std::mem::take(&mut open)));
         }
     }
     commands.extend((!open.is_empty()).then_some(open));
