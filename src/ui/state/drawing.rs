@@ -30,6 +30,8 @@ pub struct Drawn {
     pub revision: Option<u64>,
     pub changed_at: Time,
     at: Time,
+    /// Built, but not yet on show.
+    prepared: Option<Shared<Scene>>,
     next_turn: f64,
 }
 
@@ -43,7 +45,7 @@ impl State {
     fn stages_turn(&self) -> Option<f64> {
         let is_on_show = self.comparing.is_none() && self.keeping.opening.is_none() && self.working.is_none();
         let trails = self.drawn.revision != Some(self.engine.borrow().cluster().revision());
-        (is_on_show && trails).then_some(self.drawn.next_turn)
+        self.drawn.prepared.as_ref().map(|_| 0.0).or((is_on_show && trails).then_some(self.drawn.next_turn))
     }
 
     fn asides_turn(&self) -> Option<f64> {
@@ -53,11 +55,17 @@ impl State {
     /// True if this tick has gone to a part that trailed.
     pub(super) fn takes_turn(&mut self) -> bool {
         let is_due = |turn: Option<f64>| turn.is_some_and(|turn| turn <= wall_time());
-        if is_due(self.asides_turn()) {
+        if self.drawn.prepared.is_some() {
+            self.show_prepared();
+        } else if is_due(self.asides_turn()) {
             self.draw_aside(false);
         } else if is_due(self.stages_turn()) {
             let engine = self.engine.clone();
-            self.draw_stage(&engine.borrow(), false);
+            self.prepare(&engine.borrow(), false);
+            // Looking at thousands of pods is work enough for one frame.
+            if !has_crowd(&self.scene) {
+                self.show_prepared();
+            }
         } else {
             return false;
         }
@@ -65,6 +73,11 @@ impl State {
     }
 
     pub(super) fn draw_stage(&mut self, session: &Session, may_trail: bool) {
+        self.prepare(session, may_trail);
+        self.show_prepared();
+    }
+
+    fn prepare(&mut self, session: &Session, may_trail: bool) {
         let (now, revision, drawn) = (session.now(), Some(session.cluster().revision()), &mut self.drawn);
         if may_trail && (drawn.revision != revision || self.clock.is_put_off) && drawn.revision.is_some() {
             return;
@@ -75,14 +88,18 @@ impl State {
             return;
         }
         let scene = session.cluster().scene().keeping_places(&self.scene);
-        let has_crowd = scene.workloads.iter().flat_map(|view| &view.groups).any(|group| !group.crowd.is_empty());
-        let wait = if has_crowd || self.clock.is_put_off { TURN_MILLISECONDS } else { EVENT_MILLISECONDS as f64 };
+        let wait =
+            if has_crowd(&scene) || self.clock.is_put_off { TURN_MILLISECONDS } else { EVENT_MILLISECONDS as f64 };
         (drawn.at, drawn.next_turn) = (now, wall_time() + wait);
-        if scene != *self.scene {
+        drawn.prepared = (scene != *self.scene).then(|| Shared::new(scene));
+    }
+
+    fn show_prepared(&mut self) {
+        if let Some(scene) = self.drawn.prepared.take() {
             if let Some(workload) = newly_rolling(&self.scene, &scene) {
                 self.timeline.chosen = workload;
             }
-            self.scene = Shared::new(scene);
+            self.scene = scene;
         }
     }
 
@@ -97,4 +114,8 @@ impl State {
             };
         }
     }
+}
+
+fn has_crowd(scene: &Scene) -> bool {
+    scene.workloads.iter().flat_map(|workload| &workload.groups).any(|group| !group.crowd.is_empty())
 }
