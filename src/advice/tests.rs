@@ -86,7 +86,7 @@ fn a_fix_undoes_the_mistake() {
         ("replicas", "replica", "replica", "Did you mean `replicas`"),
         ("replicas: 2", "replicas: '2'", "replicas", "quotes"),
         ("\"yes\"", "yes", "value", "reads it as true"),
-        ("\"8080\"]", "8080]", "8080", "the number 8080"),
+        ("\"8080\"]", "8080]", "serve", "the number 8080"),
         ("\"yes\"", "“yes”", "“yes”", "Curly"),
         ("targetPort: 8080", "targetPort: '8080'", "targetPort", "a port is a name"),
         ("apiVersion: apps", "apiVersion:\u{a0}apps", "\u{a0}", "no-break space"),

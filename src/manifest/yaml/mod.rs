@@ -1,6 +1,6 @@
 //! YAML and JSON as kubectl reads them, and YAML as it prints it.
 
-mod events;
+mod depth;
 mod parse;
 mod print;
 mod scalar;

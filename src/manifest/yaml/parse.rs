@@ -1,75 +1,90 @@
-//! One YAML document to a value with marks.
+//! One YAML document to a value with marks. This is the only file that uses serde_yaml, which reads YAML 1.2.
+//!
+//! The text that it lends is a slice of the source. That gives each key's position, and tells whether a scalar was
+//! quoted, which is what the 1.1 types need.
 
+use std::fmt;
 use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
+use serde::de::{DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess, VariantAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::events::{Event, Parser, Token};
+use super::depth::is_too_deep;
 use super::{Document, Mark, SyntaxError, scalar};
 use crate::manifest::json::Json;
-use crate::manifest::text::quote;
+use crate::manifest::text::{Seen, quote};
 
-const MAX_DEPTH: usize = 128;
 const TOO_DEEP: &str = "yaml: exceeded max depth of 128";
-
-/// Why, and where in the source.
-type Refusal = (String, usize);
+const TOO_REPETITIVE: &str = "yaml: document contains excessive aliasing";
 
 /// Reads the first document in a part of `text`. `budget` is how many nodes and bytes may still be built.
 pub fn parse(text: &str, part: Range<usize>, budget: &mut usize) -> Result<Document, SyntaxError> {
     let source = &text[part.clone()];
-    let node = load(source).and_then(|events| {
-        let mut builder = Builder { source, start: part.start, events: &events, next: 0, latest: 0..0, budget };
-        if events.is_empty() { Ok(Node::default()) } else { builder.node(0) }
-    });
-    match node {
-        Ok(Node { value, marks }) => {
-            Ok(Document { value, marks: Mark { name: String::new(), range: part, children: marks } })
+    // kubectl ends every line that it reads, the last one too.
+    if !source.ends_with(['\n', '\r']) {
+        return match parse(&[&text[..part.end], "\n"].concat(), part.start..part.end + 1, budget) {
+            Ok(Document { value, marks }) => Ok(Document { value, marks: Mark { range: part, ..marks } }),
+            Err(error) => Err(SyntaxError { offset: error.offset.min(part.end), ..error }),
+        };
+    }
+    let fail =
+        |problem: &str, offset| SyntaxError { message: format!("error converting YAML to JSON: {problem}"), offset };
+    if is_too_deep(source) {
+        return Err(fail(TOO_DEEP, part.start));
+    }
+    let mut builder = Builder { text, latest: part.start..part.start, budget, refusal: None };
+    let first = serde_yaml::Deserializer::from_str(source).next();
+    let parsed = first.map_or(Ok(Node::default()), |document| (&mut builder).deserialize(document));
+    let node = parsed.map_err(|error| {
+        let (problem, offset) = in_go_words(&error, source);
+        fail(if *builder.budget == 0 { TOO_REPETITIVE } else { &problem }, part.start + offset)
+    })?;
+    let reused = || reused_anchor(source, &node.value).map(|(why, offset)| (why, part.start + offset));
+    match builder.refusal.or_else(reused) {
+        Some((why, offset)) => Err(fail(&why, offset)),
+        None => {
+            Ok(Document { value: node.value, marks: Mark { name: String::new(), range: part, children: node.marks } })
         }
-        Err((why, offset)) => Err(SyntaxError {
-            message: format!("error converting YAML to JSON: {why}"),
-            offset: part.start + offset.min(source.len()),
-        }),
     }
 }
 
-/// Each event, and for an alias the place of the event that it stands for.
-fn load(source: &str) -> Result<Vec<(Event, usize)>, Refusal> {
-    // kubectl ends every line that it reads, the last one too.
-    let ended = (!source.ends_with(['\n', '\r'])).then(|| [source, "\n"].concat());
-    let mut parser = Parser::new(ended.as_deref().unwrap_or(source));
-    let (mut events, mut anchors, mut open) = (Vec::new(), Map::new(), Vec::new());
-    loop {
-        let event = match parser.next_event() {
-            Ok(Some(event)) => event,
-            Ok(None) => return Ok(events),
-            Err(problem) => {
-                let line = if problem.line == 0 { String::new() } else { format!("line {}: ", problem.line) };
-                let message = problem.message.replace("hexadecimal", "hexdecimal");
-                return Err((format!("yaml: {line}{message}"), problem.offset));
-            }
-        };
-        if !event.anchor.is_empty() {
-            anchors.insert(event.anchor.clone(), events.len().into());
+/// After an anchor is defined a second time, serde_yaml takes the next anchor for it, so such a document is refused.
+fn reused_anchor(source: &str, value: &Value) -> Option<(String, usize)> {
+    let words = source.lines().flat_map(|line| line.split('#').next().unwrap_or_default().split([' ', '[', ',']));
+    let mut seen = Seen::default();
+    let mut anchors = words.filter(|word| word.len() > 1 && word.starts_with('&') && !word.starts_with("&&"));
+    let reused = anchors.find(|anchor| seen.repeats(anchor))?;
+    let is_syntax = || !value.to_string().contains(reused);
+    let why = format!("defining the anchor {reused} twice is not simulated in Rollout Lab");
+    (anchors.next().is_some() && source.contains('*') && is_syntax())
+        .then(|| (why, reused.as_ptr().addr() - source.as_ptr().addr()))
+}
+
+fn in_go_words(error: &serde_yaml::Error, source: &str) -> (String, usize) {
+    let full = error.to_string().replace("hexadecimal", "hexdecimal");
+    let problem = [" at line ", " at position ", ", while "]
+        .iter()
+        .fold(full.as_str(), |text, end| text.split_once(end).map_or(text, |(problem, _)| problem));
+    let (line, offset) = error.location().map_or((1, 0), |location| (location.line(), location.index()));
+    let offset = full.split_once(" at position ").and_then(|(_, position)| position.parse().ok()).unwrap_or(offset);
+    // Go counts from 0 for an error of grammar, from 1 for one of spelling, and names no line for the first.
+    let is_grammar = ["key", "'-'", "',' or", "node content", "<document start>"]
+        .iter()
+        .any(|expected| problem.strip_prefix("did not find expected ").is_some_and(|rest| rest.starts_with(expected)));
+    let message = match problem {
+        "recursion limit exceeded" => TOO_DEEP.to_owned(),
+        "repetition limit exceeded" => TOO_REPETITIVE.to_owned(),
+        "unknown anchor" => {
+            let alias = source.get(offset + 1..).unwrap_or_default();
+            let name = alias.split(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_').next();
+            format!("yaml: unknown anchor '{}' referenced", name.unwrap_or_default())
         }
-        let (mut target, offset) = (0, event.range.start);
-        match &event.token {
-            Token::StartList | Token::StartMap if open.len() == MAX_DEPTH => return Err((TOO_DEEP.to_owned(), offset)),
-            Token::StartList | Token::StartMap => open.push(events.len()),
-            Token::End => drop(open.pop()),
-            Token::Alias(name) => {
-                let unknown = || (format!("yaml: unknown anchor '{name}' referenced"), offset);
-                target = anchors.get(name).ok_or_else(unknown)?.int() as usize;
-                if open.contains(&target) {
-                    return Err((format!("yaml: anchor '{name}' value contains itself"), offset));
-                }
-            }
-            Token::Scalar { .. } => {}
-        }
-        events.push((event, target));
-    }
+        _ if line == 1 => format!("yaml: {problem}"),
+        _ => format!("yaml: line {}: {problem}", line - usize::from(is_grammar)),
+    };
+    (message, offset)
 }
 
 #[derive(Default)]
@@ -79,113 +94,145 @@ struct Node {
 }
 
 struct Builder<'a> {
-    source: &'a str,
-    /// Where the source lies in the whole text.
-    start: usize,
-    events: &'a [(Event, usize)],
-    next: usize,
-    /// The last scalar that stands in the source just as it reads, without its quotes.
+    text: &'a str,
+    /// The last scalar whose place is known.
     latest: Range<usize>,
     budget: &'a mut usize,
+    /// The first thing that JSON cannot hold, and where. An error of syntax further on comes before it.
+    refusal: Option<(String, usize)>,
 }
 
 impl Builder<'_> {
-    fn refusal(&self, why: &str) -> Refusal {
-        (why.to_owned(), self.latest.start)
+    fn refuse(&mut self, why: &str) {
+        self.refusal.get_or_insert((why.to_owned(), self.latest.start));
     }
 
-    fn latest_in_text(&self) -> Range<usize> {
-        self.start + self.latest.start..self.start + self.latest.end
+    fn node<E: Error>(&mut self, value: Value, marks: Vec<Mark>) -> Result<Node, E> {
+        *self.budget = self.budget.saturating_sub(1 + value.text().len());
+        if *self.budget == 0 { Err(E::custom(TOO_REPETITIVE)) } else { Ok(Node { value, marks }) }
     }
 
-    fn take_end(&mut self) -> bool {
-        let is_end = matches!(self.events[self.next].0.token, Token::End);
-        // Rust 1.96 miscompiles `self.next += usize::from(is_end)` here in release builds, and nothing is added.
-        if is_end {
-            self.next += 1;
+    fn leaf<E: Error>(&mut self, value: Value) -> Result<Node, E> {
+        self.node(value, Vec::new())
+    }
+
+    /// Whether the scalar just read had no quotes and no `!!str`.
+    fn is_plain(&self) -> bool {
+        let before = &self.text[..self.latest.start];
+        !before.ends_with(['"', '\'']) && !before.trim_ascii_end().ends_with("!!str")
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Builder<'_> {
+    type Value = Node;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Builder<'_> {
+    type Value = Node;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a value")
+    }
+
+    fn visit_unit<E: Error>(self) -> Result<Node, E> {
+        self.leaf(Value::Null)
+    }
+
+    fn visit_none<E: Error>(self) -> Result<Node, E> {
+        self.leaf(Value::Null)
+    }
+
+    fn visit_bool<E: Error>(self, flag: bool) -> Result<Node, E> {
+        self.leaf(flag.into())
+    }
+
+    fn visit_i64<E: Error>(self, number: i64) -> Result<Node, E> {
+        self.leaf(number.into())
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Node, E> {
+        self.leaf(number.into())
+    }
+
+    fn visit_i128<E: Error>(self, number: i128) -> Result<Node, E> {
+        self.visit_f64(number as f64)
+    }
+
+    fn visit_u128<E: Error>(self, number: u128) -> Result<Node, E> {
+        self.visit_f64(number as f64)
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Node, E> {
+        let name = if number.is_nan() {
+            "NaN"
+        } else if number > 0.0 {
+            "+Inf"
+        } else {
+            "-Inf"
+        };
+        if !number.is_finite() {
+            self.refuse(&format!("json: unsupported value: {name}"));
         }
-        is_end
+        self.leaf(scalar::float(number).into())
     }
 
-    fn node(&mut self, depth: usize) -> Result<Node, Refusal> {
-        let (event, target) = &self.events[self.next];
-        self.next += 1;
-        let length = if let Token::Scalar { text, tag, .. } = &event.token { text.len() + tag.len() } else { 0 };
-        *self.budget = self.budget.saturating_sub(1 + length);
-        match &event.token {
-            _ if *self.budget == 0 => Err(self.refusal("yaml: document contains excessive aliasing")),
-            Token::Scalar { text, tag, is_plain } => {
-                let written = self.source.get(event.range.clone()).unwrap_or_default();
-                let inner = if *is_plain { Some(written) } else { written.strip_suffix(['"', '\'']) };
-                if let Some(inner) = inner.filter(|inner| !written.is_empty() && inner.ends_with(text.as_str())) {
-                    let end = event.range.start + inner.len();
-                    self.latest = end - text.len()..end;
-                }
-                Ok(Node { value: typed(text, tag, *is_plain).map_err(|why| self.refusal(&why))?, marks: Vec::new() })
-            }
-            Token::Alias(_) => {
-                let after = std::mem::replace(&mut self.next, *target);
-                let node = self.node(depth);
-                self.next = after;
-                node
-            }
-            _ if depth == MAX_DEPTH => Err(self.refusal(TOO_DEEP)),
-            Token::StartList => self.list(depth + 1),
-            _ => self.map(depth + 1),
+    fn visit_str<E: Error>(self, text: &str) -> Result<Node, E> {
+        self.leaf(text.into())
+    }
+
+    fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<Node, E> {
+        let start = text.as_ptr().addr() - self.text.as_ptr().addr();
+        self.latest = start..start + text.len();
+        let typed = if self.is_plain() && !text.is_empty() { scalar::typed(text) } else { None };
+        self.leaf(typed.unwrap_or_else(|| text.into()))
+    }
+
+    /// A tag of the author's own, such as `!Ref`, makes a scalar text and is otherwise ignored.
+    fn visit_enum<A: EnumAccess<'de>>(self, tagged: A) -> Result<Node, A::Error> {
+        let mut node = tagged.variant_seed(&mut *self)?.1.newtype_variant_seed(self)?;
+        if node.value.is_number() || node.value.is_boolean() {
+            node.value = node.value.to_string().into();
         }
+        Ok(node)
     }
 
-    fn list(&mut self, depth: usize) -> Result<Node, Refusal> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Node, A::Error> {
         let (mut items, mut marks) = (Vec::new(), Vec::new());
-        while !self.take_end() {
-            let item = self.node(depth)?;
-            let range = item.marks.first().map_or(self.latest_in_text(), |first| first.range.clone());
+        while let Some(mut item) = sequence.next_element_seed(&mut *self)? {
+            if item.value == self.text[self.latest.clone()]
+                && self.text[..self.latest.start].trim_end_matches(['"', '\'', ' ']).ends_with("!!binary")
+            {
+                item.value = decoded(item.value.text()).inspect_err(|why| self.refuse(why)).unwrap_or_default();
+            }
+            let range = item.marks.first().map_or(&self.latest, |first| &first.range).clone();
             marks.push(Mark { name: items.len().to_string(), range, children: item.marks });
             items.push(item.value);
         }
-        Ok(Node { value: Value::Array(items), marks })
+        self.node(Value::Array(items), marks)
     }
 
-    fn map(&mut self, depth: usize) -> Result<Node, Refusal> {
+    fn visit_map<A: MapAccess<'de>>(self, mut mapping: A) -> Result<Node, A::Error> {
         let (mut map, mut marks) = (Map::new(), Vec::new());
-        while !self.take_end() {
-            let is_plain = matches!(self.events[self.next].0.token, Token::Scalar { is_plain: true, .. });
-            let name = key_text(self.node(depth)?.value).map_err(|why| self.refusal(&why))?;
-            let range = self.latest_in_text();
-            let node = self.node(depth)?;
-            if is_plain && name == "<<" {
-                merge(&mut map, node.value).map_err(|why| self.refusal(why))?;
+        while let Some(key) = mapping.next_key_seed(&mut *self)? {
+            let name = key_text(key.value).inspect_err(|why| self.refuse(why)).unwrap_or_default();
+            let (range, is_merge) = (self.latest.clone(), name == "<<" && self.is_plain());
+            let mut node = mapping.next_value_seed(&mut *self)?;
+            // serde_yaml drops this tag.
+            if self.text[range.end..].trim_start_matches(['"', '\'', ':', ' ']).starts_with("!!binary") {
+                node.value = decoded(node.value.text()).inspect_err(|why| self.refuse(why)).unwrap_or_default();
+            }
+            if is_merge {
+                merge(&mut map, &node.value).unwrap_or_else(|why| self.refuse(why));
             } else {
                 map.insert(name.clone(), node.value);
             }
             marks.push(Mark { name, range, children: node.marks });
         }
-        Ok(Node { value: Value::Object(map), marks })
-    }
-}
-
-/// A tag of the author's own, such as `!Ref`, makes a scalar text and is otherwise ignored.
-fn typed(text: &str, tag: &str, is_plain: bool) -> Result<Value, String> {
-    let wanted = match tag.strip_prefix("tag:yaml.org,2002:") {
-        Some("binary") => return Ok(decoded(text)?),
-        Some(wanted @ ("null" | "bool" | "int" | "float")) => Some(wanted),
-        _ if is_plain && tag.is_empty() => None,
-        _ => return Ok(text.into()),
-    };
-    if let Some(name) = scalar::special_float(text) {
-        return Err(format!("json: unsupported value: {name}"));
-    }
-    let value = scalar::typed(text).unwrap_or_else(|| text.into());
-    let found = match &value {
-        Value::Null => "null",
-        Value::Bool(_) => "bool",
-        Value::Number(number) if number.is_f64() || wanted == Some("float") => "float",
-        Value::Number(_) => "int",
-        _ => "str",
-    };
-    match wanted {
-        Some(wanted) if wanted != found => Err(format!("yaml: cannot decode !!{found} `{text}` as a !!{wanted}")),
-        _ => Ok(value),
+        self.node(Value::Object(map), marks)
     }
 }
 
@@ -209,12 +256,11 @@ fn key_text(key: Value) -> Result<String, String> {
 }
 
 /// A merge overrides the keys above it, and the first of its sources wins.
-fn merge(map: &mut Map<String, Value>, sources: Value) -> Result<(), &'static str> {
-    for source in if let Value::Array(items) = sources { items } else { vec![sources] }.into_iter().rev() {
-        let Value::Object(entries) = source else {
-            return Err("yaml: map merge requires map or sequence of maps as the value");
-        };
-        map.extend(entries);
+fn merge(map: &mut Map<String, Value>, sources: &Value) -> Result<(), &'static str> {
+    for source in if sources.is_array() { sources.items() } else { std::slice::from_ref(sources) }.iter().rev() {
+        for (key, value) in source.as_object().ok_or("yaml: map merge requires map or sequence of maps as the value")? {
+            map.insert(key.clone(), value.clone());
+        }
     }
     Ok(())
 }

@@ -10,11 +10,7 @@ pub fn typed(text: &str) -> Option<Value> {
         "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => Some(false.into()),
         _ if text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) => {
             let digits = text.replace('_', "");
-            let large = || digits.parse::<u64>().ok().filter(|number| i64::try_from(*number).is_err());
-            integer(&digits)
-                .map(Value::from)
-                .or_else(|| large().map(Value::from))
-                .or_else(|| float(digits.parse().ok()?))
+            integer(&digits).map(Value::from).or_else(|| float(digits.parse().ok()?))
         }
         _ => None,
     }
@@ -34,26 +30,18 @@ fn integer(text: &str) -> Option<i64> {
 }
 
 /// Go writes a whole float with no point, so `3.0` reaches the server as an integer.
-fn float(number: f64) -> Option<Value> {
+pub fn float(number: f64) -> Option<Value> {
     let whole = number as i64;
     number.is_finite().then(|| if whole as f64 == number { whole.into() } else { number.into() })
-}
-
-/// Go's name for a float that JSON cannot hold.
-pub fn special_float(text: &str) -> Option<&'static str> {
-    match text {
-        ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => Some("+Inf"),
-        "-.inf" | "-.Inf" | "-.INF" => Some("-Inf"),
-        ".nan" | ".NaN" | ".NAN" => Some("NaN"),
-        _ => None,
-    }
 }
 
 /// Whether some reader would take this text for another type if it had no quotes.
 pub fn needs_quotes(text: &str) -> bool {
     let shape: String = text.chars().take(12).map(|c| if c.is_ascii_digit() { '0' } else { c }).collect();
     let is_date = matches!(shape.as_str(), "0000-00-00" | "0000-00-00T0" | "0000-00-00t0" | "0000-00-00 0");
-    typed(text).is_some() || special_float(text).is_some() || is_base_60(text) || (is_date && ends_as_time(&text[10..]))
+    let is_special_float =
+        [".inf", ".Inf", ".INF", ".nan", ".NaN", ".NAN"].contains(&text.trim_start_matches(['+', '-']));
+    typed(text).is_some() || is_special_float || is_base_60(text) || (is_date && ends_as_time(&text[10..]))
 }
 
 fn ends_as_time(rest: &str) -> bool {

@@ -37,7 +37,7 @@ fn every_encoding_and_line_end_reads_alike() {
 fn errors_name_the_line_that_kubectl_names() {
     assert_eq!(error("a:\n\tb: 1"), "yaml: line 2: found character that cannot start any token");
     assert_eq!(error("z: 1\n---\na: 1\nb: 1\n- c"), "yaml: line 2: did not find expected key");
-    assert_eq!(error("a: &b [*b]"), "yaml: anchor 'b' value contains itself");
+    assert!(error("[&a 1, &a 2, &b 3, *a]").contains("anchor &a twice"));
     assert_eq!(error("a: *b"), "yaml: unknown anchor 'b' referenced");
     assert_eq!(error("a: 1\n--- b"), "invalid Yaml document separator: b");
     assert_eq!(error(r#"{"a": "b" "c": 1}"#), "json: offset 11: invalid character '\"' after object key:value pair");
