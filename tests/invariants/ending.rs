@@ -76,6 +76,12 @@ impl Play {
             for pod in self.list(kinds::POD).iter().filter(|pod| pod.owners().is_empty()) {
                 self.enter(&format!("kubectl delete pod {} --wait=false", pod.name()));
             }
+            // A pod that is scaled away waits for the claim that it owns, and that for the pod, as on a real cluster.
+            for claim in self.list(kinds::PERSISTENT_VOLUME_CLAIM).iter().filter(|claim| claim.is_deleted()) {
+                for owner in claim.owners().iter().filter(|owner| owner["kind"] == "Pod") {
+                    self.enter(&format!("kubectl patch pod {} -p 'metadata: {{finalizers: null}}'", owner["name"]));
+                }
+            }
             self.wait(2 * MINUTE);
             ensure!("orphans", self.get(self.kind, "web").is_none(), "the workload still waits for its dependents");
         }

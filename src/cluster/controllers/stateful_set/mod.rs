@@ -107,7 +107,8 @@ impl Cluster {
         let spec = Spec::read(self.store[id].spec());
         let old = std::mem::replace(&mut self.stateful_sets[id].spec, spec);
         self.roster_written(id);
-        if old.deletes_claims != spec.deletes_claims && self.store[id].deletion.is_none() {
+        let has_rescaled = spec.deletes_claims.1 && (old.start, old.replicas) != (spec.start, spec.replicas);
+        if (old.deletes_claims != spec.deletes_claims || has_rescaled) && self.store[id].deletion.is_none() {
             self.members_of(id).into_iter().for_each(|pod| self.settle_claim_owners(id, pod));
         }
     }
