@@ -117,7 +117,9 @@ impl World {
             self.pass_time(time);
             let Surroundings { cluster, files, settings } = &mut self.surroundings;
             let revision = cluster.revision();
-            lab::sync_due_files(&mut Context { cluster, files, settings, io: &mut Default::default() });
+            if !settings.syncs.is_empty() {
+                lab::sync_due_files(&mut Context { cluster, files, settings, io: &mut Default::default() });
+            }
             let has_changed = cluster.revision() != revision;
             self.poll(&|seat| seat.job.wakes_at == Some(time) || (has_changed && seat.is_watching()), reports);
         }

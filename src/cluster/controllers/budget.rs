@@ -77,9 +77,12 @@ impl Cluster {
     }
 
     pub(in crate::cluster) fn recount_budgets(&mut self, id: Id, is_staying: bool) {
-        if self.budgets.len() == 0 {
-            return;
+        if self.budgets.len() > 0 {
+            self.move_between_budgets(id, is_staying);
         }
+    }
+
+    fn move_between_budgets(&mut self, id: Id, is_staying: bool) {
         let object = &self.store[id];
         let (labels, owner) = (&object.content.labels, object.content.controller.unwrap_or_default());
         let is_healthy = object.deletion.is_none() && self.pods[id].holds(Condition::Ready);

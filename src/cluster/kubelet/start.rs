@@ -131,7 +131,9 @@ impl Cluster {
     pub(super) fn create_container(&mut self, id: ContainerId) {
         let spec = self.container_spec(id).clone();
         let Ok(profile) = self.load_profile(&spec.image) else { return self.start_container(id, None) };
-        let environment = self.resolve_environment(id).and_then(|environment| {
+        let has_variables = ["env", "envFrom"].iter().any(|key| !spec.written[key].is_null());
+        let environment = if has_variables { self.resolve_environment(id) } else { Ok(Vec::new()) };
+        let environment = environment.and_then(|environment| {
             self.claim_room(weight_of_variables(&environment))?;
             Ok(environment)
         });

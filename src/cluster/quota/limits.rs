@@ -28,36 +28,7 @@ impl Cluster {
     ) -> Result<Option<Value>, ApiError> {
         let mut limits = self.limits_in(namespace);
         limits.retain(|limit| limit["type"] == "Container");
-        if limits.is_empty() {
-            return Ok(None);
-        }
-        let (mut pod, mut notes) = (pod.clone(), Vec::new());
-        for (list, noun) in [("containers", "container"), ("initContainers", "init container")] {
-            for container in pod.slot("spec").get_mut(list).map(Json::items_mut).unwrap_or_default() {
-                for (side, field, word) in [("requests", "defaultRequest", "request"), ("limits", "default", "limit")] {
-                    let mut filled = Vec::new();
-                    for (resource, amount) in limits.iter().flat_map(|limit| limit[field].entries()) {
-                        if container["resources"][side][resource].is_null() {
-                            container.slot("resources").slot(side).put(resource, amount.clone());
-                            filled.push(resource.as_str());
-                        }
-                    }
-                    if !filled.is_empty() {
-                        notes.push(format!("{} {word} for {noun} {}", filled.join(", "), container["name"].text()));
-                    }
-                }
-            }
-        }
-        if notes.is_empty() {
-            return Ok(None);
-        }
-        let note = format!("LimitRanger plugin set: {}", notes.join("; "));
-        pod.slot("metadata.annotations").put("kubernetes.io/limit-ranger", note.into());
-        // A default limit can be below a request that the container states.
-        let mut trial = pod.clone();
-        *trial.slot("metadata.name") = name.into();
-        api::admit(kinds::POD, &mut trial, None, FieldValidation::Ignore)?;
-        Ok(Some(pod))
+        if limits.is_empty() { Ok(None) } else { filled_from(&limits, name, pod) }
     }
 
     pub(in crate::cluster) fn check_limits(
@@ -124,4 +95,34 @@ fn check(limit: &Value, amounts: Amounts, faults: &mut Vec<String>) {
 fn add_once(faults: &mut Vec<String>, fault: Option<String>) {
     let fault = fault.filter(|fault| !faults.contains(fault));
     faults.extend(fault);
+}
+
+fn filled_from(limits: &[&Value], name: &str, pod: &Value) -> Result<Option<Value>, ApiError> {
+    let (mut pod, mut notes) = (pod.clone(), Vec::new());
+    for (list, noun) in [("containers", "container"), ("initContainers", "init container")] {
+        for container in pod.slot("spec").get_mut(list).map(Json::items_mut).unwrap_or_default() {
+            for (side, field, word) in [("requests", "defaultRequest", "request"), ("limits", "default", "limit")] {
+                let mut filled = Vec::new();
+                for (resource, amount) in limits.iter().flat_map(|limit| limit[field].entries()) {
+                    if container["resources"][side][resource].is_null() {
+                        container.slot("resources").slot(side).put(resource, amount.clone());
+                        filled.push(resource.as_str());
+                    }
+                }
+                if !filled.is_empty() {
+                    notes.push(format!("{} {word} for {noun} {}", filled.join(", "), container["name"].text()));
+                }
+            }
+        }
+    }
+    if notes.is_empty() {
+        return Ok(None);
+    }
+    let note = format!("LimitRanger plugin set: {}", notes.join("; "));
+    pod.slot("metadata.annotations").put("kubernetes.io/limit-ranger", note.into());
+    // A default limit can be below a request that the container states.
+    let mut trial = pod.clone();
+    *trial.slot("metadata.name") = name.into();
+    api::admit(kinds::POD, &mut trial, None, FieldValidation::Ignore)?;
+    Ok(Some(pod))
 }

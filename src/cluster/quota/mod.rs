@@ -87,36 +87,38 @@ impl Cluster {
         old: Option<Id>,
     ) -> Result<(), ApiError> {
         // A pod's use cannot change, and one that has ended must not be charged again.
-        for id in self.quotas_over(kind, namespace).into_iter().filter(|_| old.is_none() || kind != kinds::POD) {
-            let (object, quota) = (&self.store[id], &self.quotas[id]);
-            let (spec, title) = (object.spec(), object.name.name());
-            if kind == kinds::POD && is_in_scope(spec, kind, document) {
-                let unstated = usage::unstated(&spec["hard"], &document["spec"]);
-                if !unstated.is_empty() {
-                    return Err(ApiError::forbidden(
-                        kind,
-                        name,
-                        &format!("failed quota: {title}: must specify {unstated}"),
-                    ));
+        let mut quotas = self.quotas_over(kind, namespace).into_iter().filter(|_| old.is_none() || kind != kinds::POD);
+        quotas.try_for_each(|id| self.check_quota(id, kind, name, document, old))
+    }
+
+    fn check_quota(&self, id: Id, kind: &Kind, name: &str, document: &Value, old: Option<Id>) -> Result<(), ApiError> {
+        let (object, quota) = (&self.store[id], &self.quotas[id]);
+        let (spec, title) = (object.spec(), object.name.name());
+        if kind == kinds::POD && is_in_scope(spec, kind, document) {
+            let unstated = usage::unstated(&spec["hard"], &document["spec"]);
+            if !unstated.is_empty() {
+                return Err(ApiError::forbidden(
+                    kind,
+                    name,
+                    &format!("failed quota: {title}: must specify {unstated}"),
+                ));
+            }
+        }
+        let paid = old.and_then(|old| quota.charges.get(old));
+        let mut lists: [Vec<String>; 3] = Default::default();
+        let asked = spec["hard"].entries().zip(charge(spec, kind, document, false)).enumerate();
+        for (place, ((resource, hard), amount)) in asked {
+            let (more, used) = (amount.plus(paid.map(|paid| paid[place]).unwrap_or_default(), -1), quota.used[place]);
+            if more.milli() > 0 && used.plus(more, 1).milli() > Quantity::of(hard).milli() {
+                for (list, amount) in lists.iter_mut().zip([more, used, Quantity::of(hard)]) {
+                    list.push(format!("{resource}={amount}"));
                 }
             }
-            let paid = old.and_then(|old| quota.charges.get(old));
-            let mut lists: [Vec<String>; 3] = Default::default();
-            let asked = spec["hard"].entries().zip(charge(spec, kind, document, false)).enumerate();
-            for (place, ((resource, hard), amount)) in asked {
-                let (more, used) =
-                    (amount.plus(paid.map(|paid| paid[place]).unwrap_or_default(), -1), quota.used[place]);
-                if more.milli() > 0 && used.plus(more, 1).milli() > Quantity::of(hard).milli() {
-                    for (list, amount) in lists.iter_mut().zip([more, used, Quantity::of(hard)]) {
-                        list.push(format!("{resource}={amount}"));
-                    }
-                }
-            }
-            let [requested, used, limited] = lists.map(|list| list.join(","));
-            if !requested.is_empty() {
-                let why = format!("exceeded quota: {title}, requested: {requested}, used: {used}, limited: {limited}");
-                return Err(ApiError::forbidden(kind, name, &why));
-            }
+        }
+        let [requested, used, limited] = lists.map(|list| list.join(","));
+        if !requested.is_empty() {
+            let why = format!("exceeded quota: {title}, requested: {requested}, used: {used}, limited: {limited}");
+            return Err(ApiError::forbidden(kind, name, &why));
         }
         Ok(())
     }

@@ -23,25 +23,27 @@ impl Cluster {
     pub(super) fn other_workload_views(&self, listing: Listing) -> Vec<(WorkloadView, Vec<&Labels>)> {
         let mut views = Vec::new();
         for kind in [kinds::STATEFUL_SET, kinds::DAEMON_SET, kinds::CRON_JOB, kinds::JOB] {
-            for id in self.store.all(kind, None) {
-                let object = &self.store[id];
-                let (groups, rollout, batch) = match kind.kind {
-                    "Job" if object.content.controller.is_some_and(|owner| self.cron_jobs.has(owner)) => continue,
-                    "Job" => (vec![self.job_group(id, listing)], None, Some(self.job_view(id))),
-                    "CronJob" => (self.run_groups(id, listing), None, Some(self.cron_job_view(id))),
-                    _ => (self.revision_groups(id, listing), Some(self.roster_rollout_view(id)), None),
-                };
-                let mut labels: Vec<&Labels> = Vec::new();
-                if let Some(roster) = self.rosters.get(id) {
-                    labels.extend(roster.history.revisions.last().map(|newest| &newest.pod.content.labels));
-                    labels
-                        .extend(roster.by_slot.from(0).take(MAX_WEARERS).map(|pod| &self.store[pod.1].content.labels));
-                }
-                let (namespace, name) = (object.name.namespace().to_owned(), object.name.name().to_owned());
-                views.push((WorkloadView { kind: kind.kind, namespace, name, groups, rollout, batch }, labels));
-            }
+            views.extend(self.store.all(kind, None).into_iter().filter_map(|id| self.other_workload_view(id, listing)));
         }
         views
+    }
+
+    /// None for the Job of a CronJob, which is drawn as a part of that.
+    fn other_workload_view(&self, id: Id, listing: Listing) -> Option<(WorkloadView, Vec<&Labels>)> {
+        let object = &self.store[id];
+        let (groups, rollout, batch) = match object.kind.kind {
+            "Job" if object.content.controller.is_some_and(|owner| self.cron_jobs.has(owner)) => return None,
+            "Job" => (vec![self.job_group(id, listing)], None, Some(self.job_view(id))),
+            "CronJob" => (self.run_groups(id, listing), None, Some(self.cron_job_view(id))),
+            _ => (self.revision_groups(id, listing), Some(self.roster_rollout_view(id)), None),
+        };
+        let mut labels: Vec<&Labels> = Vec::new();
+        if let Some(roster) = self.rosters.get(id) {
+            labels.extend(roster.history.revisions.last().map(|newest| &newest.pod.content.labels));
+            labels.extend(roster.by_slot.from(0).take(MAX_WEARERS).map(|pod| &self.store[pod.1].content.labels));
+        }
+        let (namespace, name) = (object.name.namespace().to_owned(), object.name.name().to_owned());
+        Some((WorkloadView { kind: object.kind.kind, namespace, name, groups, rollout, batch }, labels))
     }
 
     fn revision_groups(&self, id: Id, listing: Listing) -> Vec<GroupView> {

@@ -47,7 +47,9 @@ impl Cluster {
         let key = chance::hash(&[&namespace, &name]);
         let mut allocation = Allocation { cluster: self, own, is_trial, name, key, taken, draws, highest: None };
         allocation.cluster_ip(spec)?;
-        allocation.node_ports(spec)?;
+        if spec["type"] != "ClusterIP" {
+            allocation.node_ports(spec)?;
+        }
         if needs_health_port(spec) { allocation.health_port(spec) } else { Ok(()) }
     }
 }
@@ -110,7 +112,7 @@ impl Allocation<'_> {
     }
 
     fn node_ports(&mut self, spec: &mut Value) -> Result<(), ApiError> {
-        let needs_them = spec["type"] != "ClusterIP" && spec["allocateLoadBalancerNodePorts"] != false;
+        let needs_them = spec["allocateLoadBalancerNodePorts"] != false;
         // Only the protocols of one port may share a node port, and in a new Service they do.
         let (mut node_port_of, mut port_of) = (Value::Null, serde_json::Map::new());
         for port in spec["ports"].items().iter().rev().filter(|port| !port["nodePort"].is_null()) {

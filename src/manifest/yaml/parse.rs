@@ -41,7 +41,12 @@ pub fn parse(text: &str, part: Range<usize>, budget: &mut usize) -> Result<Docum
         let (problem, offset) = in_go_words(&error, source);
         fail(if *builder.budget == 0 { TOO_REPETITIVE } else { &problem }, part.start + offset)
     })?;
-    let reused = || reused_anchor(source, &node.value).map(|(why, offset)| (why, part.start + offset));
+    let reused = || {
+        source
+            .contains('*')
+            .then(|| reused_anchor(source, &node.value))?
+            .map(|(why, offset)| (why, part.start + offset))
+    };
     match builder.refusal.or_else(reused) {
         Some((why, offset)) => Err(fail(&why, offset)),
         None => {
@@ -58,8 +63,7 @@ fn reused_anchor(source: &str, value: &Value) -> Option<(String, usize)> {
     let reused = anchors.find(|anchor| seen.repeats(anchor))?;
     let is_syntax = || !value.to_string().contains(reused);
     let why = format!("defining the anchor {reused} twice is not simulated in Rollout Lab");
-    (anchors.next().is_some() && source.contains('*') && is_syntax())
-        .then(|| (why, reused.as_ptr().addr() - source.as_ptr().addr()))
+    (anchors.next().is_some() && is_syntax()).then(|| (why, reused.as_ptr().addr() - source.as_ptr().addr()))
 }
 
 fn in_go_words(error: &serde_yaml::Error, source: &str) -> (String, usize) {
@@ -244,7 +248,12 @@ fn decoded(base64: &str) -> Result<Value, &'static str> {
 fn key_text(key: Value) -> Result<String, String> {
     match key {
         Value::String(text) => Ok(text),
-        Value::Bool(_) | Value::Number(_) => Ok(key.to_string()),
+        other => odd_key_text(other),
+    }
+}
+
+fn odd_key_text(key: Value) -> Result<String, String> {
+    match key {
         Value::Null => Err("unsupported map key of type: %!s(<nil>), key: <nil>".to_owned()),
         Value::Array(_) => Err(format!("yaml: invalid map key: []interface {{}}{key}")),
         // What a template's `{{ .Values.name }}` is, to a YAML parser.
@@ -252,6 +261,7 @@ fn key_text(key: Value) -> Result<String, String> {
             let entries: Vec<String> = map.keys().map(|key| quote(key) + ":interface {}(nil)").collect();
             Err(format!("yaml: invalid map key: map[interface {{}}]interface {{}}{{{}}}", entries.join(", ")))
         }
+        _ => Ok(key.to_string()),
     }
 }
 

@@ -54,7 +54,8 @@ fn read_into(text: &str, documents: &mut Vec<Document>, read_yaml: ReadYaml) -> 
     }
     let mut budget = 2 * text.len() + MAX_ALIAS_GROWTH;
     let mut start = text.len() - text.trim_start_matches('\u{feff}').len();
-    let mut json_error = read_json(text, &mut start, documents, &mut budget).err();
+    let may_be_json = text[start..].trim_ascii_start().starts_with('{');
+    let mut json_error = may_be_json.then(|| read_json(text, &mut start, documents, &mut budget).err()).flatten();
     while start < text.len() {
         let (end, next) = next_separator(text, start)?;
         match read_yaml(start..end, &mut budget) {

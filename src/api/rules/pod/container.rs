@@ -27,10 +27,16 @@ pub fn validate_all(spec: &Field, volumes: &Seen) {
             container.require("image");
             container.choice("terminationMessagePolicy");
             ports(&container.at("ports"), spec.get("hostNetwork").is_true());
-            variables(&container);
-            volume::mounts(&container.at("volumeMounts"), volumes);
+            if container.has("env") || container.has("envFrom") {
+                variables(&container);
+            }
+            if container.has("volumeMounts") {
+                volume::mounts(&container.at("volumeMounts"), volumes);
+            }
             container.choice("imagePullPolicy");
-            resources(&container.at("resources"));
+            if container.get("resources").entries().next().is_some() {
+                resources(&container.at("resources"));
+            }
             container.when("resizePolicy", resize_policies);
             container.when("securityContext", security::of_container);
             if container_names.repeats(container.text("name")) {

@@ -72,6 +72,7 @@ fn validate_pod(root: &Field, old: Option<&Value>) {
 fn validate_spec(spec: &Field, owner: &Value, pod_name: &str) {
     let mut volumes = Seen::default();
     match owner["volumeClaimTemplates"].items() {
+        [] if !spec.has("volumes") => {}
         [] => volume::validate_all(&spec.at("volumes"), pod_name, &mut volumes),
         claims => {
             let written = spec.at("volumes");
@@ -97,7 +98,7 @@ fn validate_spec(spec: &Field, owner: &Value, pod_name: &str) {
     }
     spec.at("readinessGates").items().for_each(|gate| gate.name("conditionType", names::qualified_name));
     spec.when("schedulingGates", validate_gates);
-    placement::spread(&spec.at("topologySpreadConstraints"));
+    spec.when("topologySpreadConstraints", placement::spread);
     spec.name("serviceAccountName", names::subdomain);
     spec.name("nodeName", names::subdomain);
     spec.between("activeDeadlineSeconds", 1, i32::MAX.into());

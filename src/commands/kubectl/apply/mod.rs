@@ -95,7 +95,9 @@ fn finish(
     if !pruned_kinds.is_empty() && !call.has_failed() {
         prune::prune(call, pruned_kinds, kept)?;
     }
-    replace::recreate(call, refused, "configured");
+    if !refused.is_empty() {
+        replace::recreate(call, refused, "configured");
+    }
     Ok(())
 }
 
