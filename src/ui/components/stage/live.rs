@@ -3,6 +3,7 @@
 use rollout_lab::manifest::time::{SECOND, Time};
 use yew::prelude::*;
 
+use crate::hooks::use_language;
 use crate::state::Engine;
 use crate::state::clock::Clock;
 
@@ -32,6 +33,7 @@ struct ProviderProps {
 
 #[component]
 fn Provider(props: &ProviderProps) -> Html {
+    use_language();
     let given = use_mut_ref(|| props.live.clone());
     if !props.is_held {
         given.replace(props.live.clone());
