@@ -121,7 +121,7 @@ impl Session {
     }
 }
 
-pub fn write_drafts(surroundings: &mut Surroundings, drafts: &[Draft]) {
+fn write_drafts(surroundings: &mut Surroundings, drafts: &[Draft]) {
     for (name, text) in drafts {
         surroundings.files.write(name, text.as_bytes(), false).ok();
     }

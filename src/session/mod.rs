@@ -220,14 +220,8 @@ impl Session {
 
     /// Runs a script that only reads. It is not logged, takes no time, and is cut short if it waits.
     pub fn query(&mut self, script: &str) -> Outcome {
-        self.query_with(script, &[])
-    }
-
-    /// As `query`, as if these files had been written.
-    pub fn query_with(&mut self, script: &str, drafts: &[Draft]) -> Outcome {
         let surroundings = &mut self.world.surroundings;
         let kept = (surroundings.files.clone(), surroundings.settings.clone());
-        looks::write_drafts(surroundings, drafts);
         let mut job = Job::default();
         job.start(script, Pace::Query);
         let (mut printed, mut status) = job.poll(surroundings);

@@ -10,6 +10,8 @@ use crate::shared::Shared;
 
 /// Buttons have a shell of their own, so that they work while a typed command blocks.
 const BUTTON_SHELL: u32 = 0;
+/// A higher status means that it was interrupted.
+const DIFF_FAILED: i32 = 2;
 const HISTORY_LINES: usize = 200;
 
 impl State {
@@ -52,9 +54,19 @@ impl State {
     }
 
     pub(super) fn show_diff(&mut self, session: &mut Session) {
-        let command = self.on_open_file("diff");
-        self.press(&command, session);
-        self.diff = Some(Shared::new(session.query_with(&command, &self.tabs.drafts(session)).output));
+        self.diffing = Some((self.press(&self.on_open_file("diff"), session), String::new()));
+    }
+
+    fn hear_diff(&mut self, job: JobId, printed: &Printed) {
+        let Some((_, text)) = self.diffing.as_mut().filter(|diffing| diffing.0 == job) else { return };
+        match printed {
+            Printed::Out(more) | Printed::Err(more) => *text += more,
+            Printed::Exit(status) => {
+                let ended = self.diffing.take().filter(|_| *status <= DIFF_FAILED);
+                self.diff = ended.map(|(_, text)| Shared::new(text));
+            }
+            Printed::Replayed(..) => {}
+        }
     }
 
     fn on_open_file(&self, verb: &str) -> String {
@@ -107,6 +119,7 @@ impl State {
         loop {
             for (job, printed) in session.take_output() {
                 self.hear_script(job, &printed);
+                self.hear_diff(job, &printed);
                 match printed {
                     Printed::Exit(_) => self.recheck(),
                     Printed::Replayed(shell, _) => self.pane_of(shell).button_jobs.push(job),

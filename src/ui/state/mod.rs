@@ -23,7 +23,7 @@ use std::rc::Rc;
 
 use rollout_lab::advice::Fix;
 use rollout_lab::cluster::scene::Scene;
-use rollout_lab::session::Session;
+use rollout_lab::session::{JobId, Session};
 use yew::{Reducible, UseReducerDispatcher};
 
 use crate::host::Host;
@@ -62,6 +62,8 @@ pub struct State {
     pub tabs: Shared<Tabs>,
     /// What Diff printed, while that is on show.
     pub diff: Option<Shared<String>>,
+    /// The job that Diff has started, and what it has printed so far.
+    diffing: Option<(JobId, String)>,
     pub terminals: Vec<Shared<Terminal>>,
     pub history: Shared<Vec<String>>,
     pub selection: Option<Shared<Selection>>,
@@ -131,6 +133,7 @@ impl State {
             aside: Aside::default(),
             tabs: Shared::default(),
             diff: None,
+            diffing: None,
             terminals: Vec::new(),
             history: Shared::default(),
             selection: None,
@@ -185,7 +188,7 @@ impl State {
         self.keeping.divergences_seen = 0;
         self.terminals = vec![Shared::new(terminal)];
         self.clock.is_playing = self.host.option("paused").is_none();
-        (self.diff, self.selection, self.panel) = (None, None, Panel::Why);
+        (self.diff, self.diffing, self.selection, self.panel) = (None, None, None, Panel::Why);
         (self.drawn, self.files_seen) = (Drawn::default(), 0);
         self.end_scripts();
         self.begin_content(session);
@@ -243,7 +246,7 @@ impl State {
     }
 
     fn act_on_files(&mut self, action: FileAction, session: &mut Session) {
-        self.diff = None;
+        (self.diff, self.diffing) = (None, None);
         let tabs = self.tabs.edit();
         (tabs.notice, tabs.is_renaming) = (None, false);
         let open = tabs.open().clone();
